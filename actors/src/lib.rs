@@ -1,0 +1,1 @@
+//! Internal to leadscore: the actors that admit, score, record and notify

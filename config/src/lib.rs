@@ -1,0 +1,1 @@
+//! Internal to leadscore: typed, validated settings

@@ -1,0 +1,58 @@
+//! What the two passes come to.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use super::AiErrorCode;
+use crate::{ids::ItemId, score::Score};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assessment {
+    pub score: Score,
+    /// From 0 to 1.
+    pub confidence: f64,
+    pub reasoning: String,
+    pub evidence: Vec<Evidence>,
+    pub usage: Option<Usage>,
+    pub prompt_version: &'static str,
+}
+
+/// Why there is no assessment, and what the attempt cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AiFailure {
+    pub code: AiErrorCode,
+    pub usage: Option<Usage>,
+    /// Absent where no provider was called.
+    pub prompt_version: Option<&'static str>,
+}
+
+impl AiFailure {
+    pub fn without_a_call(code: AiErrorCode) -> Self {
+        Self { code, usage: None, prompt_version: None }
+    }
+}
+
+/// A quote that was found in the message it names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Evidence {
+    pub conversation_id: ItemId,
+    pub message_id: ItemId,
+    pub quote: String,
+    pub signal: Signal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Signal {
+    Positive,
+    Negative,
+    Neutral,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Usage {
+    pub prompt_tokens: u64,
+    pub completion_tokens: u64,
+}

@@ -1,0 +1,20 @@
+//! The rules and decisions of leadscore, as pure functions: no I/O, clock or async.
+//!
+//! Only [`verify`] is a public API. Every other module is internal to leadscore and may change in any release.
+
+#[doc(hidden)]
+pub mod ai;
+#[doc(hidden)]
+pub mod endpoint;
+#[doc(hidden)]
+pub mod ids;
+#[doc(hidden)]
+pub mod problem;
+#[doc(hidden)]
+pub mod result;
+#[doc(hidden)]
+pub mod run;
+#[doc(hidden)]
+pub mod score;
+#[doc(hidden)]
+pub mod time;

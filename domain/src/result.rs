@@ -1,0 +1,84 @@
+//! What a completed run reports.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, IntoStaticStr};
+
+use crate::{
+    ai::{AiErrorCode, Evidence, Usage},
+    ids::ItemId,
+    score::Score,
+};
+
+/// The score of a completed run, with its reasons.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RunResult {
+    pub scoring_mode: ScoringMode,
+    /// True where AI was wanted and did not answer.
+    pub degraded: bool,
+    pub final_score: Score,
+    pub rule_score: Score,
+    pub ai_score: Option<Score>,
+    #[schemars(range(min = 0, max = 1))]
+    pub ai_confidence: Option<f64>,
+    /// Why the run fell back to its rules.
+    pub ai_error_code: Option<AiErrorCode>,
+    pub reasoning: Option<String>,
+    /// Every rule, in the request's order.
+    pub breakdown: Vec<RuleResult>,
+    /// Every group, in the request's order.
+    pub groups: Vec<GroupResult>,
+    pub evidence: Vec<Evidence>,
+    /// The tokens of both calls, where the provider reported them.
+    pub ai_usage: Option<Usage>,
+    /// The edition of the prompts, where a provider was called.
+    pub prompt_version: Option<String>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+    EnumIter,
+    IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ScoringMode {
+    RulesOnly,
+    Hybrid,
+    RulesOnlyFallback,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RuleResult {
+    pub rule_id: ItemId,
+    pub outcome: RuleOutcome,
+    /// The points awarded.
+    pub points: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RuleOutcome {
+    Matched,
+    NotMatched,
+    Unreadable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct GroupResult {
+    pub group_id: ItemId,
+    /// The sum of the group's rules.
+    pub raw_points: i32,
+    /// That sum, held within the group's bounds.
+    pub points: i32,
+}

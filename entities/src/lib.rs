@@ -1,0 +1,1 @@
+//! Internal to leadscore: models, queries and transactions

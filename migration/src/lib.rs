@@ -1,0 +1,1 @@
+//! Internal to leadscore: the database schema

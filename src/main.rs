@@ -1,0 +1,15 @@
+//! The `leadscore` binary: the command line, the HTTP edge and the operator's tools.
+
+mod cli;
+
+use std::{alloc::System, process::ExitCode};
+
+use zeroizing_alloc::ZeroAlloc;
+
+/// Libraries copy a V-Key into buffers that we never see. Wiping every freed block reaches those too.
+#[global_allocator]
+static ALLOCATOR: ZeroAlloc<System> = ZeroAlloc(System);
+
+fn main() -> ExitCode {
+    cli::main()
+}

@@ -1,0 +1,1 @@
+//! Internal to leadscore: mocks and builders for its tests
