@@ -1,0 +1,32 @@
+//! What every outbound HTTP call has in common. reqwest's defaults are wrong for calls that carry secrets.
+
+use reqwest::{ClientBuilder, Proxy, Response, redirect, retry};
+use url::Url;
+
+/// No redirect, no retry, and no proxy but the one given. The caller sets the deadline.
+pub(crate) fn client_builder(proxy: Option<&Url>) -> Result<ClientBuilder, reqwest::Error> {
+    let builder = ClientBuilder::new()
+        .user_agent(concat!("leadscore/", env!("CARGO_PKG_VERSION")))
+        .redirect(redirect::Policy::none())
+        .retry(retry::never())
+        .no_proxy();
+    Ok(match proxy {
+        Some(url) => builder.proxy(Proxy::all(url.clone())?),
+        None => builder,
+    })
+}
+
+/// The body, or `None` as soon as it passes `cap` bytes.
+pub(crate) async fn read_capped(
+    mut response: Response,
+    cap: usize,
+) -> Result<Option<Vec<u8>>, reqwest::Error> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > cap {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}
