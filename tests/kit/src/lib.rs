@@ -1,1 +1,42 @@
-//! Internal to leadscore: mocks and builders for its tests
+//! Internal to leadscore: mocks and builders for its tests.
+//!
+//! The kit depends on no other crate of the workspace, so it cannot share a mistake with the code it tests.
+//! Everything here panics on failure, and cleans up when dropped.
+//!
+//! ```ignore
+//! let app = leadscore().ai().start().await;
+//! let run_id = app.client().submit(&Request::ai()).await;
+//! assert_eq!(app.client().finished(&run_id).await["result"]["scoring_mode"], "hybrid");
+//! assert!(app.receiver().delivery_for(&run_id).await.is_signed_with(kit::SIGNING_SECRET));
+//! ```
+
+mod background;
+mod daemon;
+mod database;
+mod mock;
+mod proxy;
+mod request;
+mod tls;
+mod wait;
+
+pub use daemon::{App, Builder, Client, Installation, Node, Output, Reply, TestApp};
+pub use database::TestDatabase;
+pub use mock::{Answer, Call, MockAi, MockReceiver, MockServer, SIGNING_SECRET};
+pub use proxy::Proxy;
+pub use request::Request;
+pub use rustix::process::Signal;
+pub use tls::TlsFront;
+pub use wait::{PATIENCE, eventually};
+
+/// Whether `needle` occurs in `bytes`.
+pub fn contains(bytes: impl AsRef<[u8]>, needle: impl AsRef<[u8]>) -> bool {
+    memchr::memmem::find(bytes.as_ref(), needle.as_ref()).is_some()
+}
+
+/// A fresh UUID, as text.
+pub fn uuid() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+#[cfg(test)]
+mod tests;
