@@ -5,16 +5,34 @@
 #[doc(hidden)]
 pub mod ai;
 #[doc(hidden)]
+pub mod blend;
+#[doc(hidden)]
+pub mod decimal;
+#[doc(hidden)]
 pub mod endpoint;
 #[doc(hidden)]
 pub mod ids;
 #[doc(hidden)]
+pub mod json;
+#[doc(hidden)]
+pub mod moment;
+#[doc(hidden)]
+pub mod preview;
+#[doc(hidden)]
 pub mod problem;
+#[doc(hidden)]
+pub mod request;
 #[doc(hidden)]
 pub mod result;
 #[doc(hidden)]
+pub mod rules;
+#[doc(hidden)]
 pub mod run;
 #[doc(hidden)]
+pub mod samples;
+#[doc(hidden)]
 pub mod score;
+#[doc(hidden)]
+pub mod text;
 #[doc(hidden)]
 pub mod time;

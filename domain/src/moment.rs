@@ -1,0 +1,116 @@
+//! Times and dates as callers write them.
+
+use std::{cmp::Ordering, fmt};
+
+use chrono::{DateTime, Datelike, NaiveDate, SecondsFormat, TimeDelta, Utc};
+use chrono_tz::Tz;
+
+use crate::decimal::Decimal;
+
+/// How far a caller's clocks may run ahead of `captured_at`.
+pub const MAX_CLOCK_SKEW: TimeDelta = TimeDelta::minutes(5);
+
+const NANOS_PER_SECOND: i128 = 1_000_000_000;
+const NANOS_PER_DAY: i128 = 86_400 * NANOS_PER_SECOND;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Moment {
+    Day(NaiveDate),
+    Instant(DateTime<Utc>),
+}
+
+impl Moment {
+    /// Reads `YYYY-MM-DD`, `YYYY-MM-DD HH:MM:SS` in UTC, or RFC 3339.
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.len() {
+            10 => parse_rfc3339(&[text, "T00:00:00Z"].concat()).map(|start| Self::Day(start.date_naive())),
+            19 => parse_rfc3339(&[text, "Z"].concat()).map(Self::Instant),
+            _ => parse_rfc3339(text).map(Self::Instant),
+        }
+    }
+
+    pub fn is_day(self) -> bool {
+        matches!(self, Self::Day(_))
+    }
+
+    /// Compares calendar days in `zone` where either side is a bare date.
+    pub fn cmp_in(self, other: Self, zone: Tz) -> Ordering {
+        match (self, other) {
+            (Self::Instant(this), Self::Instant(other)) => this.cmp(&other),
+            _ => self.day_in(zone).cmp(&other.day_in(zone)),
+        }
+    }
+
+    /// Negative for the future, and counted in calendar days for a bare date.
+    pub fn age_at(self, now: DateTime<Utc>, zone: Tz) -> Age {
+        let age = match self {
+            Self::Day(day) => Self::Instant(now).day_in(zone) - day,
+            Self::Instant(time) if time > now && time - now <= MAX_CLOCK_SKEW => TimeDelta::zero(),
+            Self::Instant(time) => now - time,
+        };
+        Age(i128::from(age.num_seconds()) * NANOS_PER_SECOND + i128::from(age.subsec_nanos()))
+    }
+
+    fn day_in(self, zone: Tz) -> NaiveDate {
+        match self {
+            Self::Day(day) => day,
+            Self::Instant(time) => time.with_timezone(&zone).date_naive(),
+        }
+    }
+}
+
+/// One spelling for each moment, and the shortest in RFC 3339. Fingerprints depend on it.
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Day(day) => day.fmt(f),
+            Self::Instant(time) => {
+                let in_full = time.to_rfc3339_opts(SecondsFormat::Nanos, true);
+                write!(f, "{}Z", in_full.trim_end_matches(['Z', '0']).trim_end_matches('.'))
+            }
+        }
+    }
+}
+
+/// A length of time in nanoseconds, wide enough for any two dates.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Age(i128);
+
+impl Age {
+    pub const ZERO: Self = Self(0);
+    pub const ONE_DAY: Self = Self(NANOS_PER_DAY);
+
+    /// `days` is not negative.
+    pub fn from_days(days: &Decimal) -> Self {
+        let scaled = days.to_units(15).and_then(|units| units.checked_mul(NANOS_PER_DAY));
+        Self(scaled.map_or(i128::MAX, |scaled| scaled / 10_i128.pow(15)))
+    }
+
+    pub fn ratio(self, unit: Self) -> f64 {
+        self.0 as f64 / unit.0.max(1) as f64
+    }
+}
+
+pub fn parse_rfc3339(text: &str) -> Option<DateTime<Utc>> {
+    // By way of the count, a leap second becomes the second that follows it.
+    from_unix_nanos(unix_nanos(DateTime::parse_from_rfc3339(text).ok()?.to_utc()))
+}
+
+pub fn from_unix_seconds(seconds: &Decimal) -> Option<DateTime<Utc>> {
+    from_unix_nanos(seconds.to_units(9)?)
+}
+
+pub fn to_unix_seconds(time: DateTime<Utc>) -> Decimal {
+    Decimal::from_units(unix_nanos(time), 9)
+}
+
+fn unix_nanos(time: DateTime<Utc>) -> i128 {
+    i128::from(time.timestamp()) * NANOS_PER_SECOND + i128::from(time.timestamp_subsec_nanos())
+}
+
+/// Only years that RFC 3339 can write, which also rules out Unix milliseconds.
+fn from_unix_nanos(nanos: i128) -> Option<DateTime<Utc>> {
+    let seconds = nanos.div_euclid(NANOS_PER_SECOND).try_into().ok()?;
+    let time = DateTime::from_timestamp(seconds, nanos.rem_euclid(NANOS_PER_SECOND) as u32)?;
+    (0..=9999).contains(&time.year()).then_some(time)
+}

@@ -1,0 +1,125 @@
+//! A request to score a lead: reading it, checking it and giving it a fingerprint.
+
+mod canonical;
+mod condition;
+mod config;
+mod limits;
+mod node;
+mod rule;
+mod snapshot;
+mod weights;
+
+use std::fmt;
+
+use uuid::Uuid;
+
+use self::node::{Node, read_body};
+pub use self::{
+    canonical::{Canonical, Fingerprint},
+    config::{Group, ScoringConfig, ThousandsSeparator},
+    limits::*,
+    rule::{Decay, Rule},
+    snapshot::{Conversation, Message, Sender, Snapshot},
+    weights::Weights,
+};
+use crate::{
+    ids::{AccountId, RequestId, SubjectRef},
+    problem::FieldError,
+};
+
+/// A request that has passed every check.
+#[derive(Clone)]
+pub struct ScoringRequest {
+    pub request_id: RequestId,
+    pub account_id: AccountId,
+    pub subject_ref: SubjectRef,
+    pub snapshot: Snapshot,
+    pub scoring_config: ScoringConfig,
+}
+
+impl ScoringRequest {
+    /// Fails with 1 to [`MAX_ERRORS`] faults.
+    pub fn parse(body: &[u8]) -> Result<Self, Vec<FieldError>> {
+        read_body(body, Self::read)
+    }
+
+    fn read(node: &Node) -> Option<Self> {
+        node.object(&[
+            "request_id",
+            "account_id",
+            "subject_ref",
+            "snapshot",
+            "scoring_config",
+            "ai_profile",
+        ])?;
+        let request_id = read_request_id(&node.field("request_id"));
+        let account_id = node.field("account_id").text_id();
+        let subject_ref = read_subject_ref(node);
+        let snapshot = Snapshot::read(&node.field("snapshot"));
+        let scoring_config = ScoringConfig::read(&node.field("scoring_config"));
+        check_ai_profile(&node.field("ai_profile"));
+        Some(Self {
+            request_id: request_id?,
+            account_id: account_id?,
+            subject_ref: subject_ref?,
+            snapshot: snapshot?,
+            scoring_config: scoring_config?,
+        })
+    }
+
+    /// The `Idempotency-Key` header must be the `request_id`, in any usual spelling.
+    pub fn check_idempotency_key(&self, header: Option<&[u8]>) -> Result<(), FieldError> {
+        let key = header.unwrap_or_default().trim_ascii();
+        let unquoted = key.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(key);
+        if Uuid::try_parse_ascii(unquoted).is_ok_and(|uuid| uuid == self.request_id.0) {
+            return Ok(());
+        }
+        Err(FieldError {
+            pointer: "/request_id".into(),
+            detail: "expected the same UUID in the Idempotency-Key header".into(),
+        })
+    }
+}
+
+/// Only the id: the rest is customers' text.
+impl fmt::Debug for ScoringRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ScoringRequest").field("request_id", &self.request_id).finish_non_exhaustive()
+    }
+}
+
+/// Reads the body of a preview.
+pub(crate) fn parse_preview(body: &[u8]) -> Result<(Snapshot, ScoringConfig), Vec<FieldError>> {
+    read_body(body, |node| {
+        node.object(&["snapshot", "scoring_config"])?;
+        Snapshot::read(&node.field("snapshot")).zip(ScoringConfig::read(&node.field("scoring_config")))
+    })
+}
+
+fn read_request_id(node: &Node) -> Option<RequestId> {
+    let is_canonical = |text: &&str| text.len() == 36 && !text.bytes().any(|byte| byte.is_ascii_uppercase());
+    let uuid = node.as_text().filter(is_canonical).and_then(|text| Uuid::try_parse(text).ok());
+    node.require(uuid.map(RequestId), "expected a UUID in lower case, with hyphens")
+}
+
+fn read_subject_ref(request: &Node) -> Option<SubjectRef> {
+    let node = request.field("subject_ref");
+    let subject_ref: SubjectRef = node.text_id()?;
+    match request.field("snapshot").field("lead_profile").field("ems_lead_id").as_text() {
+        Some(lead_id) if lead_id != subject_ref.as_str() => {
+            node.refuse("expected the same text as snapshot.lead_profile.ems_lead_id")
+        }
+        _ => Some(subject_ref),
+    }
+}
+
+fn check_ai_profile(node: &Node) {
+    match node.as_text() {
+        Some("medium") => {}
+        Some(depth @ ("light" | "heavy")) => {
+            node.report(format_args!("the {depth} profile is not supported; expected \"medium\""));
+        }
+        _ if node.is_absent() => {}
+        _ => node.report("expected \"medium\""),
+    }
+}

@@ -1,0 +1,177 @@
+//! Reading a body so that every fault is reported with its place.
+//!
+//! A reader returns `None` only after it has reported a fault. Readers look at all their fields before
+//! they give up, so that one answer lists all there is to mend.
+
+use std::{cell::RefCell, collections::HashSet, fmt::Display, ops::RangeInclusive};
+
+use super::{MAX_BODY_BYTES, MAX_ERRORS, MAX_ID_CHARS};
+use crate::{
+    ids::{InvalidId, ItemId},
+    json::Json,
+    problem::FieldError,
+};
+
+/// Parses `body` and hands its root to `read`.
+pub fn read_body<T>(body: &[u8], read: impl FnOnce(&Node) -> Option<T>) -> Result<T, Vec<FieldError>> {
+    let json = parse(body).map_err(|detail| vec![FieldError { pointer: String::new(), detail }])?;
+    let errors = RefCell::default();
+    let value = read(&Node { json: &json, parent: None, errors: &errors });
+    let errors = errors.into_inner();
+    value.filter(|_| errors.is_empty()).ok_or(errors)
+}
+
+fn parse(body: &[u8]) -> Result<Json, String> {
+    if body.len() > MAX_BODY_BYTES {
+        return Err(format!("expected at most {MAX_BODY_BYTES} bytes"));
+    }
+    let text = str::from_utf8(body)
+        .map_err(|error| format!("expected UTF-8, which ends after {} bytes", error.valid_up_to()))?;
+    Json::parse(text).map_err(|error| format!("expected valid JSON: {error}"))
+}
+
+/// A value and the way to it. An absent field reads as null.
+pub struct Node<'a> {
+    pub json: &'a Json,
+    parent: Option<(&'a Node<'a>, Step<'a>)>,
+    errors: &'a RefCell<Vec<FieldError>>,
+}
+
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+impl<'a> Node<'a> {
+    fn child<'b>(&'b self, step: Step<'b>, json: &'b Json) -> Node<'b> {
+        Node { json, parent: Some((self, step)), errors: self.errors }
+    }
+
+    fn pointer(&self) -> String {
+        match self.parent {
+            None => String::new(),
+            Some((parent, Step::Index(index))) => format!("{}/{index}", parent.pointer()),
+            Some((parent, Step::Key(key))) => {
+                format!("{}/{}", parent.pointer(), key.replace('~', "~0").replace('/', "~1"))
+            }
+        }
+    }
+
+    pub fn report(&self, detail: impl Display) {
+        let mut errors = self.errors.borrow_mut();
+        if errors.len() < MAX_ERRORS {
+            errors.push(FieldError { pointer: self.pointer(), detail: detail.to_string() });
+        }
+    }
+
+    pub fn refuse<T>(&self, detail: impl Display) -> Option<T> {
+        self.report(detail);
+        None
+    }
+
+    /// Passes `value` on, and reports `detail` if there is none.
+    pub fn require<T>(&self, value: Option<T>, detail: impl Display) -> Option<T> {
+        value.or_else(|| self.refuse(detail))
+    }
+
+    pub fn at_most(&self, limit: usize, count: usize, what: &str) {
+        if count > limit {
+            self.report(format_args!("expected at most {limit} {what}, found {count}"));
+        }
+    }
+
+    pub fn is_absent(&self) -> bool {
+        matches!(self.json, Json::Null)
+    }
+
+    pub fn optional<T>(&self, read: impl FnOnce(&Self) -> Option<T>) -> Option<Option<T>> {
+        if self.is_absent() { Some(None) } else { read(self).map(Some) }
+    }
+
+    /// Requires an object, and reports each field that is not `known`.
+    pub fn object(&self, known: &[&str]) -> Option<()> {
+        let Json::Object(object) = self.json else {
+            return self.refuse(format_args!("expected an object with the fields {}", known.join(", ")));
+        };
+        for (key, value) in object.iter().filter(|(key, _)| !known.contains(key)).take(MAX_ERRORS) {
+            let detail = format!("unknown field; expected one of {}", known.join(", "));
+            if key.len() <= MAX_ID_CHARS {
+                self.child(Step::Key(key), value).report(detail);
+            } else {
+                self.report(detail);
+            }
+        }
+        Some(())
+    }
+
+    pub fn field<'b>(&'b self, key: &'b str) -> Node<'b> {
+        let value = if let Json::Object(object) = self.json { object.get(key) } else { None };
+        self.child(Step::Key(key), value.unwrap_or(&Json::Null))
+    }
+
+    /// The length of a list, and 0 for anything else.
+    pub fn count(&self) -> usize {
+        if let Json::List(items) = self.json { items.len() } else { 0 }
+    }
+
+    pub fn list<T>(&self, mut read: impl FnMut(&Node) -> Option<T>) -> Option<Vec<T>> {
+        let Json::List(items) = self.json else { return self.refuse("expected a list") };
+        let mut values = Vec::with_capacity(items.len().min(64));
+        for (index, item) in items.iter().enumerate() {
+            if self.errors.borrow().len() == MAX_ERRORS {
+                return None;
+            }
+            values.extend(read(&self.child(Step::Index(index), item)));
+        }
+        (values.len() == items.len()).then_some(values)
+    }
+
+    pub fn as_text(&self) -> Option<&'a str> {
+        if let Json::Text(text) = self.json { Some(text) } else { None }
+    }
+
+    pub fn text(&self) -> Option<&'a str> {
+        self.require(self.as_text(), "expected text")
+    }
+
+    /// False where absent.
+    pub fn flag(&self) -> Option<bool> {
+        match self.json {
+            Json::Null => Some(false),
+            Json::Bool(flag) => Some(*flag),
+            _ => self.refuse("expected true or false"),
+        }
+    }
+
+    pub fn integer(&self, range: RangeInclusive<i32>) -> Option<i32> {
+        let integer = if let Json::Number(number) = self.json { number.to_integer() } else { None };
+        self.require(
+            integer.and_then(|integer| integer.try_into().ok()).filter(|integer| range.contains(integer)),
+            format_args!("expected an integer from {} to {}", range.start(), range.end()),
+        )
+    }
+
+    pub fn text_id<Id: TryFrom<String, Error = InvalidId>>(&self) -> Option<Id> {
+        self.checked_id(self.text()?.to_owned())
+    }
+
+    /// An id that may come as an integer, as Rails sends it.
+    pub fn id<Id: TryFrom<String, Error = InvalidId>>(&self) -> Option<Id> {
+        match self.json {
+            Json::Text(text) => self.checked_id(text.clone()),
+            Json::Number(number) if number.is_integer() => self.checked_id(number.to_string()),
+            _ => self.refuse("expected text or an integer"),
+        }
+    }
+
+    pub fn unique_id(&self, seen: &mut HashSet<ItemId>, among: &str) -> Option<ItemId> {
+        let id: ItemId = self.id()?;
+        let is_new = seen.insert(id.clone());
+        self.require(is_new.then_some(id), format_args!("expected an id that is unique among {among}"))
+    }
+
+    fn checked_id<Id: TryFrom<String, Error = InvalidId>>(&self, text: String) -> Option<Id> {
+        Id::try_from(text).map_err(|invalid| self.report(invalid)).ok()
+    }
+}

@@ -1,0 +1,100 @@
+//! What a rule asks of a lead.
+
+use std::{iter, ops::Bound};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use strum::{EnumString, VariantNames};
+
+use super::{Field, Pattern, TextOptions};
+use crate::{
+    decimal::Decimal,
+    json::Json,
+    moment::{Age, Moment},
+};
+
+#[derive(Clone)]
+pub enum Condition {
+    Simple(Box<Comparison>),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+}
+
+/// A simple condition.
+#[derive(Clone)]
+pub struct Comparison {
+    pub field: Field,
+    pub operator: Operator,
+    /// As it was sent, for the canonical form.
+    pub value: Json,
+    pub options: TextOptions,
+    pub test: Test,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, EnumString, VariantNames)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Operator {
+    Eq,
+    Neq,
+    In,
+    NotIn,
+    Contains,
+    NotContains,
+    StartsWith,
+    EndsWith,
+    Gt,
+    Gte,
+    Lt,
+    Lte,
+    Between,
+    WithinDays,
+    OlderThanDays,
+    Exists,
+    NotExists,
+}
+
+/// An operator and its value, ready to run. A negative operator has the test of its positive twin.
+#[derive(Clone)]
+pub enum Test {
+    Exists,
+    Boolean(bool),
+    Text(Pattern),
+    NumberIn(Vec<Decimal>),
+    NumberWithin(Bounds<Decimal>),
+    TimeWithin(Bounds<Moment>),
+    AgeWithin(Bounds<Age>),
+}
+
+/// Low, then high.
+pub type Bounds<T> = (Bound<T>, Bound<T>);
+
+impl Condition {
+    /// Its simple conditions, in the order they were written.
+    pub fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
+        let (mut first, mut pending) = (Some(self), Vec::new());
+        iter::from_fn(move || {
+            loop {
+                match first.take().or_else(|| pending.pop())? {
+                    Self::Simple(comparison) => return Some(&**comparison),
+                    Self::All(parts) | Self::Any(parts) => pending.extend(parts.iter().rev()),
+                }
+            }
+        })
+    }
+}
+
+impl Comparison {
+    pub fn listed_values(&self) -> usize {
+        match &self.value {
+            Json::List(values) if self.operator != Operator::Between => values.len(),
+            _ => 0,
+        }
+    }
+}
+
+impl Operator {
+    pub fn is_negative(self) -> bool {
+        matches!(self, Self::Neq | Self::NotIn | Self::NotContains | Self::NotExists)
+    }
+}

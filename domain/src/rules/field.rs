@@ -1,0 +1,89 @@
+//! The fields that a rule can read.
+
+use strum::{EnumString, VariantNames};
+
+use crate::{
+    decimal::Decimal,
+    json::Json,
+    moment::Moment,
+    request::{Sender, Snapshot},
+};
+
+pub(super) const PROFILE_PREFIX: &str = "lead_profile.";
+
+/// `lead_profile.<path>` or `activity.<name>`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Field {
+    /// With a final dot, so that in sorted order a path is followed directly by the paths below it.
+    dotted: String,
+    activity: Option<Activity>,
+}
+
+/// A fact about the messages of a snapshot.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub enum Activity {
+    ConversationCount,
+    MessageCount,
+    LeadMessageCount,
+    AgentMessageCount,
+    FirstLeadMessageAt,
+    LastLeadMessageAt,
+    Channels,
+    LeadText,
+}
+
+impl Field {
+    pub fn parse(name: &str) -> Option<Self> {
+        let activity = match name.strip_prefix(PROFILE_PREFIX) {
+            Some("") => return None,
+            Some(_) => None,
+            None => Some(name.strip_prefix("activity.")?.parse().ok()?),
+        };
+        Some(Self { dotted: [name, "."].concat(), activity })
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.dotted[..self.dotted.len() - 1]
+    }
+
+    /// What follows `lead_profile.`
+    pub fn profile_path(&self) -> Option<&str> {
+        self.as_str().strip_prefix(PROFILE_PREFIX)
+    }
+
+    pub fn may_hold_a_time(&self) -> bool {
+        matches!(self.activity, None | Some(Activity::FirstLeadMessageAt | Activity::LastLeadMessageAt))
+    }
+
+    pub(super) fn activity(&self) -> Option<Activity> {
+        self.activity
+    }
+
+    pub(super) fn dotted(&self) -> &[u8] {
+        self.dotted.as_bytes()
+    }
+}
+
+impl Activity {
+    pub(super) fn of(self, snapshot: &Snapshot) -> Json {
+        let from = |sender| snapshot.messages().filter(move |message| message.sender == sender);
+        let lead_times = || from(Sender::Lead).map(|message| Moment::Instant(message.sent_at));
+        let count = |count: usize| Json::Number(Decimal::from_units(count as i128, 0));
+        let time = |time: Option<Moment>| time.map_or(Json::Null, |time| Json::Text(time.to_string()));
+        match self {
+            Self::ConversationCount => count(snapshot.conversations.len()),
+            Self::MessageCount => count(snapshot.messages().count()),
+            Self::LeadMessageCount => count(from(Sender::Lead).count()),
+            Self::AgentMessageCount => count(from(Sender::Agent).count()),
+            Self::FirstLeadMessageAt => time(lead_times().min()),
+            Self::LastLeadMessageAt => time(lead_times().max()),
+            Self::Channels => texts(snapshot.conversations.iter().flat_map(|it| &it.channel)),
+            Self::LeadText => texts(from(Sender::Lead).flat_map(|message| &message.content)),
+        }
+    }
+}
+
+fn texts<'a>(texts: impl Iterator<Item = &'a String>) -> Json {
+    Json::List(texts.cloned().map(Json::Text).collect())
+}

@@ -1,0 +1,46 @@
+//! The rule engine. Runs, previews and backtests all score through it.
+
+mod condition;
+mod element;
+mod field;
+mod lead;
+mod lookup;
+mod pattern;
+mod total;
+mod value;
+
+pub use self::{
+    condition::{Comparison, Condition, Operator, Test},
+    element::read_boolean,
+    field::{Activity, Field},
+    lead::{Award, Lead},
+    pattern::{Pattern, TextOptions},
+    total::Total,
+};
+use crate::{
+    request::{Rule, ScoringConfig, Snapshot},
+    result::{GroupResult, RuleResult},
+    score::Score,
+};
+
+/// What the rules make of a lead.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuleReport {
+    pub rule_score: Score,
+    pub breakdown: Vec<RuleResult>,
+    pub groups: Vec<GroupResult>,
+}
+
+pub fn evaluate(snapshot: &Snapshot, config: &ScoringConfig) -> RuleReport {
+    Lead::inspect(snapshot, config, |lead| report(lead, config))
+}
+
+pub(crate) fn report(lead: &Lead, config: &ScoringConfig) -> RuleReport {
+    let result = |rule: &Rule| {
+        let Award { outcome, points } = lead.award(rule);
+        RuleResult { rule_id: rule.id.clone(), outcome, points }
+    };
+    let breakdown: Vec<RuleResult> = config.rules().iter().map(result).collect();
+    let total = Total::new(config, breakdown.iter().map(|rule| rule.points));
+    RuleReport { rule_score: total.score(), groups: total.groups(), breakdown }
+}

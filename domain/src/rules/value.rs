@@ -1,0 +1,123 @@
+//! The value of one field, and how it answers a test.
+//!
+//! Each reading is made once, when a test first needs it, and is sorted. A thousand conditions on a long list
+//! then cost a thousand binary searches.
+
+use std::{cell::OnceCell, cmp::Ordering, ops::Bound};
+
+use chrono::{DateTime, Utc};
+
+use super::{
+    Test,
+    condition::Bounds,
+    element::{self, Element},
+    pattern::Haystack,
+};
+use crate::{
+    decimal::Decimal,
+    json::Json,
+    moment::{Age, Moment},
+    request::ScoringConfig,
+    result::RuleOutcome,
+};
+
+#[derive(Default)]
+pub struct FieldValue<'a> {
+    /// False where the path leads nowhere. A null is present, and blank.
+    pub is_present: bool,
+    elements: Vec<Element<'a>>,
+    booleans: OnceCell<Reading<bool>>,
+    numbers: OnceCell<Reading<Decimal>>,
+    moments: OnceCell<Reading<Moment>>,
+    ages: OnceCell<Reading<Age>>,
+    texts: OnceCell<Reading<String>>,
+    /// By `ignore_accents`, then by `whole_words`.
+    haystacks: [[OnceCell<Haystack>; 2]; 2],
+}
+
+impl<'a> FieldValue<'a> {
+    pub fn add(&mut self, value: &'a Json) {
+        self.is_present = true;
+        element::collect(value, &mut self.elements);
+    }
+
+    pub fn answer(&self, test: &Test, now: DateTime<Utc>, config: &ScoringConfig) -> RuleOutcome {
+        if self.elements.is_empty() {
+            let matches_blank = matches!(test, Test::Boolean(false));
+            return if matches_blank { RuleOutcome::Matched } else { RuleOutcome::NotMatched };
+        }
+        let numbers = || self.read(&self.numbers, |element| element.number(config.thousands_separator));
+        match test {
+            Test::Exists => RuleOutcome::Matched,
+            Test::Boolean(wanted) => {
+                self.read(&self.booleans, Element::boolean).outcome(|it| it.contains(wanted))
+            }
+            Test::Text(pattern) => self.read(&self.texts, Element::folded).outcome(|texts| {
+                let options = pattern.options;
+                let cell =
+                    &self.haystacks[usize::from(options.ignore_accents)][usize::from(options.whole_words)];
+                pattern.is_in(cell.get_or_init(|| Haystack::new(texts, options)))
+            }),
+            Test::NumberIn(wanted) => {
+                numbers().outcome(|numbers| wanted.iter().any(|number| numbers.binary_search(number).is_ok()))
+            }
+            Test::NumberWithin(bounds) => numbers().outcome(|numbers| any_within(numbers, bounds, Ord::cmp)),
+            Test::TimeWithin(bounds) => self.read(&self.moments, Element::moment).outcome(|moments| {
+                let (days, instants) = moments.split_at(moments.partition_point(|moment| moment.is_day()));
+                let compare = |a: &Moment, b: &Moment| a.cmp_in(*b, config.timezone);
+                any_within(days, bounds, compare) || any_within(instants, bounds, compare)
+            }),
+            Test::AgeWithin(bounds) => {
+                self.ages(now, config).outcome(|ages| any_within(ages, bounds, Ord::cmp))
+            }
+        }
+    }
+
+    /// The age of its latest readable time. The future has age 0.
+    pub fn youngest(&self, now: DateTime<Utc>, config: &ScoringConfig) -> Option<Age> {
+        self.ages(now, config).readable.first().map(|&age| age.max(Age::ZERO))
+    }
+
+    fn ages(&self, now: DateTime<Utc>, config: &ScoringConfig) -> &Reading<Age> {
+        self.read(&self.ages, |element| Some(element.moment()?.age_at(now, config.timezone)))
+    }
+
+    fn read<'c, T: Ord>(
+        &self,
+        cell: &'c OnceCell<Reading<T>>,
+        read: impl Fn(Element<'a>) -> Option<T>,
+    ) -> &'c Reading<T> {
+        cell.get_or_init(|| {
+            let mut readable: Vec<T> = self.elements.iter().copied().filter_map(read).collect();
+            let has_unreadable = readable.len() < self.elements.len();
+            readable.sort_unstable();
+            readable.dedup();
+            Reading { readable, has_unreadable }
+        })
+    }
+}
+
+struct Reading<T> {
+    readable: Vec<T>,
+    has_unreadable: bool,
+}
+
+impl<T> Reading<T> {
+    fn outcome(&self, any_matches: impl FnOnce(&[T]) -> bool) -> RuleOutcome {
+        match (any_matches(&self.readable), self.has_unreadable) {
+            (true, _) => RuleOutcome::Matched,
+            (false, true) => RuleOutcome::Unreadable,
+            (false, false) => RuleOutcome::NotMatched,
+        }
+    }
+}
+
+fn any_within<T>(sorted: &[T], (low, high): &Bounds<T>, compare: impl Fn(&T, &T) -> Ordering) -> bool {
+    let is_outside = |value: &T, bound: &Bound<T>, side: Ordering| match bound {
+        Bound::Included(limit) => compare(value, limit) == side,
+        Bound::Excluded(limit) => compare(value, limit) != side.reverse(),
+        Bound::Unbounded => false,
+    };
+    let too_low = sorted.partition_point(|value| is_outside(value, low, Ordering::Less));
+    sorted.get(too_low).is_some_and(|value| !is_outside(value, high, Ordering::Greater))
+}
