@@ -36,3 +36,5 @@ pub mod score;
 pub mod text;
 #[doc(hidden)]
 pub mod time;
+#[doc(hidden)]
+pub mod webhook;

@@ -1,0 +1,57 @@
+//! Which kind of event a run will end with.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr};
+
+use crate::result::RunResult;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString, IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Protocol {
+    /// Says only that a run has ended.
+    Notification,
+    /// Carries the score.
+    TerminalEvent,
+}
+
+/// When a completed run is sent as `review_required`. By default, never.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ReviewPolicy {
+    pub degraded: bool,
+    pub confidence_below: Option<f64>,
+}
+
+impl ReviewPolicy {
+    pub(super) fn asks_for(self, result: &RunResult) -> bool {
+        let unsure = result.ai_confidence.zip(self.confidence_below).is_some_and(|(is, bar)| is < bar);
+        unsure || (self.degraded && result.degraded)
+    }
+}
+
+/// What a run freezes of its app's mapping at admission.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EventFormat {
+    Notification,
+    TerminalEvent(ReviewPolicy),
+}
+
+impl EventFormat {
+    pub fn protocol(self) -> Protocol {
+        match self {
+            Self::Notification => Protocol::Notification,
+            Self::TerminalEvent(_) => Protocol::TerminalEvent,
+        }
+    }
+}
+
+impl From<Protocol> for EventFormat {
+    fn from(protocol: Protocol) -> Self {
+        match protocol {
+            Protocol::Notification => Self::Notification,
+            Protocol::TerminalEvent => Self::TerminalEvent(ReviewPolicy::default()),
+        }
+    }
+}
