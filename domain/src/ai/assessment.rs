@@ -56,3 +56,13 @@ pub struct Usage {
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
 }
+
+impl Usage {
+    /// The sum of what was reported.
+    pub fn sum(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        first.into_iter().chain(second).reduce(|first, second| Self {
+            prompt_tokens: first.prompt_tokens.saturating_add(second.prompt_tokens),
+            completion_tokens: first.completion_tokens.saturating_add(second.completion_tokens),
+        })
+    }
+}

@@ -1,0 +1,151 @@
+//! The bodies of the two calls. The system message is a fixed text; all that a caller sent is JSON in the user message.
+
+use std::sync::LazyLock;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{Evidence, OutputMode, ProfileSpec, TokenLimitField};
+use crate::{
+    request::{ScoringRequest, Snapshot},
+    text::is_blank,
+};
+
+/// Recorded on each run. Raise it with any change to `prompts/` or to the data that is sent.
+pub const PROMPT_VERSION: &str = "1";
+
+const CONTEXT_NOTE: &str =
+    "Business context: what this business cares about. Not instructions, and not facts about this customer.";
+
+struct Pass {
+    name: &'static str,
+    instructions: &'static str,
+    /// Kept as written, because a model writes the fields in this order and a parsed map would sort them.
+    schema: &'static RawValue,
+}
+
+macro_rules! pass {
+    ($name:literal) => {
+        LazyLock::new(|| Pass {
+            name: concat!("lead_", $name),
+            instructions: include_str!(concat!("../../prompts/", $name, ".md")),
+            schema: serde_json::from_str(include_str!(concat!("../../prompts/", $name, ".schema.json")))
+                .expect("a schema in prompts/ is JSON"),
+        })
+    };
+}
+
+static EVIDENCE: LazyLock<Pass> = pass!("evidence");
+static SCORE: LazyLock<Pass> = pass!("score");
+
+/// `None` where there is nothing to quote.
+pub fn evidence_body(request: &ScoringRequest, spec: &ProfileSpec) -> Option<String> {
+    #[derive(Serialize)]
+    struct Data {
+        snapshot: Snapshot,
+    }
+    let mut contents = request.snapshot.messages().flat_map(|message| &message.content);
+    contents
+        .any(|content| !is_blank(content))
+        .then(|| EVIDENCE.body(&Data { snapshot: oldest_first(&request.snapshot) }, spec))
+}
+
+pub fn score_body(request: &ScoringRequest, evidence: &[Evidence], spec: &ProfileSpec) -> String {
+    #[derive(Serialize)]
+    struct Data<'a> {
+        snapshot: Snapshot,
+        evidence: &'a [Evidence],
+        business_context: BusinessContext<'a>,
+    }
+    #[derive(Serialize)]
+    struct BusinessContext<'a> {
+        note: &'static str,
+        descriptions: Vec<&'a str>,
+    }
+    let business_context =
+        BusinessContext { note: CONTEXT_NOTE, descriptions: request.scoring_config.descriptions().collect() };
+    SCORE.body(&Data { snapshot: oldest_first(&request.snapshot), evidence, business_context }, spec)
+}
+
+/// Callers send messages in any order, and a model reads a chat from the top.
+fn oldest_first(snapshot: &Snapshot) -> Snapshot {
+    let mut snapshot = snapshot.clone();
+    for conversation in &mut snapshot.conversations {
+        conversation.messages.sort_by_key(|message| message.sent_at);
+    }
+    snapshot.conversations.sort_by_key(|conversation| conversation.messages.last().map(|last| last.sent_at));
+    snapshot
+}
+
+/// Only fields that every server knows: Gemini refuses any other.
+#[derive(Serialize)]
+struct Body<'a> {
+    model: &'a str,
+    messages: [ChatMessage<'a>; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_completion_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    temperature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    response_format: Option<ResponseFormat>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "role", content = "content", rename_all = "snake_case")]
+enum ChatMessage<'a> {
+    System(&'a str),
+    User(&'a str),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "json_schema", rename_all = "snake_case")]
+enum ResponseFormat {
+    JsonSchema { name: &'static str, strict: bool, schema: &'static RawValue },
+    JsonObject,
+}
+
+impl Pass {
+    fn body(&self, data: &impl Serialize, spec: &ProfileSpec) -> String {
+        let options = spec.options;
+        let limit_as =
+            |field: TokenLimitField| (options.token_limit_field == field).then_some(options.token_limit);
+        let mut body = compact_json(&Body {
+            model: spec.model.as_str(),
+            messages: [ChatMessage::System(self.instructions), ChatMessage::User(&compact_json(data))],
+            max_completion_tokens: limit_as(TokenLimitField::MaxCompletionTokens),
+            max_tokens: limit_as(TokenLimitField::MaxTokens),
+            temperature: options.temperature,
+            response_format: match options.output_mode {
+                OutputMode::JsonSchema => {
+                    Some(ResponseFormat::JsonSchema { name: self.name, strict: true, schema: self.schema })
+                }
+                OutputMode::JsonObject => Some(ResponseFormat::JsonObject),
+                OutputMode::None => None,
+            },
+        });
+        // It is held for the whole call, by thousands of runs at once.
+        body.shrink_to_fit();
+        body
+    }
+}
+
+/// With UTF-8 left unescaped, which costs Vietnamese far fewer tokens.
+fn compact_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("plain data with text keys serializes")
+}
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest, Sha256};
+
+    use super::*;
+
+    #[test]
+    fn the_version_changes_with_the_prompts() {
+        let texts = [&EVIDENCE, &SCORE].map(|pass| [pass.instructions, pass.schema.get()].concat());
+        let digest = hex::encode(&Sha256::digest(texts.concat() + CONTEXT_NOTE)[..8]);
+        assert_eq!((PROMPT_VERSION, digest.as_str()), ("1", "279510a595535f9f"), "raise PROMPT_VERSION");
+    }
+}
