@@ -1,8 +1,11 @@
 //! A lead as one rule set sees it.
 
-use chrono::{DateTime, Utc};
+use std::cell::Cell;
 
-use super::{Comparison, Condition, Field, lookup, value::FieldValue};
+use super::{
+    Comparison, Condition, Field, lookup,
+    value::{Context, FieldValue},
+};
 use crate::{
     json::Json,
     moment::Age,
@@ -11,8 +14,7 @@ use crate::{
 };
 
 pub struct Lead<'a> {
-    config: &'a ScoringConfig,
-    captured_at: DateTime<Utc>,
+    context: Context<'a>,
     /// One for each of the config's fields.
     values: Vec<FieldValue<'a>>,
 }
@@ -34,7 +36,8 @@ impl Lead<'_> {
         let mut values: Vec<FieldValue> = fields.iter().map(|_| FieldValue::default()).collect();
         values.iter_mut().zip(&activity).for_each(|(value, json)| value.add(json));
         lookup::find_all(&snapshot.lead_profile, fields, |position, json| values[position].add(json));
-        inspect(&Lead { config, captured_at: snapshot.captured_at, values })
+        let context = Context { config, now: snapshot.captured_at, scanned_bytes: Cell::new(0) };
+        inspect(&Lead { context, values })
     }
 
     pub fn award(&self, rule: &Rule) -> Award {
@@ -53,7 +56,7 @@ impl Lead<'_> {
     }
 
     pub fn compare(&self, comparison: &Comparison) -> RuleOutcome {
-        match self.value(&comparison.field).answer(&comparison.test, self.captured_at, self.config) {
+        match self.value(&comparison.field).answer(&comparison.test, &self.context) {
             Matched if comparison.operator.is_negative() => NotMatched,
             NotMatched if comparison.operator.is_negative() => Matched,
             outcome => outcome,
@@ -65,7 +68,7 @@ impl Lead<'_> {
     }
 
     pub fn age_of(&self, field: &Field) -> Option<Age> {
-        self.value(field).youngest(self.captured_at, self.config)
+        self.value(field).youngest(&self.context)
     }
 
     fn meets(&self, condition: &Condition) -> RuleOutcome {
@@ -85,7 +88,7 @@ impl Lead<'_> {
     }
 
     fn value(&self, field: &Field) -> &FieldValue<'_> {
-        let position = self.config.fields().binary_search(field);
+        let position = self.context.config.fields().binary_search(field);
         &self.values[position.expect("a config lists every field of its rules")]
     }
 }

@@ -1,12 +1,24 @@
 //! Every text operator as one substring search.
 //!
-//! A field's elements are joined, with marks where an element starts and ends and, for `whole_words`, where a
-//! match may start and end. A rule's text gets the same marks, so `starts_with "ab"` looks for `Sab` and `eq "ab"`
-//! for `SabE`. The marks are capital letters, which folded text never holds.
+//! A field's elements are joined, with a mark where each starts and ends, and one in every gap that is not inside
+//! a word. A rule's text is marked alike, and the marks at its two ends say what may stand beside it:
+//!
+//! | Text | Marked |
+//! |---|---|
+//! | the field `ok, em` | `SWokW,G WemWE` |
+//! | `contains "ok"` | `ok` |
+//! | the same with `whole_words` | `WokW` |
+//! | `starts_with "ok"` | `SWok` |
+//!
+//! The marks are capital letters, which folded text never holds.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    cell::{Cell, OnceCell},
+};
 
 use memchr::memmem;
+use suffix::SuffixTable;
 use unicode_normalization::char::is_combining_mark;
 
 use super::Operator;
@@ -14,8 +26,13 @@ use crate::text;
 
 const START: char = 'S';
 const END: char = 'E';
-const WORD_MAY_START: char = 'L';
-const WORD_MAY_END: char = 'R';
+/// Between a letter or digit and anything else.
+const WORD_EDGE: char = 'W';
+/// Between two characters that are neither.
+const GAP: char = 'G';
+
+/// Scanning is fastest for a few keywords, but thousands over a long text need an index.
+const SCAN_BUDGET_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub struct TextOptions {
@@ -23,71 +40,77 @@ pub struct TextOptions {
     pub whole_words: bool,
 }
 
-impl TextOptions {
-    fn write(self, folded: &str, marked: &mut String) {
-        let text = if self.ignore_accents { Cow::Owned(text::strip_accents(folded)) } else { folded.into() };
-        if !self.whole_words {
-            return marked.push_str(&text);
-        }
-        marked.push(WORD_MAY_START);
-        for c in text.chars() {
-            if c.is_alphanumeric() || is_combining_mark(c) {
-                marked.push(c);
-            } else {
-                marked.extend([WORD_MAY_END, c, WORD_MAY_START]);
-            }
-        }
-        marked.push(WORD_MAY_END);
-    }
-}
-
 /// The texts of one condition, any of which will do.
 #[derive(Clone)]
 pub struct Pattern {
-    pub(super) options: TextOptions,
+    pub(super) ignore_accents: bool,
     needles: Vec<String>,
 }
 
 impl Pattern {
     pub fn new(operator: Operator, texts: &[&str], options: TextOptions) -> Self {
-        let (start, end) = match operator {
-            Operator::Contains | Operator::NotContains => (None, None),
-            Operator::StartsWith => (Some(START), None),
-            Operator::EndsWith => (None, Some(END)),
-            _ => (Some(START), Some(END)),
+        let (at_start, at_end) = match operator {
+            Operator::Contains | Operator::NotContains => (false, false),
+            Operator::StartsWith => (true, false),
+            Operator::EndsWith => (false, true),
+            _ => (true, true),
+        };
+        let marks_to_drop = |anchored| match (anchored, options.whole_words) {
+            (true, _) => 0,
+            (false, true) => 1,
+            (false, false) => 2,
         };
         let needle = |text: &&str| {
-            let mut needle = String::with_capacity(text.len() + 4);
-            needle.extend(start);
-            options.write(&text::fold(text), &mut needle);
-            needle.extend(end);
-            needle
+            let mut marked = String::with_capacity(2 * text.len() + 3);
+            mark(&text::fold(text), options.ignore_accents, &mut marked);
+            let kept = marked.get(marks_to_drop(at_start)..marked.len() - marks_to_drop(at_end));
+            kept.map(str::to_owned)
         };
-        Self { options, needles: texts.iter().map(needle).collect() }
+        Self { ignore_accents: options.ignore_accents, needles: texts.iter().filter_map(needle).collect() }
     }
 
-    pub(super) fn is_in(&self, haystack: &Haystack) -> bool {
-        self.needles.iter().any(|needle| haystack.contains(needle))
+    /// `scanned` counts the bytes that have been searched for this lead.
+    pub(super) fn is_in(&self, haystack: &Haystack, scanned: &Cell<usize>) -> bool {
+        self.needles.iter().any(|needle| haystack.contains(needle, scanned))
     }
 }
 
-/// The elements of one field, marked for patterns with the same options.
+/// The elements of one field, marked.
 pub(super) struct Haystack {
     marked: String,
+    index: OnceCell<Box<SuffixTable<'static, 'static>>>,
 }
 
 impl Haystack {
-    pub fn new(folded: &[String], options: TextOptions) -> Self {
-        let mut marked = String::with_capacity(folded.iter().map(|text| text.len() + 4).sum());
-        for text in folded {
-            marked.push(START);
-            options.write(text, &mut marked);
-            marked.push(END);
-        }
-        Self { marked }
+    pub fn new(folded: &[String], ignore_accents: bool) -> Self {
+        let mut marked = String::with_capacity(folded.iter().map(|text| 2 * text.len() + 3).sum());
+        folded.iter().for_each(|text| mark(text, ignore_accents, &mut marked));
+        Self { marked, index: OnceCell::new() }
     }
 
-    fn contains(&self, needle: &str) -> bool {
-        memmem::find(self.marked.as_bytes(), needle.as_bytes()).is_some()
+    fn contains(&self, needle: &str, scanned: &Cell<usize>) -> bool {
+        if scanned.get() < SCAN_BUDGET_BYTES {
+            scanned.update(|bytes| bytes + self.marked.len());
+            memmem::find(self.marked.as_bytes(), needle.as_bytes()).is_some()
+        } else {
+            self.index.get_or_init(|| Box::new(SuffixTable::new(self.marked.clone()))).contains(needle)
+        }
     }
+}
+
+fn mark(folded: &str, ignore_accents: bool, marked: &mut String) {
+    let text = if ignore_accents { Cow::Owned(text::strip_accents(folded)) } else { Cow::Borrowed(folded) };
+    let mut was_in_word = false;
+    marked.push(START);
+    for c in text.chars() {
+        let in_word = c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
+        match (was_in_word, in_word) {
+            (true, true) => {}
+            (false, false) => marked.push(GAP),
+            _ => marked.push(WORD_EDGE),
+        }
+        marked.push(c);
+        was_in_word = in_word;
+    }
+    marked.extend([if was_in_word { WORD_EDGE } else { GAP }, END]);
 }

@@ -3,7 +3,11 @@
 //! Each reading is made once, when a test first needs it, and is sorted. A thousand conditions on a long list
 //! then cost a thousand binary searches.
 
-use std::{cell::OnceCell, cmp::Ordering, ops::Bound};
+use std::{
+    cell::{Cell, OnceCell},
+    cmp::Ordering,
+    ops::Bound,
+};
 
 use chrono::{DateTime, Utc};
 
@@ -21,6 +25,13 @@ use crate::{
     result::RuleOutcome,
 };
 
+/// What the fields of one lead share.
+pub struct Context<'a> {
+    pub config: &'a ScoringConfig,
+    pub now: DateTime<Utc>,
+    pub scanned_bytes: Cell<usize>,
+}
+
 #[derive(Default)]
 pub struct FieldValue<'a> {
     /// False where the path leads nowhere. A null is present, and blank.
@@ -31,8 +42,8 @@ pub struct FieldValue<'a> {
     moments: OnceCell<Reading<Moment>>,
     ages: OnceCell<Reading<Age>>,
     texts: OnceCell<Reading<String>>,
-    /// By `ignore_accents`, then by `whole_words`.
-    haystacks: [[OnceCell<Haystack>; 2]; 2],
+    /// With accents, and without.
+    haystacks: [OnceCell<Haystack>; 2],
 }
 
 impl<'a> FieldValue<'a> {
@@ -41,11 +52,12 @@ impl<'a> FieldValue<'a> {
         element::collect(value, &mut self.elements);
     }
 
-    pub fn answer(&self, test: &Test, now: DateTime<Utc>, config: &ScoringConfig) -> RuleOutcome {
+    pub fn answer(&self, test: &Test, context: &Context) -> RuleOutcome {
         if self.elements.is_empty() {
             let matches_blank = matches!(test, Test::Boolean(false));
             return if matches_blank { RuleOutcome::Matched } else { RuleOutcome::NotMatched };
         }
+        let config = context.config;
         let numbers = || self.read(&self.numbers, |element| element.number(config.thousands_separator));
         match test {
             Test::Exists => RuleOutcome::Matched,
@@ -53,10 +65,9 @@ impl<'a> FieldValue<'a> {
                 self.read(&self.booleans, Element::boolean).outcome(|it| it.contains(wanted))
             }
             Test::Text(pattern) => self.read(&self.texts, Element::folded).outcome(|texts| {
-                let options = pattern.options;
-                let cell =
-                    &self.haystacks[usize::from(options.ignore_accents)][usize::from(options.whole_words)];
-                pattern.is_in(cell.get_or_init(|| Haystack::new(texts, options)))
+                let haystack = self.haystacks[usize::from(pattern.ignore_accents)]
+                    .get_or_init(|| Haystack::new(texts, pattern.ignore_accents));
+                pattern.is_in(haystack, &context.scanned_bytes)
             }),
             Test::NumberIn(wanted) => {
                 numbers().outcome(|numbers| wanted.iter().any(|number| numbers.binary_search(number).is_ok()))
@@ -67,19 +78,17 @@ impl<'a> FieldValue<'a> {
                 let compare = |a: &Moment, b: &Moment| a.cmp_in(*b, config.timezone);
                 any_within(days, bounds, compare) || any_within(instants, bounds, compare)
             }),
-            Test::AgeWithin(bounds) => {
-                self.ages(now, config).outcome(|ages| any_within(ages, bounds, Ord::cmp))
-            }
+            Test::AgeWithin(bounds) => self.ages(context).outcome(|ages| any_within(ages, bounds, Ord::cmp)),
         }
     }
 
     /// The age of its latest readable time. The future has age 0.
-    pub fn youngest(&self, now: DateTime<Utc>, config: &ScoringConfig) -> Option<Age> {
-        self.ages(now, config).readable.first().map(|&age| age.max(Age::ZERO))
+    pub fn youngest(&self, context: &Context) -> Option<Age> {
+        self.ages(context).readable.first().map(|&age| age.max(Age::ZERO))
     }
 
-    fn ages(&self, now: DateTime<Utc>, config: &ScoringConfig) -> &Reading<Age> {
-        self.read(&self.ages, |element| Some(element.moment()?.age_at(now, config.timezone)))
+    fn ages(&self, context: &Context) -> &Reading<Age> {
+        self.read(&self.ages, |element| Some(element.moment()?.age_at(context.now, context.config.timezone)))
     }
 
     fn read<'c, T: Ord>(
