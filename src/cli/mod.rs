@@ -1,6 +1,8 @@
 //! The command line. Each command is a thin layer over `entities`, `actors` or `domain`.
 
 pub mod output;
+pub mod result_view;
+mod score;
 
 use std::{io, path::PathBuf, process::ExitCode};
 
@@ -29,7 +31,10 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Score requests from a file, with no database and no AI
+    Score(score::Score),
+}
 
 pub fn main() -> ExitCode {
     match actix::System::new().block_on(run(Cli::parse())) {
@@ -44,7 +49,9 @@ pub fn main() -> ExitCode {
 
 async fn run(cli: Cli) -> anyhow::Result<()> {
     let output = Output { json: cli.json };
-    match cli.command {}
+    match cli.command {
+        Command::Score(command) => command.run(output),
+    }
 }
 
 fn reader_has_gone(error: &anyhow::Error) -> bool {

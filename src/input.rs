@@ -1,0 +1,50 @@
+//! Files that users hand to a command.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use anyhow::Context;
+use domain::problem::FieldError;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// `-` is standard input.
+pub fn open(path: &Path) -> anyhow::Result<Box<dyn Read>> {
+    if path == "-" {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| cannot_read(path))?))
+}
+
+/// UTF-8, from the encoding that a BOM or else `encoding` names. Bytes that should be UTF-8 already pass
+/// unchecked, so that the parser can name the line of a bad one.
+pub fn decode(bytes: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
+    DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .bom_override(true)
+        .strip_bom(true)
+        .utf8_passthru(true)
+        .build(bytes)
+}
+
+pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    decode(open(path)?, None).read_to_end(&mut text).with_context(|| cannot_read(path))?;
+    Ok(text)
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}
+
+/// The faults of a JSON document, on one line.
+pub fn list_faults(faults: &[FieldError]) -> String {
+    let describe = |fault: &FieldError| match fault.pointer.as_str() {
+        "" => fault.detail.clone(),
+        pointer => format!("{pointer}: {}", fault.detail),
+    };
+    faults.iter().map(describe).collect::<Vec<_>>().join(" | ")
+}
