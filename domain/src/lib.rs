@@ -5,6 +5,8 @@
 #[doc(hidden)]
 pub mod ai;
 #[doc(hidden)]
+pub mod app_key;
+#[doc(hidden)]
 pub mod blend;
 #[doc(hidden)]
 pub mod decimal;
@@ -14,6 +16,10 @@ pub mod endpoint;
 pub mod ids;
 #[doc(hidden)]
 pub mod json;
+#[doc(hidden)]
+pub mod listing;
+#[doc(hidden)]
+pub mod liveness;
 #[doc(hidden)]
 pub mod moment;
 #[doc(hidden)]

@@ -6,6 +6,7 @@ use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
 use crate::{
     ids::{AccountId, AppId, ConfigVersion, RequestId, RunId, SubjectRef},
+    request::ScoringRequest,
     result::RunResult,
     time::Timestamp,
 };
@@ -120,6 +121,18 @@ pub struct RunSummary {
 }
 
 impl RunIdentity {
+    pub fn of(request: &ScoringRequest, run_id: RunId, app_id: AppId, created_at: Timestamp) -> Self {
+        Self {
+            run_id,
+            app_id,
+            account_id: request.account_id.clone(),
+            request_id: request.request_id,
+            subject_ref: request.subject_ref.clone(),
+            scoring_config_version: request.scoring_config.version.clone(),
+            created_at,
+        }
+    }
+
     pub fn summary(&self, status: RunStatus) -> RunSummary {
         RunSummary {
             run_id: self.run_id,

@@ -3,6 +3,7 @@
 mod canonical;
 mod condition;
 mod config;
+mod footprint;
 mod limits;
 mod node;
 mod rule;

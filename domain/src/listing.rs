@@ -1,0 +1,125 @@
+//! The query string of `GET /v1/lead-scoring/runs`.
+
+use std::{fmt, str::FromStr};
+
+use chrono::DateTime;
+
+use crate::{
+    ids::{AccountId, RequestId, RunId, SubjectRef},
+    problem::FieldError,
+    run::RunStatus,
+    time::Timestamp,
+};
+
+pub const DEFAULT_PAGE_SIZE: u16 = 100;
+pub const MAX_PAGE_SIZE: u16 = 1000;
+
+const PARAMETERS: &str =
+    "account_id, request_id, subject_ref, status, degraded, created_after, cursor or limit";
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct RunQuery {
+    pub account_id: Option<AccountId>,
+    pub request_id: Option<RequestId>,
+    pub subject_ref: Option<SubjectRef>,
+    pub status: Option<RunStatus>,
+    pub degraded: Option<bool>,
+    pub created_after: Option<Timestamp>,
+    pub cursor: Option<Cursor>,
+    limit: Option<u16>,
+}
+
+impl RunQuery {
+    /// A misspelt filter is refused, since ignoring it would list runs that were not asked for.
+    pub fn parse(query_string: &str) -> Result<Self, FieldError> {
+        let mut query = Self::default();
+        for (name, value) in url::form_urlencoded::parse(query_string.as_bytes()) {
+            query.set(&name, &value).map_err(|expected| FieldError {
+                pointer: format!("/{}", name.replace('~', "~0").replace('/', "~1")),
+                detail: format!("expected {expected}"),
+            })?;
+        }
+        Ok(query)
+    }
+
+    pub fn limit(&self) -> u16 {
+        self.limit.unwrap_or(DEFAULT_PAGE_SIZE)
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<(), &'static str> {
+        const ID: &str = "1 to 255 characters, as in a request";
+        match name {
+            "account_id" => fill(&mut self.account_id, value.parse().ok(), ID),
+            "subject_ref" => fill(&mut self.subject_ref, value.parse().ok(), ID),
+            "request_id" => fill(&mut self.request_id, value.parse().ok(), "a UUID"),
+            "status" => fill(&mut self.status, value.parse().ok(), "pending, running, completed or failed"),
+            "degraded" => fill(&mut self.degraded, value.parse().ok(), "true or false"),
+            "cursor" => fill(&mut self.cursor, value.parse().ok(), "the next_cursor of an earlier page"),
+            "created_after" => {
+                let time = DateTime::parse_from_rfc3339(value).ok().map(|time| time.to_utc().into());
+                fill(&mut self.created_after, time, "an RFC 3339 time, with a + written as %2B")
+            }
+            "limit" => {
+                let limit = value.parse().ok().filter(|limit| (1..=MAX_PAGE_SIZE).contains(limit));
+                fill(&mut self.limit, limit, "a whole number from 1 to 1000")
+            }
+            _ => Err(PARAMETERS),
+        }
+    }
+}
+
+fn fill<T>(slot: &mut Option<T>, value: Option<T>, expected: &'static str) -> Result<(), &'static str> {
+    slot.replace(value.ok_or(expected)?).map_or(Ok(()), |_| Err("this parameter only once"))
+}
+
+/// The last run of a page. It carries the time too, so it still works once that run has been deleted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cursor {
+    pub created_at: Timestamp,
+    pub run_id: RunId,
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}_{}", self.created_at.utc().timestamp_micros(), self.run_id.0.simple())
+    }
+}
+
+impl FromStr for Cursor {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (micros, run_id) = text.split_once('_').ok_or(())?;
+        let micros = micros.parse().ok().filter(|&micros: &i64| micros >= 0);
+        let created_at = micros.and_then(DateTime::from_timestamp_micros).ok_or(())?.into();
+        Ok(Self { created_at, run_id: run_id.parse().map_err(drop)? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cursor_reads_back() {
+        let created_at = DateTime::from_timestamp_micros(1_790_755_200_000_001).unwrap().into();
+        let cursor = Cursor { created_at, run_id: RunId(uuid::Uuid::max()) };
+        assert_eq!(RunQuery::parse(&format!("cursor={cursor}")).unwrap().cursor, Some(cursor));
+    }
+
+    #[test]
+    fn a_bad_parameter_is_pointed_at() {
+        let cases = [
+            ("limit=0", "/limit"),
+            ("limit=1001", "/limit"),
+            ("status=done", "/status"),
+            ("account_id=%00", "/account_id"),
+            ("degraded=true&degraded=false", "/degraded"),
+            ("acount_id=1", "/acount_id"),
+        ];
+        for (query, pointer) in cases {
+            assert_eq!(RunQuery::parse(query).unwrap_err().pointer, pointer);
+        }
+        assert_eq!(RunQuery::parse("limit=1000").unwrap().limit(), 1000);
+    }
+}

@@ -1,0 +1,14 @@
+//! How much memory a request takes while its run is live.
+
+use super::Canonical;
+
+/// What a parsed value costs beside its text: its place in its parent, and the allocator's share.
+const BYTES_PER_VALUE: usize = 64;
+
+impl Canonical {
+    /// An estimate. Length alone would not do: a list of small values takes many times its text once parsed.
+    pub fn footprint(&self) -> usize {
+        let values = memchr::memchr3_iter(b',', b'[', b'{', self.json.as_bytes()).count();
+        self.json.len() + values * BYTES_PER_VALUE
+    }
+}
