@@ -1,1 +1,18 @@
-//! Internal to leadscore: typed, validated settings
+//! Internal to leadscore: typed, validated settings. This crate is no public API.
+//!
+//! A setting comes from its default, then the TOML file, then the environment. An error names the setting and never
+//! its value, which may be a secret.
+
+mod error;
+mod settings;
+mod sources;
+mod tables;
+mod values;
+
+pub use error::ConfigError;
+pub use settings::{Limits, LogFormat, Settings};
+pub use sources::Sources;
+pub use tables::Webhooks;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,89 @@
+//! Every setting, with its default.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    time::Duration,
+};
+
+use domain::{ai::ProviderAccess, endpoint::Environment, webhook::RetrySchedule};
+use secrecy::SecretString;
+use strum::EnumString;
+use url::Url;
+
+use crate::{ConfigError, Sources, Webhooks, tables, values};
+
+/// It has no `Debug`, since the proxy's URL may hold a password.
+pub struct Settings {
+    pub database_url: SecretString,
+    pub database_pool: u32,
+    pub listen: SocketAddr,
+    pub metrics_listen: Option<SocketAddr>,
+    pub environment: Environment,
+    pub webhooks: Webhooks,
+    pub providers: ProviderAccess,
+    pub retry_schedule: RetrySchedule,
+    pub limits: Limits,
+    pub outbound_proxy: Option<Url>,
+    pub log_format: LogFormat,
+    pub shutdown_grace: Duration,
+    pub retention: Duration,
+}
+
+/// How much one node takes on at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub max_live_runs: usize,
+    pub max_live_bytes: usize,
+    pub ai_concurrency: usize,
+    pub delivery_concurrency: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(ascii_case_insensitive)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+impl Settings {
+    pub fn load(sources: &Sources) -> Result<Self, ConfigError> {
+        let mut read = sources.open()?;
+        let environment = read
+            .get("environment", |text| values::choice(text, "production or development"))?
+            .unwrap_or(Environment::Production);
+        let settings = Self {
+            environment,
+            database_url: read
+                .get("database_url", values::database_url)?
+                .unwrap_or_else(|| "sqlite://leadscore.db".into()),
+            database_pool: read.get("database_pool", values::count)?.map_or(10, |count| count as u32),
+            listen: read.get("listen", values::address)?.unwrap_or((Ipv4Addr::LOCALHOST, 8080).into()),
+            metrics_listen: read.get("metrics_listen", values::address_or_off)?.flatten(),
+            webhooks: read
+                .get("app_webhooks", |text| tables::webhooks(text, environment))?
+                .unwrap_or_default(),
+            providers: ProviderAccess {
+                environment,
+                aihub_url: read.get("aihub_url", |text| values::base_url(text, environment))?,
+                keys: read
+                    .get("provider_keys", |text| tables::provider_keys(text, environment))?
+                    .unwrap_or_default(),
+            },
+            retry_schedule: read.get("retry_delays", values::retry_schedule)?.unwrap_or_default(),
+            limits: Limits {
+                max_live_runs: read.get("max_live_runs", values::count)?.unwrap_or(10_000),
+                max_live_bytes: read.get("max_live_bytes", values::size)?.unwrap_or(256 << 20),
+                ai_concurrency: read.get("ai_concurrency", values::count)?.unwrap_or(256),
+                delivery_concurrency: read.get("delivery_concurrency", values::count)?.unwrap_or(32),
+            },
+            outbound_proxy: read.get("outbound_proxy", values::proxy)?,
+            log_format: read
+                .get("log_format", |text| values::choice(text, "text or json"))?
+                .unwrap_or(LogFormat::Text),
+            shutdown_grace: read.get("shutdown_grace", values::duration)?.unwrap_or(Duration::from_secs(130)),
+            retention: read.get("retention", values::retention)?.unwrap_or(Duration::from_hours(90 * 24)),
+        };
+        read.finish()?;
+        Ok(settings)
+    }
+}
