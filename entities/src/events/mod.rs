@@ -1,0 +1,11 @@
+//! The outbox's events: sending them, looking at them, and sending them again.
+
+mod delivery;
+mod inspect;
+mod redeliver;
+
+pub use delivery::{Attempt, Claim, Claimed, Disposition, LaneKey, Lease, claim, next_due, settle};
+pub use inspect::{
+    Backlog, EventFilter, LoggedAttempt, Notification, NotificationDetail, backlogs, find, list,
+};
+pub use redeliver::{redeliver, redeliver_dead};

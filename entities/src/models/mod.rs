@@ -1,0 +1,17 @@
+//! The tables, as sea-orm sees them. They stay in this crate: its functions take and give the types of `domain`.
+
+pub mod ai_profile;
+pub mod app;
+pub mod audit_entry;
+pub mod delivery_attempt;
+pub mod event;
+pub mod run;
+
+use std::str::FromStr;
+
+use crate::StoreError;
+
+/// Reads a text column as the type that wrote it.
+pub fn decode<T: FromStr>(text: &str, column: &'static str) -> Result<T, StoreError> {
+    text.parse().map_err(|_| StoreError::Undecodable(column))
+}
