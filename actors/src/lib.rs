@@ -1,6 +1,38 @@
-//! Internal to leadscore: the actors that admit, score, record and notify
+//! Internal to leadscore: the actors that admit, score, record and notify. This crate is no public API.
+//!
+//! ```text
+//! Gatekeeper ─▶ Admission ─▶ Scoring (one per run) ◀─▶ Provider
+//!                               │
+//!                Recovery ─▶ Recorder ─▶ Outbox            Retention
+//! ```
+//!
+//! The database is the truth. A message is only a shortcut, and a timer catches what a lost one would strand.
+//! [`Node`] starts the actors, and is all that the rest of the program sees of them.
 
+mod admission;
+mod batcher;
+mod gatekeeper;
+mod intake;
+mod metrics;
+mod node;
 mod outbound;
+mod outbox;
 mod provider;
+mod recorder;
+mod recovery;
+mod rehearsal;
+mod retention;
+mod routing;
+mod scoring;
+mod supervisor;
+#[cfg(test)]
+mod testing;
+mod tickets;
 
-pub use provider::ProviderClient;
+pub use admission::{Admit, Admitted};
+pub use gatekeeper::Caller;
+pub use intake::Reservation;
+pub use metrics::Metrics;
+pub use node::{Node, Readiness, StartError};
+pub use rehearsal::Rehearsal;
+pub use routing::Routing;

@@ -1,0 +1,164 @@
+//! One batch's way through Admission.
+
+use std::sync::Arc;
+
+use domain::{
+    ids::{NodeId, RunId},
+    problem::{ErrorCode, Problem},
+    request::{Canonical, ScoringRequest},
+    run::{RunIdentity, RunStatus},
+    webhook::EventFormat,
+};
+use entities::{
+    Store, StoreError,
+    runs::{self, Existing, NewRun},
+};
+use tracing::{debug, error, warn};
+use uuid::Uuid;
+
+use super::{Admit, Admitted};
+use crate::{
+    Reservation, Routing,
+    batcher::isolating_bad_rows,
+    recorder::Run,
+    scoring::{AiPlan, Job, Scheduler},
+    tickets::{Ticket, Tickets},
+};
+
+#[derive(Clone)]
+pub struct Desk {
+    pub store: Store,
+    pub node: NodeId,
+    pub tickets: Tickets,
+    pub routing: Routing,
+    pub scheduler: Scheduler,
+}
+
+struct Candidate {
+    identity: RunIdentity,
+    request: ScoringRequest,
+    canonical: Canonical,
+    ai_profile_version: Option<i32>,
+    /// A refusal counts only if the request turns out not to be a replay.
+    seat: Result<Seat, ErrorCode>,
+    _room: Reservation,
+}
+
+struct Seat {
+    ticket: Ticket,
+    footprint: usize,
+    format: EventFormat,
+    ai: AiPlan,
+}
+
+/// Who holds a candidate's idempotency key.
+enum Holder {
+    Itself,
+    Another(Existing),
+    Nobody,
+}
+
+impl Desk {
+    pub(super) async fn admit(&self, batch: Vec<Admit>) -> Vec<Result<Admitted, Problem>> {
+        let candidates: Vec<_> = batch.into_iter().map(|message| self.seat(message)).collect();
+        let holders = isolating_bad_rows(&candidates, async |candidates| {
+            let result = match self.commit(candidates).await {
+                Err(StoreError::Unavailable(_)) => self.commit(candidates).await,
+                result => result,
+            };
+            result.inspect_err(|error| warn!(%error, requests = candidates.len(), "cannot admit"))
+        })
+        .await;
+        candidates
+            .into_iter()
+            .zip(holders)
+            .map(|(candidate, holder)| self.answer(candidate, holder.ok()))
+            .collect()
+    }
+
+    fn seat(&self, Admit { caller, request, canonical, vkey, room }: Admit) -> Candidate {
+        let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), caller.app_id, self.store.now());
+        let ai_profile_version = caller.active_profile.as_ref().map(|profile| profile.version);
+        let seat =
+            self.routing.mapping(caller.app_id).ok_or(ErrorCode::CallbackUnavailable).and_then(|mapping| {
+                let ai = AiPlan::new(&request, caller.active_profile, vkey, &self.routing);
+                let ai_place =
+                    matches!(ai, AiPlan::Call(_)).then(|| (identity.app_id, identity.account_id.clone()));
+                let footprint = canonical.footprint();
+                let ticket = self.tickets.take(identity.run_id, footprint, ai_place);
+                Ok(Seat {
+                    ticket: ticket.ok_or(ErrorCode::Overloaded)?,
+                    footprint,
+                    format: mapping.format(),
+                    ai,
+                })
+            });
+        Candidate { identity, request, canonical, ai_profile_version, seat, _room: room }
+    }
+
+    /// Inserts those that have a seat, and looks up whoever was not inserted.
+    async fn commit(&self, candidates: &[Candidate]) -> Result<Vec<Holder>, StoreError> {
+        let seated: Vec<_> = candidates.iter().filter_map(Candidate::as_new_run).collect();
+        let inserted = runs::insert(&self.store, self.node, &seated).await?;
+        let identities = candidates.iter().map(|candidate| &candidate.identity);
+        let others: Vec<_> = identities.clone().filter(|run| !inserted.contains(&run.run_id)).collect();
+        let existing = runs::find_existing(&self.store, &others).await?;
+        let holder = |run: &RunIdentity| {
+            if inserted.contains(&run.run_id) {
+                return Holder::Itself;
+            }
+            match existing.get(&run.into()) {
+                Some(found) if found.summary.run_id == run.run_id => Holder::Itself,
+                Some(found) => Holder::Another(found.clone()),
+                None => Holder::Nobody,
+            }
+        };
+        Ok(identities.map(holder).collect())
+    }
+
+    fn answer(&self, candidate: Candidate, holder: Option<Holder>) -> Result<Admitted, Problem> {
+        match (holder, candidate.seat) {
+            (Some(Holder::Itself), Ok(seat)) => self.schedule(candidate.identity, candidate.request, seat),
+            (Some(Holder::Another(run)), _) if run.fingerprint == candidate.canonical.fingerprint => {
+                Ok(Admitted::Replay(run.summary))
+            }
+            (Some(Holder::Another(run)), _) => {
+                Err(Problem::about_run(ErrorCode::IdempotencyConflict, run.summary.run_id))
+            }
+            (Some(_), Err(refusal)) => Err(refusal.into()),
+            // `Nobody`, with a seat: the run that held the key was erased between the two statements.
+            (Some(Holder::Nobody), Ok(_)) | (None, _) => Err(ErrorCode::StorageUnavailable.into()),
+        }
+    }
+
+    fn schedule(
+        &self,
+        identity: RunIdentity,
+        request: ScoringRequest,
+        seat: Seat,
+    ) -> Result<Admitted, Problem> {
+        let (run_id, summary) = (identity.run_id, identity.summary(RunStatus::Pending));
+        let run = Arc::new(Run { identity, format: seat.format, _ticket: Some(seat.ticket) });
+        if self
+            .scheduler
+            .schedule(run, Job { request: Arc::new(request), footprint: seat.footprint, ai: seat.ai })
+            .is_err()
+        {
+            error!(%run_id, "a committed run could not be scheduled");
+            return Err(Problem::about_run(ErrorCode::SchedulingFailed, run_id));
+        }
+        debug!(%run_id, app_id = %summary.app_id, "run admitted");
+        Ok(Admitted::New(summary))
+    }
+}
+
+impl Candidate {
+    fn as_new_run(&self) -> Option<NewRun<'_>> {
+        self.seat.as_ref().ok().map(|seat| NewRun {
+            identity: &self.identity,
+            request: &self.canonical,
+            protocol: seat.format.protocol(),
+            ai_profile_version: self.ai_profile_version,
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! Admission: idempotency and capacity, then commit, then schedule.
+//!
+//! Commit and scheduling both happen here, so a client that hangs up cannot come between them. A commit whose answer
+//! was lost may have happened: if the second try finds our own run id, the run is ours to schedule. If there is no
+//! answer then either, its ticket is dropped and Recovery ends it.
+
+mod desk;
+
+use actix::{Actor, Context, Handler, Message, Supervised};
+pub use desk::Desk;
+use domain::{
+    ai::VKey,
+    problem::Problem,
+    request::{Canonical, ScoringRequest},
+    run::RunSummary,
+};
+
+use crate::{
+    Caller, Reservation,
+    batcher::{Batcher, Reply},
+    supervisor::long_lived,
+};
+
+#[derive(Message)]
+#[rtype(result = "Result<Admitted, Problem>")]
+pub struct Admit {
+    pub caller: Caller,
+    pub request: ScoringRequest,
+    pub canonical: Canonical,
+    pub vkey: Option<VKey>,
+    pub room: Reservation,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Admitted {
+    New(RunSummary),
+    /// The same request was admitted before. This is that run, as it is now.
+    Replay(RunSummary),
+}
+
+pub struct Admission {
+    desk: Desk,
+    commits: Batcher<Admit, Result<Admitted, Problem>>,
+}
+
+long_lived!(Admission, "admission");
+
+impl Admission {
+    pub fn new(desk: Desk) -> Self {
+        Self { desk, commits: Batcher::default() }
+    }
+}
+
+impl Actor for Admission {
+    type Context = Context<Self>;
+
+    fn started(&mut self, ctx: &mut Context<Self>) {
+        let desk = self.desk.clone();
+        self.commits = Batcher::start(ctx, async move |batch| desk.admit(batch).await);
+    }
+}
+
+impl Supervised for Admission {}
+
+impl Handler<Admit> for Admission {
+    type Result = Reply<Result<Admitted, Problem>>;
+
+    fn handle(&mut self, message: Admit, _: &mut Context<Self>) -> Self::Result {
+        self.commits.push(message)
+    }
+}
+
+#[cfg(test)]
+mod tests;

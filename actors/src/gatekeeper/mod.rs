@@ -1,0 +1,110 @@
+//! Gatekeeper: says which app a key belongs to, and which AI profile is active.
+//!
+//! Look-ups share a round trip as commits do. Each is made after its request arrived, so a revoked key stops working
+//! at once, with no cache to expire.
+
+use std::{cell::RefCell, sync::Arc};
+
+use actix::{Actor, Context, Handler, Message, Supervised};
+use domain::{ai::AiProfile, app_key::KeyHash, ids::AppId, problem::ErrorCode};
+use entities::{Store, StoreError, apps, profiles};
+use tracing::{error, warn};
+
+use crate::{
+    Reservation,
+    batcher::{Batcher, Reply},
+    supervisor::long_lived,
+};
+
+#[derive(Message)]
+#[rtype(result = "Result<Caller, ErrorCode>")]
+pub struct Authenticate {
+    pub key: KeyHash,
+    pub _room: Reservation,
+}
+
+/// An app that may score leads.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub app_id: AppId,
+    pub(crate) active_profile: Option<Arc<AiProfile>>,
+}
+
+pub struct Gatekeeper {
+    store: Store,
+    lookups: Batcher<Authenticate, Result<Caller, ErrorCode>>,
+}
+
+long_lived!(Gatekeeper, "gatekeeper");
+
+impl Gatekeeper {
+    pub fn new(store: Store) -> Self {
+        Self { store, lookups: Batcher::default() }
+    }
+}
+
+impl Actor for Gatekeeper {
+    type Context = Context<Self>;
+
+    fn started(&mut self, ctx: &mut Context<Self>) {
+        let desk = Desk { store: self.store.clone(), last_profile: RefCell::default() };
+        self.lookups = Batcher::start(ctx, async move |batch: Vec<Authenticate>| {
+            desk.look_up(&batch).await.unwrap_or_else(|error| {
+                warn!(%error, "cannot authenticate");
+                vec![Err(ErrorCode::StorageUnavailable); batch.len()]
+            })
+        });
+    }
+}
+
+impl Supervised for Gatekeeper {}
+
+impl Handler<Authenticate> for Gatekeeper {
+    type Result = Reply<Result<Caller, ErrorCode>>;
+
+    fn handle(&mut self, message: Authenticate, _: &mut Context<Self>) -> Self::Result {
+        self.lookups.push(message)
+    }
+}
+
+struct Desk {
+    store: Store,
+    /// A version never changes, so it is safe to remember.
+    last_profile: RefCell<Option<Arc<AiProfile>>>,
+}
+
+impl Desk {
+    async fn look_up(&self, batch: &[Authenticate]) -> Result<Vec<Result<Caller, ErrorCode>>, StoreError> {
+        let mut keys: Vec<_> = batch.iter().map(|message| message.key).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let known = apps::authenticate(&self.store, keys).await?;
+        let active_profile = match known.values().find_map(|access| access.active_profile) {
+            Some(version) => self.profile(version).await?,
+            None => None,
+        };
+        let answer = |message: &Authenticate| match known.get(&message.key) {
+            None => Err(ErrorCode::Unauthorized),
+            Some(access) if !access.lead_scoring => Err(ErrorCode::Forbidden),
+            Some(access) => Ok(Caller { app_id: access.app_id, active_profile: active_profile.clone() }),
+        };
+        Ok(batch.iter().map(answer).collect())
+    }
+
+    async fn profile(&self, version: i32) -> Result<Option<Arc<AiProfile>>, StoreError> {
+        if self.last_profile.borrow().as_ref().is_none_or(|profile| profile.version != version) {
+            let found = match profiles::find(&self.store, version).await {
+                Err(error) if !error.may_pass() => {
+                    error!(%error, version, "the active AI profile is broken, so runs go without. Activate another");
+                    None
+                }
+                found => found?,
+            };
+            self.last_profile.replace(found.map(|stored| Arc::new(stored.profile)));
+        }
+        Ok(self.last_profile.borrow().clone())
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,146 @@
+//! What this node counts, for Prometheus. No label holds anything that a caller sent.
+
+use std::{fmt, sync::Arc, time::Duration};
+
+use domain::{
+    ai::{AiErrorCode, Usage},
+    problem::ErrorCode,
+    result::ScoringMode,
+    run::{FailureCode, Outcome},
+};
+use entities::{Store, events};
+use prometheus_client::{
+    encoding::text::encode,
+    metrics::{
+        counter::Counter,
+        family::Family,
+        gauge::ConstGauge,
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::Registry,
+};
+use strum::IntoEnumIterator;
+
+use crate::tickets::Tickets;
+
+type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
+
+#[derive(Clone, Default)]
+pub struct Metrics(Arc<Instruments>);
+
+struct Instruments {
+    admissions: Counters<1>,
+    runs: Counters<2>,
+    failures: Counters<1>,
+    fallbacks: Counters<1>,
+    ai_duration: Histogram,
+    ai_tokens: Counters<1>,
+    deliveries: Counters<1>,
+    restarts: Counters<1>,
+}
+
+/// A series that starts at zero shows its first increase. One that first appears at 1 does not, and no alert fires.
+fn zeroed<T: Into<&'static str>>(label: &'static str, values: impl IntoIterator<Item = T>) -> Counters<1> {
+    let counters = Counters::default();
+    values.into_iter().for_each(|value| drop(counters.get_or_create(&[(label, value.into())])));
+    counters
+}
+
+impl Default for Instruments {
+    fn default() -> Self {
+        let refusals =
+            ErrorCode::iter().filter(|code| !matches!(code.status().0, 404 | 405)).map(<&str>::from);
+        let runs = Counters::default();
+        for mode in ScoringMode::iter() {
+            drop(runs.get_or_create(&[("status", "completed"), ("mode", mode.into())]));
+        }
+        drop(runs.get_or_create(&[("status", "failed"), ("mode", "none")]));
+        Self {
+            admissions: zeroed("result", refusals.chain(["accepted", "replayed"])),
+            runs,
+            failures: zeroed("code", FailureCode::iter()),
+            fallbacks: zeroed("code", AiErrorCode::iter()),
+            ai_duration: Histogram::new(exponential_buckets(0.25, 2.0, 10)),
+            ai_tokens: zeroed("kind", ["prompt", "completion"]),
+            deliveries: zeroed("result", ["delivered", "retry", "dead"]),
+            restarts: Counters::default(),
+        }
+    }
+}
+
+impl Metrics {
+    /// `result` is `accepted`, `replayed` or an `error_code`.
+    pub fn admission(&self, result: &'static str) {
+        self.0.admissions.get_or_create(&[("result", result)]).inc();
+    }
+
+    pub(crate) fn run_ended(&self, outcome: &Outcome) {
+        let mode = match outcome {
+            Outcome::Completed(result) => {
+                if let Some(code) = result.ai_error_code {
+                    self.0.fallbacks.get_or_create(&[("code", code.into())]).inc();
+                }
+                result.scoring_mode.into()
+            }
+            Outcome::Failed(code) => {
+                self.0.failures.get_or_create(&[("code", code.into())]).inc();
+                "none"
+            }
+        };
+        self.0.runs.get_or_create(&[("status", outcome.status().into()), ("mode", mode)]).inc();
+    }
+
+    pub(crate) fn ai_step(&self, duration: Duration, usage: Option<Usage>) {
+        self.0.ai_duration.observe(duration.as_secs_f64());
+        if let Some(usage) = usage {
+            self.0.ai_tokens.get_or_create(&[("kind", "prompt")]).inc_by(usage.prompt_tokens);
+            self.0.ai_tokens.get_or_create(&[("kind", "completion")]).inc_by(usage.completion_tokens);
+        }
+    }
+
+    pub(crate) fn delivery(&self, result: &'static str) {
+        self.0.deliveries.get_or_create(&[("result", result)]).inc();
+    }
+
+    pub(crate) fn restarts(&self, actor: &'static str) -> Counter {
+        self.0.restarts.get_or_create_owned(&[("actor", actor)])
+    }
+
+    /// The counters, and the gauges as they stand now. The backlog is left out while the database is away.
+    pub(crate) async fn render(&self, store: &Store, tickets: &Tickets) -> Result<String, fmt::Error> {
+        let backlogs = events::backlogs(store).await;
+        let (runs, bytes) = tickets.load();
+        let mut registry = Registry::with_prefix("leadscore");
+        let counted = &self.0;
+        registry.register("admissions", "Posted runs, by how they were answered", counted.admissions.clone());
+        registry.register("runs", "Runs that this node ended", counted.runs.clone());
+        registry.register("run_failures", "Failed runs, by error_code", counted.failures.clone());
+        registry.register("ai_fallbacks", "Degraded runs, by ai_error_code", counted.fallbacks.clone());
+        registry.register(
+            "ai_duration_seconds",
+            "The time of both AI calls together",
+            counted.ai_duration.clone(),
+        );
+        registry.register("ai_tokens", "Tokens that providers reported", counted.ai_tokens.clone());
+        registry.register("deliveries", "Webhook attempts, by what came of them", counted.deliveries.clone());
+        registry.register("actor_restarts", "Restarts after a panic", counted.restarts.clone());
+
+        let mut gauge = |name, help, value: i64| registry.register(name, help, ConstGauge::new(value));
+        gauge("live_runs", "Runs that this node holds", runs as i64);
+        gauge("live_bytes", "The memory counted against MAX_LIVE_BYTES", bytes as i64);
+        gauge("database_up", "Whether the database answered this scrape", backlogs.is_ok().into());
+        if let Ok(backlogs) = backlogs {
+            let oldest = backlogs.values().filter_map(|backlog| backlog.oldest_pending).min();
+            let age = oldest.map_or(0, |time| (store.now().utc() - time.utc()).num_seconds());
+            gauge(
+                "pending_events",
+                "Events to be sent, on all nodes",
+                backlogs.values().map(|b| b.pending).sum(),
+            );
+            gauge("dead_events", "Events given up on, on all nodes", backlogs.values().map(|b| b.dead).sum());
+            gauge("oldest_pending_event_age_seconds", "Since the oldest pending event's run ended", age);
+        }
+        let mut text = String::new();
+        encode(&mut text, &registry).map(|()| text)
+    }
+}

@@ -1,0 +1,139 @@
+//! One running daemon's actors, and what the HTTP edge and the signals may ask of them.
+
+mod drain;
+mod start;
+
+use std::{fmt, time::Duration};
+
+use actix::{Addr, Recipient};
+use domain::{
+    app_key::KeyHash,
+    ids::NodeId,
+    problem::{ErrorCode, Problem},
+};
+use entities::Store;
+use futures_util::future::join_all;
+pub use start::StartError;
+use tokio::sync::watch;
+use tracing::{info, warn};
+
+use crate::{
+    Admit, Admitted, Caller, Metrics, Rehearsal, Reservation, Routing,
+    admission::Admission,
+    gatekeeper::{Authenticate, Gatekeeper},
+    intake::Intake,
+    outbox::{Outbox, RedeliverDead},
+    provider::Provider,
+    recovery::{Recovery, Sweep},
+    supervisor::Ping,
+    tickets::Tickets,
+};
+
+/// What a request costs before its body is read. It bounds the queue for authentication.
+const REQUEST_OVERHEAD: usize = 8 << 10;
+/// Longer than the longest backoff of a restart.
+const PING_TIMEOUT: Duration = Duration::from_secs(3);
+
+pub struct Node {
+    id: NodeId,
+    store: Store,
+    routing: Routing,
+    metrics: Metrics,
+    tickets: Tickets,
+    intake: Intake,
+    recovered: watch::Receiver<bool>,
+    gatekeeper: Addr<Gatekeeper>,
+    admission: Addr<Admission>,
+    provider: Addr<Provider>,
+    outbox: Addr<Outbox>,
+    recovery: Addr<Recovery>,
+    everyone: Vec<Recipient<Ping>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Readiness {
+    Ready,
+    Recovering,
+    Draining,
+    ActorsUnresponsive,
+    DatabaseUnavailable,
+}
+
+impl Node {
+    pub fn id(&self) -> NodeId {
+        self.id
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn routing(&self) -> &Routing {
+        &self.routing
+    }
+
+    pub fn metrics(&self) -> &Metrics {
+        &self.metrics
+    }
+
+    pub fn rehearsal(&self) -> Rehearsal {
+        Rehearsal { provider: self.provider.clone(), routing: self.routing.clone() }
+    }
+
+    /// Room for one more request. Its body has to be added with [`Reservation::grow`].
+    pub fn make_room(&self) -> Result<Reservation, ErrorCode> {
+        self.intake.reserve(REQUEST_OVERHEAD).ok_or(ErrorCode::Overloaded)
+    }
+
+    pub async fn authenticate(&self, key: KeyHash) -> Result<Caller, ErrorCode> {
+        let message = Authenticate { key, _room: self.make_room()? };
+        self.gatekeeper.send(message).await.unwrap_or(Err(ErrorCode::Overloaded))
+    }
+
+    pub async fn admit(&self, message: Admit) -> Result<Admitted, Problem> {
+        // A restart of Admission may have cut a commit short, and this is the one answer that allows for that.
+        self.admission.send(message).await.unwrap_or_else(|_| Err(ErrorCode::StorageUnavailable.into()))
+    }
+
+    pub async fn recover_now(&self) {
+        match self.recovery.send(Sweep).await {
+            Ok(Ok(runs)) => info!(interrupted_runs = runs, "recovery done"),
+            Ok(Err(error)) => warn!(%error, "cannot recover now"),
+            Err(error) => warn!(%error, "cannot recover now"),
+        }
+    }
+
+    pub fn redeliver_dead(&self) {
+        self.outbox.do_send(RedeliverDead);
+    }
+
+    /// Returns once the runs of any node that crashed before this one started have been ended.
+    pub async fn recovered(&self) {
+        _ = self.recovered.clone().wait_for(|&recovered| recovered).await;
+    }
+
+    pub async fn is_healthy(&self) -> bool {
+        let pings = self.everyone.iter().map(|actor| actor.send(Ping).timeout(PING_TIMEOUT));
+        join_all(pings).await.iter().all(Result::is_ok)
+    }
+
+    pub async fn readiness(&self) -> Readiness {
+        if self.tickets.is_closed() {
+            Readiness::Draining
+        } else if !self.is_healthy().await {
+            Readiness::ActorsUnresponsive
+        } else if self.store.sync_clock().await.is_err() {
+            Readiness::DatabaseUnavailable
+        } else if *self.recovered.borrow() {
+            Readiness::Ready
+        } else {
+            Readiness::Recovering
+        }
+    }
+
+    /// In Prometheus's text format.
+    pub async fn render_metrics(&self) -> Result<String, fmt::Error> {
+        self.metrics.render(&self.store, &self.tickets).await
+    }
+}

@@ -1,0 +1,116 @@
+//! Starting the actors and introducing them to each other.
+
+use std::{num::NonZero, thread::available_parallelism};
+
+use actix::Arbiter;
+use config::Settings;
+use entities::{ConnectError, Purpose, Store, nodes::Presence};
+use tokio::sync::watch;
+
+use super::Node;
+use crate::{
+    Metrics, Routing,
+    admission::{self, Admission},
+    gatekeeper::Gatekeeper,
+    intake::Intake,
+    outbound::client_builder,
+    outbox::{Courier, Outbox},
+    provider::{Provider, ProviderClient},
+    recorder::{Ledger, Recorder},
+    recovery::{Recovery, Sweeper},
+    retention::Retention,
+    scoring::Scheduler,
+    supervisor::supervise,
+    tickets::Tickets,
+};
+
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    Database(#[from] ConnectError),
+    #[error(
+        "cannot set up outbound HTTPS. Check the system's CA certificates, SSL_CERT_FILE and OUTBOUND_PROXY"
+    )]
+    Http(#[from] reqwest::Error),
+}
+
+impl Node {
+    /// The actors that mostly wait for the database share the calling thread. Scoring gets a thread per core, and the
+    /// two that speak TLS get one each.
+    pub async fn start(settings: &Settings) -> Result<Self, StartError> {
+        let store =
+            Store::connect(&settings.database_url, Purpose::Daemon { pool_size: settings.database_pool })
+                .await?;
+        let presence = Presence::join(&store).await?;
+        let (id, limits, proxy) = (presence.node(), settings.limits, settings.outbound_proxy.as_ref());
+        let (routing, metrics, tickets) = (Routing::new(settings), Metrics::default(), Tickets::new(limits));
+        let here = Arbiter::current();
+        let new_thread = || Arbiter::new().handle();
+
+        let courier = Courier {
+            client: client_builder(proxy)?.build()?,
+            store: store.clone(),
+            routing: routing.clone(),
+            schedule: settings.retry_schedule.clone(),
+            metrics: metrics.clone(),
+        };
+        let outbox =
+            supervise(Outbox::new(courier, id, limits.delivery_concurrency), &new_thread(), &metrics);
+
+        let recorder = Recorder::new(store.clone(), outbox.clone().recipient(), metrics.clone());
+        let recorder = supervise(recorder, &here, &metrics);
+
+        let provider = Provider::new(ProviderClient::new(proxy)?, limits.ai_concurrency, metrics.clone());
+        let provider = supervise(provider, &new_thread(), &metrics);
+
+        let scheduler = Scheduler {
+            threads: (0..available_parallelism().map_or(1, NonZero::get)).map(|_| new_thread()).collect(),
+            provider: provider.clone(),
+            ledger: Ledger::kept_by(recorder.clone()),
+        };
+        let desk = admission::Desk {
+            store: store.clone(),
+            node: id,
+            tickets: tickets.clone(),
+            routing: routing.clone(),
+            scheduler,
+        };
+        let admission = supervise(Admission::new(desk), &here, &metrics);
+        let gatekeeper = supervise(Gatekeeper::new(store.clone()), &here, &metrics);
+
+        let (announce_recovered, recovered) = watch::channel(false);
+        let sweeper = Sweeper {
+            store: store.clone(),
+            tickets: tickets.clone(),
+            recorder: recorder.clone().recipient(),
+        };
+        let recovery = supervise(Recovery::new(presence, sweeper, announce_recovered), &here, &metrics);
+        let retention = supervise(Retention::new(store.clone(), settings.retention), &here, &metrics);
+
+        let everyone = vec![
+            gatekeeper.clone().recipient(),
+            admission.clone().recipient(),
+            provider.clone().recipient(),
+            recorder.recipient(),
+            outbox.clone().recipient(),
+            recovery.clone().recipient(),
+            retention.recipient(),
+        ];
+        let intake = Intake::default();
+        Ok(Self {
+            id,
+            store,
+            routing,
+            metrics,
+            tickets,
+            intake,
+            recovered,
+            gatekeeper,
+            admission,
+            provider,
+            outbox,
+            recovery,
+            everyone,
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! One attempt to deliver one event: sign, send, judge, and have it written.
+
+use std::time::{Duration, Instant};
+
+use actix::Addr;
+use domain::{
+    time::Timestamp,
+    webhook::{ATTEMPT_TIMEOUT, Answer, MAX_REPLY_BYTES, Mapping, NextStep, RetrySchedule, Verdict, judge},
+};
+use entities::{
+    Store,
+    events::{Attempt, Claimed, Disposition, LaneKey},
+};
+use reqwest::{
+    Client,
+    header::{CONTENT_TYPE, RETRY_AFTER},
+};
+use tokio::time::sleep;
+use tracing::{debug, error, warn};
+
+use super::{Outbox, POLL_INTERVAL, Settle, Wake, lane::Place};
+use crate::{Metrics, Routing, batcher::until_stored, outbound::read_capped};
+
+#[derive(Clone)]
+pub struct Courier {
+    pub client: Client,
+    pub store: Store,
+    pub routing: Routing,
+    pub schedule: RetrySchedule,
+    pub metrics: Metrics,
+}
+
+impl Courier {
+    pub(super) async fn deliver(self, lane: LaneKey, event: Claimed, place: Place, outbox: Addr<Outbox>) {
+        let app = lane.app_id;
+        // If a reload has just taken the mapping away, the lease runs out and the event waits with its attempts unused.
+        let Some(mapping) = self.routing.mapping(app).filter(|mapping| mapping.protocol() == lane.protocol)
+        else {
+            return;
+        };
+        let attempt = self.attempt(&mapping, &event).await;
+        self.announce(&event, &attempt);
+        drop(place.sending);
+
+        if let Err(error) = until_stored(|| outbox.send(Settle(app, attempt))).await {
+            error!(event_id = %event.event_id, %error, "an attempt was not logged, and will be made again");
+        }
+        let lane_was_stalled = place.unsettled.semaphore().available_permits() == 0;
+        drop(place.unsettled);
+        if lane_was_stalled {
+            outbox.do_send(Wake(app));
+        }
+        if let Some(wait) =
+            attempt.disposition.due_at().map(|time| self.until(time)).filter(|wait| *wait < POLL_INTERVAL)
+        {
+            sleep(wait).await;
+            outbox.do_send(Wake(app));
+        }
+    }
+
+    fn until(&self, time: Timestamp) -> Duration {
+        (time.utc() - self.store.now().utc()).to_std().unwrap_or_default()
+    }
+
+    async fn attempt(&self, mapping: &Mapping, event: &Claimed) -> Attempt {
+        let (started_at, stopwatch) = (self.store.now(), Instant::now());
+        let (http_status, verdict) = self.send(mapping, event, started_at).await;
+        let number = event.attempts.saturating_add(1);
+        let disposition =
+            match self.schedule.next(verdict, number.unsigned_abs(), rand::random_range(-1.0..=1.0)) {
+                NextStep::Delivered => Disposition::Delivered,
+                NextStep::RetryIn(delay) => Disposition::DueAt((self.store.now().utc() + delay).into()),
+                NextStep::Dead => Disposition::Dead,
+            };
+        let (acknowledgement, error) = match verdict {
+            Verdict::Delivered(acknowledgement) => (acknowledgement, None),
+            Verdict::Retry { error, .. } | Verdict::Refused(error) => (None, Some(error)),
+        };
+        Attempt {
+            event_id: event.event_id,
+            lease: event.lease,
+            redelivery: event.redeliveries,
+            number,
+            started_at,
+            duration: stopwatch.elapsed(),
+            http_status,
+            error,
+            acknowledgement,
+            disposition,
+        }
+    }
+
+    async fn send(&self, mapping: &Mapping, event: &Claimed, now: Timestamp) -> (Option<u16>, Verdict) {
+        let mut request =
+            self.client.post(mapping.url.url().clone()).header(CONTENT_TYPE, "application/json");
+        for (name, value) in mapping.signed_headers(event.event_id, event.body.as_bytes(), now.utc()) {
+            request = request.header(name, value);
+        }
+        let judge = |answer| judge(mapping.protocol(), answer, now.utc());
+        match request.body(event.body.clone()).timeout(ATTEMPT_TIMEOUT).send().await {
+            Ok(response) => {
+                let status = response.status().as_u16();
+                let retry_after = response.headers().get(RETRY_AFTER).cloned();
+                let retry_after = retry_after.as_ref().and_then(|value| value.to_str().ok());
+                // The status has been given. A body that is too long or breaks off is only no acknowledgement.
+                let body = read_capped(response, MAX_REPLY_BYTES).await.ok().flatten().unwrap_or_default();
+                (Some(status), judge(Answer::Reply { status, retry_after, body: &body }))
+            }
+            Err(error) if error.is_timeout() => (None, judge(Answer::Timeout)),
+            Err(error) => {
+                warn!(event_id = %event.event_id, cause = %root_cause(&error), "cannot reach the receiver");
+                (None, judge(Answer::Unreachable))
+            }
+        }
+    }
+
+    fn announce(&self, &Claimed { event_id, run_id, .. }: &Claimed, attempt: &Attempt) {
+        let (number, status, error) = (attempt.number, attempt.http_status, attempt.error.map(<&str>::from));
+        let result = match attempt.disposition {
+            Disposition::Delivered => {
+                debug!(%run_id, %event_id, attempt = number, status, "event delivered");
+                "delivered"
+            }
+            Disposition::DueAt(retry_at) => {
+                warn!(%run_id, %event_id, attempt = number, status, error, %retry_at, "delivery failed");
+                "retry"
+            }
+            Disposition::Dead => {
+                error!(%run_id, %event_id, attempt = number, status, error, "event is dead until it is redelivered");
+                "dead"
+            }
+        };
+        self.metrics.delivery(result);
+    }
+}
+
+/// The innermost error says whether it was DNS, TLS or a refusal. The outermost holds the URL.
+fn root_cause(error: &reqwest::Error) -> String {
+    let causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
+    causes.last().map_or_else(|| "unknown".into(), ToString::to_string)
+}

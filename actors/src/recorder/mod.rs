@@ -1,0 +1,173 @@
+//! Recorder: the only writer of a run's transitions. The last one always commits together with its event.
+
+mod ledger;
+
+use std::{collections::HashSet, sync::Arc};
+
+use actix::{Actor, Context, Handler, Message, Recipient, Supervised};
+use domain::{
+    ids::{EventId, RunId},
+    run::{Outcome, RunIdentity},
+    webhook::{EventFormat, event_body},
+};
+use entities::{
+    Store, StoreError,
+    runs::{self, Ending},
+};
+pub use ledger::Ledger;
+use tracing::{info, warn};
+use uuid::Uuid;
+
+use crate::{
+    Metrics,
+    batcher::{Batcher, Reply, isolating_bad_rows},
+    outbox::Wake,
+    supervisor::long_lived,
+    tickets::Ticket,
+};
+
+/// What it takes to end a run. Its ticket goes back when the last holder lets go, which is after the commit.
+pub struct Run {
+    pub identity: RunIdentity,
+    pub format: EventFormat,
+    pub _ticket: Option<Ticket>,
+}
+
+/// Writes `running`.
+#[derive(Message)]
+#[rtype(result = "Recorded")]
+pub struct Start(pub RunId);
+
+#[derive(Clone, Message)]
+#[rtype(result = "Recorded")]
+pub struct Finish {
+    pub run: Arc<Run>,
+    pub outcome: Arc<Outcome>,
+}
+
+pub type Recorded = Result<Transition, StoreError>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transition {
+    Made,
+    /// The run had already ended, or was erased. Nothing was written.
+    Lost,
+}
+
+impl Transition {
+    fn made_if(changed: bool) -> Self {
+        if changed { Self::Made } else { Self::Lost }
+    }
+}
+
+pub struct Recorder {
+    desk: Desk,
+    starts: Batcher<RunId, Recorded>,
+    finishes: Batcher<Finish, Recorded>,
+}
+
+long_lived!(Recorder, "recorder");
+
+impl Recorder {
+    pub fn new(store: Store, outbox: Recipient<Wake>, metrics: Metrics) -> Self {
+        Self {
+            desk: Desk { store, outbox, metrics },
+            starts: Batcher::default(),
+            finishes: Batcher::default(),
+        }
+    }
+}
+
+impl Actor for Recorder {
+    type Context = Context<Self>;
+
+    fn started(&mut self, ctx: &mut Context<Self>) {
+        let desk = self.desk.clone();
+        self.starts = Batcher::start(ctx, async move |batch: Vec<_>| {
+            isolating_bad_rows(&batch, async |runs| desk.start(runs).await).await
+        });
+        let desk = self.desk.clone();
+        self.finishes = Batcher::start(ctx, async move |batch: Vec<_>| {
+            isolating_bad_rows(&batch, async |finishes| desk.finish(finishes).await).await
+        });
+    }
+}
+
+impl Supervised for Recorder {}
+
+impl Handler<Start> for Recorder {
+    type Result = Reply<Recorded>;
+
+    fn handle(&mut self, Start(run): Start, _: &mut Context<Self>) -> Self::Result {
+        self.starts.push(run)
+    }
+}
+
+impl Handler<Finish> for Recorder {
+    type Result = Reply<Recorded>;
+
+    fn handle(&mut self, message: Finish, _: &mut Context<Self>) -> Self::Result {
+        self.finishes.push(message)
+    }
+}
+
+#[derive(Clone)]
+struct Desk {
+    store: Store,
+    outbox: Recipient<Wake>,
+    metrics: Metrics,
+}
+
+impl Desk {
+    async fn start(&self, batch: &[RunId]) -> Result<Vec<Transition>, StoreError> {
+        let live = runs::mark_running(&self.store, batch).await?;
+        Ok(batch.iter().map(|run| Transition::made_if(live.contains(run))).collect())
+    }
+
+    async fn finish(&self, batch: &[Finish]) -> Result<Vec<Transition>, StoreError> {
+        let endings: Vec<_> = batch.iter().map(|finish| self.ending(finish)).collect();
+        let mut ended = runs::finish(&self.store, &endings)
+            .await
+            .inspect_err(|error| warn!(%error, runs = batch.len(), "cannot record"))?;
+        for app in endings.iter().map(|ending| ending.app_id).collect::<HashSet<_>>() {
+            self.outbox.do_send(Wake(app));
+        }
+        let transition = |ending: &Ending| {
+            let made = ended.remove(&ending.run_id);
+            if made {
+                self.announce(ending);
+            }
+            Transition::made_if(made)
+        };
+        Ok(endings.iter().map(transition).collect())
+    }
+
+    fn ending<'a>(&self, Finish { run, outcome }: &'a Finish) -> Ending<'a> {
+        let (event_id, at) = (EventId(Uuid::now_v7()), self.store.now().max(run.identity.created_at));
+        Ending {
+            run_id: run.identity.run_id,
+            app_id: run.identity.app_id,
+            outcome,
+            at,
+            event_id,
+            protocol: run.format.protocol(),
+            event_body: event_body(run.format, event_id, &run.identity, outcome, at),
+        }
+    }
+
+    fn announce(&self, &Ending { run_id, app_id, outcome, .. }: &Ending) {
+        self.metrics.run_ended(outcome);
+        match outcome {
+            Outcome::Completed(result) => match result.ai_error_code {
+                None => info!(%run_id, %app_id, mode = %result.scoring_mode, "run completed"),
+                Some(code) => {
+                    warn!(%run_id, %app_id, mode = %result.scoring_mode, ai_error_code = %code, "run completed")
+                }
+            },
+            Outcome::Failed(error_code) => warn!(%run_id, %app_id, %error_code, "run failed"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,152 @@
+//! Scoring: one actor per run. It owns the request and the V-Key, and does rules, the AI step and the blend.
+//!
+//! It is never restarted, as a run is never scored twice. A panic ends its run as `internal_error`.
+
+mod scheduler;
+
+use std::sync::Arc;
+
+use actix::{Actor, ActorContext, ActorFutureExt, Addr, AsyncContext, Context, MailboxError, WrapFuture};
+use domain::{
+    ai::{self, AiFailure, AiProfile, Assessment, Route, VKey},
+    blend,
+    request::ScoringRequest,
+    rules::{self, RuleReport},
+    run::{FailureCode, Outcome},
+};
+use entities::StoreError;
+pub use scheduler::Scheduler;
+use tokio::task::{JoinError, spawn_blocking};
+use tracing::{debug, error};
+
+use crate::{
+    Routing,
+    provider::{Assess, Provider, TakeSlot},
+    recorder::{Ledger, Run, Transition},
+};
+
+/// Beyond this much memory, a request's rules may take long enough to hold up the other runs on its thread.
+const HEAVY_BYTES: usize = 64 << 10;
+
+pub struct Job {
+    pub request: Arc<ScoringRequest>,
+    pub footprint: usize,
+    pub ai: AiPlan,
+}
+
+/// What a run will do about AI. It is settled at admission, and only `Call` keeps the V-Key.
+pub enum AiPlan {
+    NotWanted,
+    Unavailable(AiFailure),
+    Call(Route),
+}
+
+impl AiPlan {
+    pub fn new(
+        request: &ScoringRequest,
+        profile: Option<Arc<AiProfile>>,
+        vkey: Option<VKey>,
+        routing: &Routing,
+    ) -> Self {
+        if !request.scoring_config.weights.wants_ai() {
+            return Self::NotWanted;
+        }
+        match ai::route(profile, vkey, &routing.providers()) {
+            Ok(route) => Self::Call(route),
+            Err(code) => Self::Unavailable(AiFailure::without_a_call(code)),
+        }
+    }
+}
+
+/// Why a run has no result.
+#[derive(Debug, thiserror::Error)]
+enum Halt {
+    #[error("the run has ended or was erased")]
+    NoLongerLive,
+    #[error(transparent)]
+    Storage(#[from] StoreError),
+    /// The call may have been made, and is never repeated.
+    #[error("the provider actor lost the call")]
+    CallLost(#[from] MailboxError),
+    #[error("the rules panicked")]
+    Rules(#[from] JoinError),
+}
+
+pub struct Scoring {
+    run: Arc<Run>,
+    job: Option<Job>,
+    provider: Addr<Provider>,
+    ledger: Ledger,
+}
+
+impl Actor for Scoring {
+    type Context = Context<Self>;
+
+    fn started(&mut self, ctx: &mut Context<Self>) {
+        let Some(job) = self.job.take() else { return ctx.stop() };
+        let scored = score(job, self.run.clone(), self.provider.clone(), self.ledger.clone());
+        ctx.spawn(scored.into_actor(self).map(|scored, this, ctx| this.conclude(scored, ctx)));
+    }
+}
+
+impl Scoring {
+    fn conclude(&mut self, scored: Result<Outcome, Halt>, ctx: &mut Context<Self>) {
+        let run_id = self.run.identity.run_id;
+        let outcome = match scored {
+            Ok(outcome) => outcome,
+            Err(Halt::NoLongerLive) => {
+                debug!(%run_id, "the run is no longer live, so nothing was sent to the provider");
+                return ctx.stop();
+            }
+            Err(error) => {
+                error!(%run_id, %error, "cannot score");
+                let in_storage = matches!(error, Halt::Storage(_));
+                Outcome::Failed(if in_storage {
+                    FailureCode::StorageError
+                } else {
+                    FailureCode::InternalError
+                })
+            }
+        };
+        let recorded = self.ledger.clone().finish(self.run.clone(), outcome);
+        ctx.spawn(recorded.into_actor(self).map(|(), _, ctx| ctx.stop()));
+    }
+}
+
+async fn score(job: Job, run: Arc<Run>, provider: Addr<Provider>, ledger: Ledger) -> Result<Outcome, Halt> {
+    let Job { request, footprint, ai } = job;
+    let report = apply_rules(&request, footprint).await?;
+    let ai = match ai {
+        AiPlan::NotWanted => None,
+        AiPlan::Unavailable(failure) => Some(Err(failure)),
+        AiPlan::Call(route) => Some(consult(&request, route, &run, &provider, &ledger).await?),
+    };
+    Ok(Outcome::Completed(blend::conclude(report, request.scoring_config.weights, ai)))
+}
+
+async fn apply_rules(request: &Arc<ScoringRequest>, footprint: usize) -> Result<RuleReport, JoinError> {
+    let evaluate = |request: &ScoringRequest| rules::evaluate(&request.snapshot, &request.scoring_config);
+    if footprint < HEAVY_BYTES {
+        return Ok(evaluate(request));
+    }
+    let request = request.clone();
+    spawn_blocking(move || evaluate(&request)).await
+}
+
+async fn consult(
+    request: &Arc<ScoringRequest>,
+    route: Route,
+    run: &Run,
+    provider: &Addr<Provider>,
+    ledger: &Ledger,
+) -> Result<Result<Assessment, AiFailure>, Halt> {
+    let slot = provider.send(TakeSlot).await?.ok_or(MailboxError::Closed)?;
+    // Written only now, after the wait: a run that was erased meanwhile must not reach a provider.
+    match ledger.start(run.identity.run_id).await? {
+        Transition::Made => Ok(provider.send(Assess { request: request.clone(), route, slot }).await?),
+        Transition::Lost => Err(Halt::NoLongerLive),
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,52 @@
+//! Starts each run's Scoring actor on one of several threads, and sees to it that the run ends whatever happens there.
+
+use std::{panic::AssertUnwindSafe, sync::Arc};
+
+use actix::{Addr, ArbiterHandle, Context};
+use domain::run::{FailureCode, Outcome};
+use futures_util::FutureExt;
+use rand::seq::IndexedRandom;
+use tracing::error;
+
+use super::{Job, Scoring};
+use crate::{
+    provider::Provider,
+    recorder::{Ledger, Run},
+};
+
+#[derive(Clone)]
+pub struct Scheduler {
+    pub threads: Arc<[ArbiterHandle]>,
+    pub provider: Addr<Provider>,
+    pub ledger: Ledger,
+}
+
+/// The run's thread is gone. The run is being ended as `scheduling_failed`.
+#[derive(Debug)]
+pub struct NotScheduled;
+
+impl Scheduler {
+    pub fn schedule(&self, run: Arc<Run>, job: Job) -> Result<(), NotScheduled> {
+        let scoring = self.actor(run.clone(), job);
+        let start = move || drop(actix::spawn(scoring.live(Context::new())));
+        if self.threads.choose(&mut rand::rng()).is_some_and(|thread| thread.spawn_fn(start)) {
+            return Ok(());
+        }
+        actix::spawn(self.ledger.clone().finish(run, Outcome::Failed(FailureCode::SchedulingFailed)));
+        Err(NotScheduled)
+    }
+
+    pub(super) fn actor(&self, run: Arc<Run>, job: Job) -> Scoring {
+        Scoring { run, job: Some(job), provider: self.provider.clone(), ledger: self.ledger.clone() }
+    }
+}
+
+impl Scoring {
+    pub(super) async fn live(self, ctx: Context<Self>) {
+        let (run, ledger) = (self.run.clone(), self.ledger.clone());
+        if AssertUnwindSafe(ctx.into_future(self)).catch_unwind().await.is_err() {
+            error!(run_id = %run.identity.run_id, "scoring panicked");
+            ledger.finish(run, Outcome::Failed(FailureCode::InternalError)).await;
+        }
+    }
+}
