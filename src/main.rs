@@ -1,7 +1,9 @@
 //! The `leadscore` binary: the command line, the HTTP edge and the operator's tools.
 
 mod cli;
+mod http;
 mod input;
+mod serve;
 
 use std::{alloc::System, process::ExitCode};
 

@@ -1,14 +1,36 @@
 //! The command line. Each command is a thin layer over `entities`, `actors` or `domain`.
 
+mod apps;
+pub mod context;
+mod doctor;
+mod erasure;
+mod notifications;
 pub mod output;
+pub mod profiles;
 pub mod result_view;
 mod score;
 
-use std::{io, path::PathBuf, process::ExitCode};
+use std::{
+    error::Error,
+    fmt::Display,
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+    str::FromStr,
+};
 
-use clap::{Parser, Subcommand};
+use clap::{
+    Parser, Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+    error::ErrorKind,
+};
+use config::Sources;
+use entities::{Purpose, schema};
+use serde_json::json;
+use strum::IntoEnumIterator;
 
-use self::output::Output;
+use self::{context::Context, output::Output};
+use crate::serve;
 
 /// Scores leads by rules and AI, and reports each result by signed webhook.
 #[derive(Parser)]
@@ -32,16 +54,34 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Create or upgrade the database schema
+    Migrate,
+    /// Run the daemon
+    Serve,
+    /// Check the settings, database, mappings and AI profile, and say how to mend each
+    Doctor,
+    #[command(flatten)]
+    Apps(apps::Command),
+    #[command(flatten)]
+    Profiles(profiles::Command),
+    #[command(flatten)]
+    Notifications(notifications::Command),
+    #[command(flatten)]
+    Erasure(erasure::Command),
     /// Score requests from a file, with no database and no AI
     Score(score::Score),
 }
 
 pub fn main() -> ExitCode {
-    match actix::System::new().block_on(run(Cli::parse())) {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return usage_error(&error),
+    };
+    match actix::System::new().block_on(run(cli)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if reader_has_gone(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", output::plain(&format!("{error:#}")));
+            complain(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
@@ -49,9 +89,52 @@ pub fn main() -> ExitCode {
 
 async fn run(cli: Cli) -> anyhow::Result<()> {
     let output = Output { json: cli.json };
+    let sources = Sources::from_environment(cli.config);
+    let context = async || Context::open(&sources, output, Purpose::Command).await;
     match cli.command {
+        Command::Migrate => migrate(&Context::open(&sources, output, Purpose::Migration).await?).await,
+        Command::Serve => serve::run(sources.clone()).await,
+        Command::Doctor => doctor::run(&sources, output).await,
+        Command::Apps(command) => apps::run(command, &context().await?).await,
+        Command::Profiles(command) => profiles::run(command, &context().await?).await,
+        Command::Notifications(command) => notifications::run(command, &context().await?).await,
+        Command::Erasure(command) => erasure::run(command, &context().await?).await,
         Command::Score(command) => command.run(output),
     }
+}
+
+async fn migrate(context: &Context) -> anyhow::Result<()> {
+    let applied = schema::migrate(&context.store).await?;
+    context.store.close().await;
+    context.output.show(&json!({ "applied": applied }), |_| match applied.as_slice() {
+        [] => "The schema is already current.".into(),
+        names => format!("Applied {}. The schema is current.", names.join(", ")),
+    })
+}
+
+/// Parses an enum by its names, and lists them in the help and the completions.
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: IntoEnumIterator + Display + FromStr<Err: Error + Send + Sync> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::iter().map(|value| &*value.to_string().leak()))
+        .try_map(|name| name.parse::<T>())
+}
+
+/// clap spreads an error over paragraphs. Every failure of ours is one line.
+fn usage_error(error: &clap::Error) -> ExitCode {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        error.exit();
+    }
+    let text = error.to_string();
+    let is_problem = |line: &&str| !line.starts_with("Usage:") && !line.starts_with("For more information");
+    let problem: Vec<_> = text.lines().take_while(is_problem).flat_map(str::split_whitespace).collect();
+    complain(&format!("{}. See --help", problem.join(" ").replace(" tip:", ";")));
+    ExitCode::from(2)
+}
+
+fn complain(line: &str) {
+    _ = writeln!(io::stderr(), "{}", output::plain(line));
 }
 
 fn reader_has_gone(error: &anyhow::Error) -> bool {

@@ -1,0 +1,122 @@
+//! Commands for apps and their keys.
+
+use clap::{ArgAction, Subcommand};
+use domain::{
+    app_key::AppKey,
+    ids::{AppId, AppName},
+};
+use entities::apps::{self, App, Change};
+use serde::Serialize;
+
+use super::{
+    context::Context,
+    output::{plain, table, yes_no},
+};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Create an app, and print its key once
+    CreateApp {
+        /// What you call it, such as omni-production
+        #[arg(long)]
+        name: AppName,
+        /// Withhold the lead_scoring permission
+        #[arg(long)]
+        no_lead_scoring: bool,
+    },
+    /// Give an app a new key, also after a revoke. The old one stops working
+    RotateAppKey {
+        app_id: AppId,
+        /// Print a key that works only after --commit, so that the caller can hold it first
+        #[arg(long, conflicts_with = "commit")]
+        prepare: bool,
+        /// Switch to the prepared key
+        #[arg(long)]
+        commit: bool,
+    },
+    /// Make an app inactive, so that its key stops working
+    RevokeAppKey { app_id: AppId },
+    /// Give or take away an app's permission
+    SetAppPermission {
+        app_id: AppId,
+        #[arg(long, required = true, action = ArgAction::Set, value_name = "true|false")]
+        lead_scoring: bool,
+    },
+    /// List the apps
+    ListApps,
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    app: App,
+    webhook_mapped: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    app_key: Option<&'a str>,
+}
+
+pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
+    let Context { store, author, .. } = context;
+    let key = AppKey::from_random(rand::random());
+    let (app_id, change, issued, said) = match command {
+        Command::ListApps => return list(context).await,
+        Command::CreateApp { name, no_lead_scoring } => {
+            let app = apps::create(store, author, &name, !no_lead_scoring, key.hash()).await?;
+            let said =
+                "Keep the key now: it is not shown again. Next, map the app_id in AI_PLATFORM_APP_WEBHOOKS.";
+            return report(context, app, Some(&key), said);
+        }
+        Command::RotateAppKey { app_id, commit: true, .. } => {
+            (app_id, Change::CommitKey, None, "The prepared key works now, and the old one does not.")
+        }
+        Command::RotateAppKey { app_id, prepare: true, .. } => {
+            let said = "Keep the key now: it is not shown again. It works after `rotate-app-key --commit`.";
+            (app_id, Change::PrepareKey(key.hash()), Some(&key), said)
+        }
+        Command::RotateAppKey { app_id, .. } => {
+            let said = "Keep the key now: it is not shown again. The old one no longer works.";
+            (app_id, Change::RotateKey(key.hash()), Some(&key), said)
+        }
+        Command::RevokeAppKey { app_id } => (
+            app_id,
+            Change::Revoke,
+            None,
+            "The app is inactive. `rotate-app-key` brings it back with a new key.",
+        ),
+        Command::SetAppPermission { app_id, lead_scoring } => {
+            let said = if lead_scoring { "The app may score leads." } else { "The app may not score leads." };
+            (app_id, Change::SetLeadScoring(lead_scoring), None, said)
+        }
+    };
+    report(context, apps::change(store, author, app_id, change).await?, issued, said)
+}
+
+fn shown<'a>(context: &Context, app: App, key: Option<&'a AppKey>) -> Shown<'a> {
+    Shown {
+        webhook_mapped: context.settings.webhooks.contains_key(&app.app_id),
+        app,
+        app_key: key.map(AppKey::reveal),
+    }
+}
+
+fn report(context: &Context, app: App, key: Option<&AppKey>, said: &str) -> anyhow::Result<()> {
+    context.output.show(&shown(context, app, key), |Shown { app, app_key, .. }| {
+        let key = app_key.map(|key| format!("app_key: {key}\n")).unwrap_or_default();
+        format!("name:    {}\napp_id:  {}\n{key}\n{said}", plain(&app.name), app.app_id)
+    })
+}
+
+async fn list(context: &Context) -> anyhow::Result<()> {
+    let apps: Vec<_> =
+        apps::list(&context.store).await?.into_iter().map(|app| shown(context, app, None)).collect();
+    context.output.show(&apps, |apps| {
+        if apps.is_empty() {
+            return "There is no app yet. `leadscore create-app --name NAME` makes one.".into();
+        }
+        let row = |Shown { app, webhook_mapped, .. }: &Shown| {
+            let [active, permitted, mapped] = [app.active, app.lead_scoring, *webhook_mapped].map(yes_no);
+            [app.app_id.to_string(), app.name.clone(), active, permitted, mapped]
+        };
+        table(["APP_ID", "NAME", "ACTIVE", "LEAD_SCORING", "WEBHOOK_MAPPED"], apps.iter().map(row))
+    })
+}

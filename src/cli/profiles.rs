@@ -1,0 +1,159 @@
+//! Commands for AI profiles.
+
+use std::time::Duration;
+
+use anyhow::{Context as _, anyhow};
+use clap::{Args, Subcommand};
+use domain::{
+    ai::{GenerationOptions, OutputMode, ProfileDraft, ProfileSpec, ProviderKind, TokenLimitField},
+    endpoint::Environment,
+    time::Timestamp,
+};
+use entities::profiles::{self, StoredProfile};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{
+    context::Context,
+    one_of,
+    output::{table, yes_no},
+};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Create a new version of the AI profile
+    CreateAiProfile {
+        #[command(flatten)]
+        draft: Draft,
+        /// Use it for new runs at once
+        #[arg(long)]
+        activate: bool,
+    },
+    /// Use this version for new runs
+    ActivateAiProfile { version: i32 },
+    /// Use no AI profile: new runs that want AI fall back to their rules
+    DeactivateAiProfile,
+    /// List the versions of the AI profile
+    ListAiProfiles,
+}
+
+#[derive(Args)]
+pub struct Draft {
+    #[arg(long, value_parser = one_of::<ProviderKind>())]
+    provider: ProviderKind,
+    #[arg(long)]
+    model: String,
+    /// The base URL of an openai-compatible server, such as https://api.openai.com/v1
+    #[arg(long)]
+    url: Option<String>,
+    /// For both calls together
+    #[arg(long, default_value = "60s", value_parser = humantime::parse_duration)]
+    timeout: Duration,
+    /// The most tokens that one call may produce
+    #[arg(long, default_value_t = GenerationOptions::default().token_limit)]
+    token_limit: u32,
+    /// The request field that carries that limit
+    #[arg(long, default_value_t = GenerationOptions::default().token_limit_field, value_parser = one_of::<TokenLimitField>())]
+    token_limit_field: TokenLimitField,
+    /// From 0 to 2. Without it, none is sent
+    #[arg(long)]
+    temperature: Option<f64>,
+    /// What response_format asks for
+    #[arg(long, default_value_t = GenerationOptions::default().output_mode, value_parser = one_of::<OutputMode>())]
+    output_mode: OutputMode,
+}
+
+impl From<Draft> for ProfileDraft {
+    fn from(draft: Draft) -> Self {
+        let Draft { provider, model, url, timeout, token_limit, token_limit_field, temperature, output_mode } =
+            draft;
+        let options = GenerationOptions { token_limit_field, token_limit, temperature, output_mode };
+        Self { provider, model, url, timeout, options }
+    }
+}
+
+/// `flag_prefix` is what stands before a field's name in the command's flags.
+pub fn validate(
+    draft: ProfileDraft,
+    environment: Environment,
+    flag_prefix: &str,
+) -> anyhow::Result<ProfileSpec> {
+    draft.validate(environment).map_err(|errors| {
+        anyhow!(errors.iter().map(|error| format!("{flag_prefix}{error}")).collect::<Vec<_>>().join("; "))
+    })
+}
+
+#[derive(Serialize)]
+struct Shown {
+    version: i32,
+    active: bool,
+    provider: ProviderKind,
+    model: String,
+    url: Option<String>,
+    timeout: String,
+    #[serde(flatten)]
+    options: GenerationOptions,
+    created_at: Timestamp,
+    created_by: String,
+}
+
+impl From<StoredProfile> for Shown {
+    fn from(StoredProfile { profile, active, created_at, created_by }: StoredProfile) -> Self {
+        Self {
+            version: profile.version,
+            active,
+            provider: profile.spec.provider.kind(),
+            model: profile.spec.model.to_string(),
+            url: profile.spec.provider.base_url().map(ToString::to_string),
+            timeout: humantime::format_duration(profile.spec.timeout.get()).to_string(),
+            options: profile.spec.options,
+            created_at,
+            created_by,
+        }
+    }
+}
+
+pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
+    let Context { settings, store, author, output } = context;
+    let profile = match command {
+        Command::ListAiProfiles => return list(context).await,
+        Command::DeactivateAiProfile => {
+            let version = profiles::deactivate(store, author).await?;
+            return output.show(&json!({ "deactivated_version": version }), |_| match version {
+                Some(version) => {
+                    format!("Version {version} is no longer active. Runs that want AI now fall back.")
+                }
+                None => "No AI profile was active.".into(),
+            });
+        }
+        Command::CreateAiProfile { draft, activate } => {
+            profiles::create(store, author, &validate(draft.into(), settings.environment, "--")?, activate)
+                .await?
+        }
+        Command::ActivateAiProfile { version } => {
+            profiles::activate(store, author, version).await?.with_context(|| {
+                format!("there is no AI profile {version}. `leadscore list-ai-profiles` shows them")
+            })?
+        }
+    };
+    output.show(&Shown::from(profile), |&Shown { version, active, .. }| {
+        let next = format!(
+            "Try it with `test-ai-profile {version}`, and use it with `activate-ai-profile {version}`."
+        );
+        format!("version: {version}\n\n{}", if active { "New runs use it." } else { &next })
+    })
+}
+
+async fn list(context: &Context) -> anyhow::Result<()> {
+    let profiles: Vec<_> = profiles::list(&context.store).await?.into_iter().rev().map(Shown::from).collect();
+    context.output.show(&profiles, |profiles| {
+        if profiles.is_empty() {
+            return "There is no AI profile yet. `leadscore create-ai-profile` makes one.".into();
+        }
+        let row = |it: &Shown| {
+            let (url, provider) = (it.url.clone().unwrap_or_default(), it.provider.to_string());
+            [it.version.to_string(), yes_no(it.active), provider, it.model.clone(), url, it.timeout.clone()]
+        };
+        table(["VERSION", "ACTIVE", "PROVIDER", "MODEL", "URL", "TIMEOUT"], profiles.iter().map(row))
+    })
+}

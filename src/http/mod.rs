@@ -1,0 +1,84 @@
+//! The HTTP edge. Handlers read, ask the node, and answer; they decide nothing.
+
+mod body;
+mod guard;
+mod probes;
+mod problem;
+mod runs;
+pub mod vkey;
+
+use std::{io, net::TcpListener, num::NonZero, thread::available_parallelism, time::Duration};
+
+use actix_web::{
+    App, HttpServer, Resource, Responder, Route,
+    dev::Server,
+    http::{Method, header},
+    middleware::from_fn,
+    web::{self, Data, ServiceConfig},
+};
+use actors::Node;
+use domain::problem::ErrorCode;
+
+use self::problem::Refusal;
+
+const HEADER_TIMEOUT: Duration = Duration::from_secs(5);
+/// Longer than a reverse proxy's usual 60 s, so that the proxy is the one to close an idle connection.
+const KEEP_ALIVE: Duration = Duration::from_secs(75);
+/// Each may hold a read buffer, so this is part of the bound on memory. Further clients wait in the listen queue.
+const MAX_CONNECTIONS: usize = 4096;
+const LAST_REPLIES_SECS: u64 = 2;
+
+pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server> {
+    let workers = available_parallelism().map_or(1, NonZero::get);
+    let app = move || {
+        App::new()
+            .app_data(node.clone())
+            .configure(routes)
+            .default_service(web::to(async || Err::<String, _>(Refusal::from(ErrorCode::NotFound))))
+            .wrap(from_fn(guard::survive_panics))
+            // The last to be added is the first to run.
+            .wrap(from_fn(vkey::take_from_headers))
+    };
+    Ok(HttpServer::new(app)
+        .workers(workers)
+        .max_connections(MAX_CONNECTIONS.div_ceil(workers))
+        // Large bodies are parsed there, and one at a time bounds what that takes.
+        .worker_max_blocking_threads(1)
+        .client_request_timeout(HEADER_TIMEOUT)
+        .keep_alive(KEEP_ALIVE)
+        .tcp_nodelay(true)
+        .shutdown_timeout(LAST_REPLIES_SECS)
+        .disable_signals()
+        .listen(listener)?
+        .run())
+}
+
+pub fn metrics_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server> {
+    let app = move || App::new().app_data(node.clone()).route("/metrics", web::get().to(probes::metrics));
+    Ok(HttpServer::new(app).workers(1).shutdown_timeout(0).disable_signals().listen(listener)?.run())
+}
+
+fn routes(config: &mut ServiceConfig) {
+    let get = |route: Route| (Method::GET, route);
+    let post = |route: Route| (Method::POST, route);
+    config
+        .service(resource("/v1/lead-scoring/runs", [post(web::to(runs::create)), get(web::to(runs::list))]))
+        .service(resource("/v1/lead-scoring/runs/{run_id}", [get(web::to(runs::show))]))
+        .service(resource("/v1/lead-scoring/preview", [post(web::to(runs::preview))]))
+        .service(resource(
+            "/healthz",
+            [get(web::to(probes::health)), (Method::HEAD, web::to(probes::health))],
+        ))
+        .service(resource("/readyz", [get(web::to(probes::ready)), (Method::HEAD, web::to(probes::ready))]));
+}
+
+/// A path whose other methods get problem JSON, like every other error.
+fn resource<const N: usize>(path: &str, routes: [(Method, Route); N]) -> Resource {
+    let allowed = routes.each_ref().map(|(method, _)| method.as_str()).join(", ");
+    let refuse = move || {
+        let reply = Refusal::from(ErrorCode::MethodNotAllowed).reply().customize();
+        std::future::ready(reply.insert_header((header::ALLOW, allowed.clone())))
+    };
+    let resource = web::resource(path).default_service(web::to(refuse));
+    routes.into_iter().fold(resource, |resource, (method, route)| resource.route(route.method(method)))
+}

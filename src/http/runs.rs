@@ -1,0 +1,105 @@
+//! The `/v1/lead-scoring` routes. Each function makes its checks in the order that the API promises.
+
+use std::time::Duration;
+
+use actix_web::{
+    HttpRequest, HttpResponse,
+    http::header,
+    web::{Data, Payload},
+};
+use actors::{Admit, Admitted, Caller, Node};
+use domain::{app_key::KeyHash, listing::RunQuery, problem::ErrorCode, request::ScoringRequest};
+use entities::runs;
+use tokio::time::{Instant, timeout};
+use tracing::debug;
+
+use super::{body, problem::Refusal, vkey};
+
+/// How long one request may wait for the database, over all its steps. The time its body takes does not count.
+struct Patience(Duration);
+
+impl Patience {
+    fn new() -> Self {
+        Self(Duration::from_millis(4500))
+    }
+
+    async fn wait<T, E: Into<Refusal>>(
+        &mut self,
+        step: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, Refusal> {
+        let started = Instant::now();
+        let answer = timeout(self.0, step).await.map_err(|_| ErrorCode::StorageUnavailable)?;
+        self.0 = self.0.saturating_sub(started.elapsed());
+        answer.map_err(Into::into)
+    }
+}
+
+async fn authenticate(
+    node: &Node,
+    request: &HttpRequest,
+    patience: &mut Patience,
+) -> Result<Caller, Refusal> {
+    let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let key = header.and_then(KeyHash::from_authorization).ok_or(ErrorCode::Unauthorized)?;
+    patience.wait(node.authenticate(key)).await
+}
+
+pub async fn create(node: Data<Node>, request: HttpRequest, payload: Payload) -> HttpResponse {
+    let (result, reply) = match admit(&node, &request, payload).await {
+        Ok(Admitted::New(run)) => {
+            let location = (header::LOCATION, format!("/v1/lead-scoring/runs/{}", run.run_id));
+            ("accepted", HttpResponse::Accepted().insert_header(location).json(run))
+        }
+        Ok(Admitted::Replay(run)) => ("replayed", HttpResponse::Ok().json(run)),
+        Err(refusal) => {
+            debug!(error_code = %refusal, "run refused");
+            (refusal.code().into(), refusal.reply())
+        }
+    };
+    node.metrics().admission(result);
+    reply
+}
+
+async fn admit(node: &Node, http: &HttpRequest, payload: Payload) -> Result<Admitted, Refusal> {
+    let mut patience = Patience::new();
+    let caller = authenticate(node, http, &mut patience).await?;
+    let mut room = node.make_room()?;
+    let body = body::read(http, payload, &mut room).await?;
+    let (request, canonical) = body::parse(body, |body| {
+        let request = ScoringRequest::parse(body)?;
+        let canonical = request.canonical();
+        Ok((request, canonical))
+    })
+    .await?;
+    request.check_idempotency_key(http.headers().get("idempotency-key").map(|value| value.as_bytes()))?;
+    if !room.grow(canonical.footprint()) {
+        return Err(ErrorCode::Overloaded.into());
+    }
+    patience.wait(node.admit(Admit { caller, request, canonical, vkey: vkey::take(http), room })).await
+}
+
+pub async fn show(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse, Refusal> {
+    let mut patience = Patience::new();
+    let caller = authenticate(&node, &request, &mut patience).await?;
+    let run_id = request.match_info().query("run_id").parse().map_err(|_| ErrorCode::RunNotFound)?;
+    let run = patience.wait(runs::find(node.store(), caller.app_id, run_id)).await?;
+    Ok(HttpResponse::Ok().json(run.ok_or(ErrorCode::RunNotFound)?))
+}
+
+pub async fn list(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse, Refusal> {
+    let mut patience = Patience::new();
+    let caller = authenticate(&node, &request, &mut patience).await?;
+    let query = RunQuery::parse(request.query_string())?;
+    Ok(HttpResponse::Ok().json(patience.wait(runs::list(node.store(), caller.app_id, &query)).await?))
+}
+
+pub async fn preview(
+    node: Data<Node>,
+    request: HttpRequest,
+    payload: Payload,
+) -> Result<HttpResponse, Refusal> {
+    authenticate(&node, &request, &mut Patience::new()).await?;
+    let mut room = node.make_room()?;
+    let body = body::read(&request, payload, &mut room).await?;
+    Ok(HttpResponse::Ok().json(body::parse(body, |body| Ok(domain::preview::preview(body)?)).await?))
+}

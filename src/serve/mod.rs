@@ -1,0 +1,150 @@
+//! The daemon's life: start, obey signals, drain, stop.
+
+pub mod logging;
+mod process;
+mod signals;
+
+use std::net::{SocketAddr, TcpListener};
+
+use actix_web::{dev::ServerHandle, web::Data};
+use actors::Node;
+use anyhow::Context;
+use config::{Settings, Sources};
+use sd_notify::NotifyState;
+use tokio::{select, time::sleep};
+use tracing::{error, info, warn};
+
+use self::signals::{Order, Signals};
+use crate::http;
+
+/// The queue of connections that are not yet accepted. The standard library's 128 overflows in a burst.
+const BACKLOG: u32 = 4096;
+
+pub async fn run(sources: Sources) -> anyhow::Result<()> {
+    let settings = Settings::load(&sources)?;
+    logging::init(settings.log_format, "info")?;
+    Daemon::start(sources, settings).await?.run_until(std::future::pending()).await;
+    Ok(())
+}
+
+pub struct Daemon {
+    pub node: Data<Node>,
+    pub address: SocketAddr,
+    sources: Sources,
+    settings: Settings,
+    signals: Signals,
+    servers: Vec<ServerHandle>,
+}
+
+impl Daemon {
+    pub async fn start(sources: Sources, settings: Settings) -> anyhow::Result<Self> {
+        process::harden(settings.environment).context("cannot turn core dumps off")?;
+        let signals = Signals::listen().context("cannot listen for signals")?;
+        let api = bind(settings.listen, "LISTEN");
+        let metrics = settings.metrics_listen.map(|address| bind(address, "METRICS_LISTEN")).transpose();
+        // A second daemon usually shares the port as well as the file, and the file is the reason worth giving.
+        let node = Data::new(Node::start(&settings).await?);
+        let (api, metrics) = match api.and_then(|api| Ok((api, metrics?))) {
+            Ok(listeners) => listeners,
+            Err(error) => {
+                node.leave().await;
+                return Err(error);
+            }
+        };
+
+        let mut servers = Vec::new();
+        if let Some(listener) = metrics {
+            info!(address = %listener.local_addr()?, "serving metrics");
+            servers.push(http::metrics_server(listener, node.clone())?);
+        }
+        let address = api.local_addr()?;
+        servers.push(http::api_server(api, node.clone())?);
+        let handles = servers.iter().map(|server| server.handle()).collect();
+        servers.into_iter().for_each(|server| drop(actix::spawn(server)));
+        info!(%address, node_id = %node.id(), version = env!("CARGO_PKG_VERSION"), "listening");
+        Ok(Self { node, address, sources, settings, signals, servers: handles })
+    }
+
+    /// Serves until `done` or a signal to stop, and then drains.
+    pub async fn run_until(mut self, done: impl Future<Output = ()>) {
+        let node = self.node.clone();
+        actix::spawn(async move {
+            node.recovered().await;
+            info!("ready");
+            _ = sd_notify::notify(&[NotifyState::Ready]);
+        });
+        select! {
+            () = done => {}
+            () = self.obey_until_told_to_stop() => {}
+        }
+
+        _ = sd_notify::notify(&[NotifyState::Stopping]);
+        let (node, grace) = (self.node.clone(), sleep(self.settings.shutdown_grace));
+        let grace_over = async {
+            select! {
+                () = grace => {}
+                () = self.obey_until_told_to_stop() => warn!("told to stop again, so the grace ends now"),
+            }
+        };
+        node.drain(grace_over).await;
+        // Before the servers: a connection to the database lives on the thread that opened it.
+        node.store().close().await;
+        for server in &self.servers {
+            server.stop(true).await;
+        }
+        info!("stopped");
+    }
+
+    async fn obey_until_told_to_stop(&mut self) {
+        loop {
+            match self.signals.next().await {
+                Order::Stop => return,
+                Order::Reload => self.reload(),
+                Order::RedeliverDead => self.node.redeliver_dead(),
+                Order::Recover => {
+                    let node = self.node.clone();
+                    actix::spawn(async move { node.recover_now().await });
+                }
+            }
+        }
+    }
+
+    fn reload(&self) {
+        for variable in
+            ["app_webhooks", "provider_keys"].iter().filter_map(|key| self.sources.overriding_variable(key))
+        {
+            warn!(%variable, "the environment overrides the file, so this setting cannot be reloaded");
+        }
+        if self.sources.file().is_none() {
+            return warn!("there is no settings file to reload. Start with --config to use SIGHUP");
+        }
+        // The file is held to the environment that the daemon started in.
+        match Settings::load(&self.sources.clone().with("environment", self.settings.environment)) {
+            Ok(settings) => {
+                self.node.routing().reload(&settings);
+                info!(
+                    apps = settings.webhooks.len(),
+                    provider_keys = settings.providers.keys.len(),
+                    "settings reloaded"
+                );
+            }
+            Err(error) => error!(%error, "cannot reload, so the old settings stay"),
+        }
+    }
+}
+
+fn bind(address: SocketAddr, setting: &str) -> anyhow::Result<TcpListener> {
+    let listen = || {
+        let socket = if address.is_ipv4() {
+            tokio::net::TcpSocket::new_v4()
+        } else {
+            tokio::net::TcpSocket::new_v6()
+        }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG)?.into_std()
+    };
+    listen().with_context(|| {
+        format!("cannot listen on {address}. Free it, or set AI_PLATFORM_{setting} to another")
+    })
+}
