@@ -3,6 +3,7 @@
 mod cli;
 mod http;
 mod input;
+mod listen;
 mod serve;
 
 use std::{alloc::System, process::ExitCode};

@@ -15,6 +15,8 @@ pub mod endpoint;
 #[doc(hidden)]
 pub mod ids;
 #[doc(hidden)]
+pub mod inbox;
+#[doc(hidden)]
 pub mod json;
 #[doc(hidden)]
 pub mod listing;
@@ -42,5 +44,6 @@ pub mod score;
 pub mod text;
 #[doc(hidden)]
 pub mod time;
+pub mod verify;
 #[doc(hidden)]
 pub mod webhook;

@@ -70,6 +70,8 @@ enum Command {
     Erasure(erasure::Command),
     /// Score requests from a file, with no database and no AI
     Score(score::Score),
+    /// Receive webhooks of both protocols, verify them and print each decision
+    Listen(crate::listen::command::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -100,6 +102,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Notifications(command) => notifications::run(command, &context().await?).await,
         Command::Erasure(command) => erasure::run(command, &context().await?).await,
         Command::Score(command) => command.run(output),
+        Command::Listen(args) => crate::listen::command::run(args, output).await,
     }
 }
 

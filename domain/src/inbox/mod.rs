@@ -1,0 +1,127 @@
+//! The receiving side of both protocols: whom to believe, what is new, and which result is the latest.
+
+mod decision;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    cmp::Ordering,
+    collections::{HashMap, hash_map::Entry},
+    time::SystemTime,
+};
+
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+
+pub use self::decision::{Decision, ErrorReply, EventRef, Refusal};
+use crate::{
+    ids::{AccountId, AppId, ConfigVersion, EventId, RequestId, RunId, SubjectRef},
+    time::Timestamp,
+    verify::{self, Key},
+    webhook::{
+        Acknowledgement, Protocol,
+        body::{Notification, TerminalEvent},
+    },
+};
+
+/// Where receivers serve a protocol.
+pub fn path(protocol: Protocol) -> &'static str {
+    match protocol {
+        Protocol::Notification => "/api/v1/internal/lead-scoring/notifications",
+        Protocol::TerminalEvent => "/api/v1/internal/lead-scoring/events",
+    }
+}
+
+/// A receiver's keys, and its memory of what it has acknowledged.
+#[derive(Default)]
+pub struct Inbox {
+    keys: Vec<Key>,
+    apps: Vec<AppId>,
+    tenants: Vec<AccountId>,
+    digests: HashMap<(AppId, EventId), [u8; 32]>,
+    runs_of_requests: HashMap<(AppId, AccountId, RequestId), RunId>,
+    first_answers: HashMap<(AccountId, RunId), Acknowledgement>,
+    latest: HashMap<(AccountId, SubjectRef, ConfigVersion), Timestamp>,
+}
+
+impl Inbox {
+    pub fn new(keys: Vec<Key>) -> Self {
+        Self { keys, ..Self::default() }
+    }
+
+    /// Refuses other apps and tenants. An empty list allows all.
+    pub fn allowing(self, apps: Vec<AppId>, tenants: Vec<AccountId>) -> Self {
+        Self { apps, tenants, ..self }
+    }
+
+    pub fn receive<'a>(
+        &mut self,
+        protocol: Protocol,
+        header: impl Fn(&str) -> Option<&'a str>,
+        body: &[u8],
+        now: SystemTime,
+    ) -> Decision {
+        let decided =
+            match protocol {
+                Protocol::Notification => read(verify::notification(&self.keys, header, body, now), body)
+                    .map(|event @ Notification { event_id, run_id, .. }| {
+                        (EventRef { event_id, run_id }, self.record(event, body))
+                    }),
+                Protocol::TerminalEvent => read(verify::terminal_event(&self.keys, header, body, now), body)
+                    .map(|event @ TerminalEvent { event_id, run_id, .. }| {
+                        (EventRef { event_id, run_id }, self.order(event))
+                    }),
+            };
+        match decided {
+            Ok((event, outcome)) => Decision { protocol, event: Some(event), outcome },
+            Err(refusal) => Decision { protocol, event: None, outcome: Err(refusal) },
+        }
+    }
+
+    fn record(&mut self, event: Notification, body: &[u8]) -> Result<Acknowledgement, Refusal> {
+        check_allowed(&self.apps, &event.app_id)?;
+        check_allowed(&self.tenants, &event.account_id)?;
+        let digest: [u8; 32] = Sha256::digest(body).into();
+        match self.digests.entry((event.app_id, event.event_id)) {
+            Entry::Occupied(seen) if *seen.get() == digest => Ok(Acknowledgement::Duplicate),
+            Entry::Occupied(_) => Err(Refusal::Conflict),
+            Entry::Vacant(unseen) => {
+                let request = (event.app_id, event.account_id, event.request_id);
+                if *self.runs_of_requests.entry(request).or_insert(event.run_id) != event.run_id {
+                    return Err(Refusal::Conflict);
+                }
+                unseen.insert(digest);
+                Ok(Acknowledgement::Accepted)
+            }
+        }
+    }
+
+    fn order(&mut self, event: TerminalEvent) -> Result<Acknowledgement, Refusal> {
+        check_allowed(&self.tenants, &event.tenant_id)?;
+        let unseen = match self.first_answers.entry((event.tenant_id.clone(), event.run_id)) {
+            Entry::Occupied(seen) if *seen.get() == Acknowledgement::Accepted => {
+                return Ok(Acknowledgement::Duplicate);
+            }
+            Entry::Occupied(seen) => return Ok(*seen.get()),
+            Entry::Vacant(unseen) => unseen,
+        };
+        let subject = (event.tenant_id, event.subject_ref, event.scoring_config_version);
+        Ok(*unseen.insert(match self.latest.get(&subject).map(|latest| event.run_created_at.cmp(latest)) {
+            Some(Ordering::Less) => Acknowledgement::Stale,
+            Some(Ordering::Equal) => Acknowledgement::OrderingConflict,
+            Some(Ordering::Greater) | None => {
+                self.latest.insert(subject, event.run_created_at);
+                Acknowledgement::Accepted
+            }
+        }))
+    }
+}
+
+fn read<T: DeserializeOwned>(verified: Result<(), verify::Rejection>, body: &[u8]) -> Result<T, Refusal> {
+    verified?;
+    serde_json::from_slice(body).map_err(|_| Refusal::Malformed)
+}
+
+fn check_allowed<T: PartialEq>(allowlist: &[T], item: &T) -> Result<(), Refusal> {
+    if allowlist.is_empty() || allowlist.contains(item) { Ok(()) } else { Err(Refusal::NotAllowed) }
+}
