@@ -1,3 +1,6 @@
+DROP TABLE admin_login_attempts;
+DROP TABLE admin_sessions;
+DROP TABLE admins;
 DROP TABLE delivery_attempts;
 DROP TABLE events;
 DROP TABLE run_requests;

@@ -112,3 +112,23 @@ CREATE TABLE delivery_attempts (
     outcome     text,
     PRIMARY KEY (event_id, started_at)
 );
+
+CREATE TABLE admins (
+    username      text NOT NULL PRIMARY KEY,
+    password_hash text NOT NULL,
+    created_at    timestamptz NOT NULL
+);
+
+CREATE TABLE admin_sessions (
+    token_sha256 bytea NOT NULL PRIMARY KEY CHECK (length(token_sha256) = 32),
+    username     text NOT NULL REFERENCES admins (username) ON DELETE CASCADE,
+    expires_at   timestamptz NOT NULL
+);
+
+-- Logins tried under a name, whether or not an admin has it.
+CREATE TABLE admin_login_attempts (
+    counter    bytea NOT NULL PRIMARY KEY CHECK (length(counter) = 32),
+    attempts   integer NOT NULL CHECK (attempts > 0),
+    expires_at timestamptz NOT NULL
+);
+CREATE INDEX admin_login_attempts_by_age ON admin_login_attempts (expires_at);
