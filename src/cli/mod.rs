@@ -54,6 +54,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Try leadscore: a local database, app and receiver, the real daemon, and some sample leads
+    Dev(crate::dev::Dev),
     /// Create or upgrade the database schema
     Migrate,
     /// Run the daemon
@@ -94,6 +96,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
     let sources = Sources::from_environment(cli.config);
     let context = async || Context::open(&sources, output, Purpose::Command).await;
     match cli.command {
+        Command::Dev(command) => command.run(sources.clone(), output).await,
         Command::Migrate => migrate(&Context::open(&sources, output, Purpose::Migration).await?).await,
         Command::Serve => serve::run(sources.clone()).await,
         Command::Doctor => doctor::run(&sources, output).await,

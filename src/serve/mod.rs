@@ -23,8 +23,7 @@ const BACKLOG: u32 = 4096;
 pub async fn run(sources: Sources) -> anyhow::Result<()> {
     let settings = Settings::load(&sources)?;
     logging::init(settings.log_format, "info")?;
-    Daemon::start(sources, settings).await?.run_until(std::future::pending()).await;
-    Ok(())
+    Daemon::start(sources, settings).await?.run_until(std::future::pending()).await
 }
 
 pub struct Daemon {
@@ -66,17 +65,17 @@ impl Daemon {
     }
 
     /// Serves until `done` or a signal to stop, and then drains.
-    pub async fn run_until(mut self, done: impl Future<Output = ()>) {
+    pub async fn run_until(mut self, done: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
         let node = self.node.clone();
         actix::spawn(async move {
             node.recovered().await;
             info!("ready");
             _ = sd_notify::notify(&[NotifyState::Ready]);
         });
-        select! {
-            () = done => {}
-            () = self.obey_until_told_to_stop() => {}
-        }
+        let result = select! {
+            result = done => result,
+            () = self.obey_until_told_to_stop() => Ok(()),
+        };
 
         _ = sd_notify::notify(&[NotifyState::Stopping]);
         let (node, grace) = (self.node.clone(), sleep(self.settings.shutdown_grace));
@@ -93,6 +92,7 @@ impl Daemon {
             server.stop(true).await;
         }
         info!("stopped");
+        result
     }
 
     async fn obey_until_told_to_stop(&mut self) {

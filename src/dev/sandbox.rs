@@ -1,0 +1,83 @@
+//! The folder that `dev` keeps: a database with one app, and a settings file for the other commands.
+
+use std::{
+    fs,
+    path::{self, Path, PathBuf},
+};
+
+use anyhow::Context as _;
+use domain::{ai::ProfileSpec, app_key::AppKey, ids::AppId};
+use entities::{
+    Purpose, Store,
+    apps::{self, Change},
+    audit::Author,
+    profiles, schema,
+};
+use serde_json::json;
+use url::Url;
+
+const APP_NAME: &str = "dev";
+
+pub struct Sandbox {
+    pub app: AppId,
+    pub store: Store,
+    pub author: Author,
+    folder: PathBuf,
+    database_url: String,
+}
+
+impl Sandbox {
+    pub async fn open(folder: &Path) -> anyhow::Result<Self> {
+        let cannot_write =
+            || format!("cannot write to {}. Choose another folder with --dir", folder.display());
+        let folder = path::absolute(folder).with_context(cannot_write)?;
+        fs::create_dir_all(&folder).with_context(cannot_write)?;
+        let file = Url::from_file_path(folder.join("leadscore.db")).ok().with_context(cannot_write)?;
+        let database_url = format!("sqlite://{}", file.path());
+
+        let store = Store::connect(&database_url.as_str().into(), Purpose::Migration).await?;
+        schema::migrate(&store).await?;
+        let author = Author::Command("dev".into());
+        let app = match apps::list(&store).await?.into_iter().find(|app| app.name == APP_NAME) {
+            Some(app) => app,
+            None => apps::create(&store, &author, &APP_NAME.parse()?, true, new_key().hash()).await?,
+        };
+        Ok(Self { app: app.app_id, store, author, folder, database_url })
+    }
+
+    pub fn database_url(&self) -> &str {
+        &self.database_url
+    }
+
+    /// Gives the app a fresh key, and makes `profile` the active one.
+    pub async fn renew(&self, profile: Option<&ProfileSpec>) -> anyhow::Result<AppKey> {
+        let Self { app, store, author, .. } = self;
+        match profile {
+            Some(spec) => drop(profiles::create(store, author, spec, true).await?),
+            None => drop(profiles::deactivate(store, author).await?),
+        }
+        let key = new_key();
+        for change in [Change::RotateKey(key.hash()), Change::SetLeadScoring(true)] {
+            apps::change(store, author, *app, change).await?;
+        }
+        Ok(key)
+    }
+
+    /// Lets the other commands find this database. It holds no secret.
+    pub fn write_settings(&self) -> anyhow::Result<PathBuf> {
+        self.write(
+            "leadscore.toml",
+            &format!("environment = \"development\"\ndatabase_url = {}\n", json!(self.database_url)),
+        )
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> anyhow::Result<PathBuf> {
+        let path = self.folder.join(name);
+        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    }
+}
+
+fn new_key() -> AppKey {
+    AppKey::from_random(rand::random())
+}

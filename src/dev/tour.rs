@@ -1,0 +1,142 @@
+//! What `dev` shows: it plays the caller, over HTTP like any other.
+
+use std::{net::SocketAddr, path::Path};
+
+use anyhow::{Context as _, bail, ensure};
+use domain::{
+    app_key::AppKey,
+    ids::RunId,
+    inbox::{Decision, EventRef},
+    run::{RunDetail, RunSummary},
+    samples::{SAMPLES, Sample},
+};
+use reqwest::{Client, RequestBuilder};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::mpsc::UnboundedReceiver;
+use tracing::error;
+use uuid::Uuid;
+
+use super::Sandbox;
+use crate::cli::{output::Output, result_view::describe};
+
+pub struct Tour {
+    client: Client,
+    origin: String,
+    key: AppKey,
+    decisions: UnboundedReceiver<Decision>,
+    output: Output,
+}
+
+impl Tour {
+    pub fn new(
+        daemon: SocketAddr,
+        key: AppKey,
+        decisions: UnboundedReceiver<Decision>,
+        output: Output,
+    ) -> anyhow::Result<Self> {
+        let client = Client::builder().no_proxy().build()?;
+        Ok(Self { client, origin: format!("http://{daemon}"), key, decisions, output })
+    }
+
+    /// With no AI, one sample still asks for it, to show what a fallback looks like.
+    pub async fn score_samples(&mut self, has_ai: bool) -> anyhow::Result<()> {
+        for (index, sample) in SAMPLES.iter().enumerate() {
+            let (request_id, body) = request(sample, has_ai || index == 1)?;
+            let post = self.client.post(self.runs_url()).header("Idempotency-Key", request_id).body(body);
+            let admitted: RunSummary = self.call(post).await?;
+            let event = loop {
+                // An earlier `dev` may have left events behind.
+                let event = self.next_webhook().await?;
+                if event.run_id == admitted.run_id {
+                    break event;
+                }
+            };
+            self.show(sample.title, event).await?;
+        }
+        let next =
+            "No AI is configured, so no AI score is shown. Add one with --ai-url URL --ai-model MODEL.\n";
+        let (origin, key) = (&self.origin, self.key.reveal());
+        self.output.show(&json!({ "url": origin, "app_key": key }), |_| {
+            format!("{}\nAPI:      {origin}\nApp key:  {key}", if has_ai { "" } else { next })
+        })
+    }
+
+    /// Says how to go on, and then shows each run that is posted.
+    pub async fn invite(&mut self, sandbox: &Sandbox) -> anyhow::Result<()> {
+        let (request_id, body) = request(&SAMPLES[0], true)?;
+        let (file, settings) = (sandbox.write("request.json", &body)?, sandbox.write_settings()?);
+        let curl = format!(
+            "curl -s {} -H 'Authorization: Bearer {}' -H 'Idempotency-Key: {request_id}' \
+             -H 'Content-Type: application/json' --data-binary @{}",
+            self.runs_url(),
+            self.key.reveal(),
+            quoted(&file),
+        );
+        self.output.show(&json!({ "curl": curl, "config": settings }), |_| {
+            let others = format!("Other commands reach this database with --config {}", quoted(&settings));
+            format!("\nPost a lead yourself:\n\n{curl}\n\n{others}\nServing until Ctrl-C.\n")
+        })?;
+        loop {
+            let event = self.next_webhook().await?;
+            // The app may have been revoked meanwhile, and that is no reason to stop serving.
+            if let Err(error) = self.show("Your lead", event).await {
+                error!(run_id = %event.run_id, %error, "a webhook was verified, but its run cannot be shown");
+            }
+        }
+    }
+
+    async fn next_webhook(&mut self) -> anyhow::Result<EventRef> {
+        loop {
+            // Anything that fails verification is not from our daemon, and the receiver has refused it.
+            if let Decision { event: Some(event), outcome: Ok(_), .. } =
+                self.decisions.recv().await.context("the receiver has stopped")?
+            {
+                return Ok(event);
+            }
+        }
+    }
+
+    async fn show(&self, title: &str, EventRef { event_id, run_id }: EventRef) -> anyhow::Result<()> {
+        let run = self.fetch(run_id).await?;
+        let reasons = match (&run.result, run.error) {
+            (Some(result), _) => describe(result),
+            (None, Some(error)) => format!("Failed: {}", error.error_code),
+            (None, None) => bail!("run {run_id} was announced before it had ended"),
+        };
+        self.output.show(&json!({ "title": title, "run": run, "verified_event_id": event_id }), |_| {
+            format!("{title}\n{reasons}\n  Webhook verified: event {event_id} for run {run_id}\n")
+        })
+    }
+
+    async fn fetch(&self, run: RunId) -> anyhow::Result<RunDetail> {
+        self.call(self.client.get(format!("{}/{run}", self.runs_url()))).await
+    }
+
+    async fn call<T: DeserializeOwned>(&self, request: RequestBuilder) -> anyhow::Result<T> {
+        let reply = request.bearer_auth(self.key.reveal()).send().await?;
+        let (status, body) = (reply.status(), reply.text().await?);
+        ensure!(status.is_success(), "the daemon answered {status}: {body}");
+        Ok(serde_json::from_str(&body)?)
+    }
+
+    fn runs_url(&self) -> String {
+        format!("{}/v1/lead-scoring/runs", self.origin)
+    }
+}
+
+/// The sample under a new id, since an old one would only be replayed.
+fn request(sample: &Sample, wants_ai: bool) -> anyhow::Result<(String, String)> {
+    let (mut body, id) = (serde_json::from_str::<Value>(sample.json)?, Uuid::new_v4().to_string());
+    body["request_id"] = json!(id);
+    if !wants_ai {
+        body["scoring_config"]["rule_weight"] = json!(1);
+        body["scoring_config"]["ai_weight"] = json!(0);
+    }
+    Ok((id, serde_json::to_string_pretty(&body)?))
+}
+
+/// For a POSIX shell.
+fn quoted(path: &Path) -> String {
+    format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
+}
