@@ -1,1 +1,175 @@
+//! What the actors' tests share: a migrated database with one app, mocks, and the parts that actors are built from.
 
+use std::sync::Arc;
+
+use actix::{Actor, Addr, Arbiter, Context, Handler, MailboxError};
+use config::{Settings, Sources};
+use domain::{
+    ai::{AiProfile, ProfileDraft, ProfileTimeout, ProviderKind},
+    app_key::AppKey,
+    endpoint::Environment,
+    ids::{AppId, NodeId, RunId},
+    request::ScoringRequest,
+    run::{FailureCode, Outcome, RunDetail, RunIdentity},
+    webhook::{EventFormat, Protocol},
+};
+use entities::{
+    Purpose, Store, apps,
+    audit::Author,
+    events::{self, EventFilter, Notification},
+    runs::{self, NewRun},
+    schema,
+};
+use kit::{MockAi, MockReceiver, Request, TestDatabase, eventually};
+use serde_json::json;
+use uuid::Uuid;
+
+use crate::{
+    Metrics, Routing,
+    outbox::Wake,
+    provider::{Provider, ProviderClient},
+    recorder::{Finish, Ledger, Recorder, Run},
+    scoring::Scheduler,
+    supervisor::{LongLived, Panic, Ping, supervise},
+    tickets::Tickets,
+};
+
+pub const AUTHOR: Author = Author::Signal;
+
+pub struct Stage {
+    pub store: Store,
+    pub app: AppId,
+    pub key: AppKey,
+    pub node: NodeId,
+    pub settings: Settings,
+    pub routing: Routing,
+    pub tickets: Tickets,
+    pub metrics: Metrics,
+    pub receiver: MockReceiver,
+    pub ai: MockAi,
+    pub database: TestDatabase,
+}
+
+impl Stage {
+    pub async fn new() -> Self {
+        Self::with(&[]).await
+    }
+
+    pub async fn with(overrides: &[(&str, &str)]) -> Self {
+        let database = TestDatabase::create().await;
+        let url = database.url().into();
+        schema::migrate(&Store::connect(&url, Purpose::Migration).await.unwrap()).await.unwrap();
+        let store = Store::connect(&url, Purpose::Command).await.unwrap();
+        let key = AppKey::from_random(rand::random());
+        let app =
+            apps::create(&store, &AUTHOR, &"test".parse().unwrap(), true, key.hash()).await.unwrap().app_id;
+
+        let receiver = MockReceiver::start();
+        let sources = Sources::default()
+            .with("environment", "development")
+            .with("retry_delays", "10ms")
+            .with("app_webhooks", json!({ app.to_string(): receiver.mapping() }));
+        let sources = overrides.iter().fold(sources, |sources, (key, value)| sources.with(key, value));
+        let settings = Settings::load(&sources).unwrap();
+        let (routing, tickets) = (Routing::new(&settings), Tickets::new(settings.limits));
+        let (node, metrics, ai) = (NodeId(Uuid::now_v7()), Metrics::default(), MockAi::start());
+        Self { store, app, key, node, settings, routing, tickets, metrics, receiver, ai, database }
+    }
+
+    pub fn supervise<A: LongLived>(&self, actor: A) -> Addr<A> {
+        supervise(actor, &Arbiter::current(), &self.metrics)
+    }
+
+    /// Makes the actor panic, and checks that it comes back behind the same address.
+    pub async fn crash<A: LongLived + Handler<Panic> + Handler<Ping>>(&self, actor: &Addr<A>) {
+        let restarts = self.metrics.restarts(A::NAME);
+        let before = restarts.get();
+        assert_eq!(actor.send(Panic).await, Err(MailboxError::Closed));
+        actor.send(Ping).await.unwrap();
+        assert_eq!(restarts.get(), before + 1);
+    }
+
+    /// One with no Outbox behind it.
+    pub fn recorder(&self) -> Addr<Recorder> {
+        self.supervise(Recorder::new(self.store.clone(), Deaf.start().recipient(), self.metrics.clone()))
+    }
+
+    pub fn provider(&self) -> Addr<Provider> {
+        let client = ProviderClient::new(None).unwrap();
+        self.supervise(Provider::new(client, self.settings.limits.ai_concurrency, self.metrics.clone()))
+    }
+
+    pub fn scheduler(&self, recorder: Addr<Recorder>) -> Scheduler {
+        Scheduler {
+            threads: [Arbiter::current()].into(),
+            provider: self.provider(),
+            ledger: Ledger::kept_by(recorder),
+        }
+    }
+
+    /// One that points at the mock.
+    pub fn profile(&self) -> Arc<AiProfile> {
+        let draft = ProfileDraft {
+            provider: ProviderKind::OpenAiCompatible,
+            model: "mock".into(),
+            url: Some(self.ai.url()),
+            timeout: ProfileTimeout::DEFAULT.get(),
+            options: Default::default(),
+        };
+        Arc::new(AiProfile { version: 1, spec: draft.validate(Environment::Development).unwrap() })
+    }
+
+    /// A committed run of this node, with its ticket.
+    pub async fn pending_run(&self) -> Arc<Run> {
+        self.pending_run_of(self.node).await
+    }
+
+    pub async fn pending_run_of(&self, node: NodeId) -> Arc<Run> {
+        let request = parsed(&Request::rules_only());
+        let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), self.app, self.store.now());
+        let _ticket = self.tickets.take(identity.run_id, 1, None);
+        let (request, protocol) = (&request.canonical(), Protocol::Notification);
+        let row = NewRun { identity: &identity, request, protocol, ai_profile_version: None };
+        assert_eq!(runs::insert(&self.store, node, &[row]).await.unwrap().len(), 1);
+        Arc::new(Run { identity, format: EventFormat::Notification, _ticket })
+    }
+
+    /// A failed run, whose event is due.
+    pub async fn ended_run(&self) -> RunId {
+        let run = self.pending_run().await;
+        self.recorder().send(failure(&run, FailureCode::InternalError)).await.unwrap().unwrap();
+        run.identity.run_id
+    }
+
+    pub async fn run(&self, run: RunId) -> Option<RunDetail> {
+        runs::find(&self.store, self.app, run).await.unwrap()
+    }
+
+    pub async fn finished(&self, run: RunId) -> RunDetail {
+        eventually("the run ends", async || self.run(run).await.filter(|run| run.finished_at.is_some())).await
+    }
+
+    pub async fn events(&self) -> Vec<Notification> {
+        events::list(&self.store, EventFilter::default(), 1000).await.unwrap()
+    }
+}
+
+pub fn parsed(request: &Request) -> ScoringRequest {
+    ScoringRequest::parse(request.body().as_bytes()).unwrap()
+}
+
+pub fn failure(run: &Arc<Run>, code: FailureCode) -> Finish {
+    Finish { run: run.clone(), outcome: Arc::new(Outcome::Failed(code)) }
+}
+
+struct Deaf;
+
+impl Actor for Deaf {
+    type Context = Context<Self>;
+}
+
+impl Handler<Wake> for Deaf {
+    type Result = ();
+
+    fn handle(&mut self, _: Wake, _: &mut Context<Self>) {}
+}
