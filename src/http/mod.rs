@@ -40,6 +40,7 @@ pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server>
             .wrap(from_fn(vkey::take_from_headers))
     };
     Ok(HttpServer::new(app)
+        .on_connect(|_, connection| _ = connection.insert(vkey::PoolSweep))
         .workers(workers)
         .max_connections(MAX_CONNECTIONS.div_ceil(workers))
         // Large bodies are parsed there, and one at a time bounds what that takes.

@@ -16,6 +16,9 @@ use domain::ai::VKey;
 
 const HEADER: &str = "x-tenant-vkey";
 
+/// How many used request heads actix-http keeps on each thread.
+const POOLED_HEADS: usize = 128;
+
 pub async fn take_from_headers<B: MessageBody>(
     mut request: ServiceRequest,
     next: Next<B>,
@@ -46,4 +49,15 @@ pub async fn take_from_headers<B: MessageBody>(
 
 pub fn take(request: &HttpRequest) -> Option<VKey> {
     request.extensions_mut().remove()
+}
+
+/// Kept with each connection, and dropped when it ends. A request that the parser rejects, or whose client hangs up
+/// before its turn, goes into the pool with its headers and never meets the middleware.
+pub struct PoolSweep;
+
+impl Drop for PoolSweep {
+    fn drop(&mut self) {
+        // A head is cleared only when it is taken out, so take them all at once.
+        drop(std::array::from_fn::<_, POOLED_HEADS, _>(|_| actix_http::Request::new()));
+    }
 }
