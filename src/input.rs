@@ -1,8 +1,8 @@
-//! Files that users hand to a command.
+//! Files and secrets that users hand to a command.
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, BufRead, BufReader, IsTerminal, Read},
     path::Path,
 };
 
@@ -10,6 +10,7 @@ use anyhow::Context;
 use domain::problem::FieldError;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use zeroize::Zeroizing;
 
 /// `-` is standard input.
 pub fn open(path: &Path) -> anyhow::Result<Box<dyn Read>> {
@@ -34,6 +35,14 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     let mut text = Vec::new();
     decode(open(path)?, None).read_to_end(&mut text).with_context(|| cannot_read(path))?;
     Ok(text)
+}
+
+/// Typed unseen at a prompt, or else the first line of standard input. An argument would show in `ps`.
+pub fn secret(prompt: &str) -> io::Result<Zeroizing<String>> {
+    if io::stdin().is_terminal() {
+        return rpassword::prompt_password(prompt).map(Zeroizing::new);
+    }
+    BufReader::new(decode(io::stdin(), None)).lines().next().unwrap_or(Ok(String::new())).map(Zeroizing::new)
 }
 
 fn cannot_read(path: &Path) -> String {

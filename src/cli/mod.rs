@@ -7,6 +7,7 @@ mod erasure;
 mod notifications;
 pub mod output;
 pub mod profiles;
+mod rehearse;
 pub mod result_view;
 mod score;
 
@@ -66,6 +67,8 @@ enum Command {
     Apps(apps::Command),
     #[command(flatten)]
     Profiles(profiles::Command),
+    /// Score the sample leads with an AI profile. A V-Key comes from a prompt or standard input
+    TestAiProfile(rehearse::Rehearse),
     #[command(flatten)]
     Notifications(notifications::Command),
     #[command(flatten)]
@@ -102,6 +105,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Doctor => doctor::run(&sources, output).await,
         Command::Apps(command) => apps::run(command, &context().await?).await,
         Command::Profiles(command) => profiles::run(command, &context().await?).await,
+        Command::TestAiProfile(command) => command.run(&context().await?).await,
         Command::Notifications(command) => notifications::run(command, &context().await?).await,
         Command::Erasure(command) => erasure::run(command, &context().await?).await,
         Command::Score(command) => command.run(output),
