@@ -4,7 +4,9 @@
 
 #![cfg(test)]
 
+mod ai;
 mod probes;
+mod secrets;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_leadscore");
 

@@ -13,6 +13,7 @@
 mod background;
 mod daemon;
 mod database;
+mod memory;
 mod mock;
 mod proxy;
 mod request;
@@ -21,6 +22,7 @@ mod wait;
 
 pub use daemon::{App, Builder, Client, Installation, Node, Output, Reply, TestApp};
 pub use database::TestDatabase;
+pub use memory::fresh_secret;
 pub use mock::{Answer, Call, MockAi, MockReceiver, MockServer, SIGNING_SECRET};
 pub use proxy::Proxy;
 pub use request::Request;

@@ -1,0 +1,166 @@
+//! What servers put in a reply with status 200, and what of it is kept.
+
+use std::time::Duration;
+
+use kit::{Answer, MockAi, Request};
+use serde_json::{Value, json};
+
+use super::{assert_fallback, data_of, result_after, result_of};
+use crate::leadscore;
+
+const VERDICT: &str = r#"{"reasoning": "Sẵn sàng {mua}.", "score": 70, "confidence_percent": 55}"#;
+const MIB: usize = 1024 * 1024;
+
+fn choice(choice: Value) -> Answer {
+    Answer::json(200, json!({"choices": [choice]}))
+}
+
+/// [`VERDICT`] in a body of `size` bytes, which begins with blank lines.
+fn padded(size: usize) -> Answer {
+    let body = json!({"choices": [{"message": {"content": VERDICT}}]}).to_string();
+    Answer::status(200).body("\n".repeat(size - body.len()) + &body)
+}
+
+fn item(message_id: impl Into<Value>, quote: &str) -> Value {
+    json!({"conversation_id": "c-1", "message_id": message_id.into(), "quote": quote, "signal": "positive"})
+}
+
+#[tokio::test]
+async fn a_hybrid_result_has_evidence_tokens_and_the_prompt_version() {
+    let result = result_of(&leadscore().ai().start().await, &Request::ai()).await;
+
+    assert_eq!(result["scoring_mode"], "hybrid");
+    assert_eq!(result["final_score"], Request::HYBRID_SCORE);
+    assert_eq!(result["ai_confidence"], 0.9);
+    assert_eq!(result["reasoning"], MockAi::REASONING);
+    assert_eq!(result["evidence"], json!([item("m-1", MockAi::QUOTE)]));
+    assert_eq!(result["ai_usage"], json!({"prompt_tokens": 200, "completion_tokens": 40}));
+    assert_eq!(result["prompt_version"], domain::ai::PROMPT_VERSION);
+}
+
+#[tokio::test]
+async fn an_answer_is_read_in_every_wrapping() {
+    let app = leadscore().ai().start().await;
+    let (head, tail) = VERDICT.split_at(13);
+    let parts = json!([
+        {"type": "thinking", "thinking": [{"type": "text", "text": "{\"score\": 1}"}]},
+        {"type": "text", "text": head},
+        {"type": "text", "text": tail},
+    ]);
+    for (case, answer) in [
+        ("typed parts", choice(json!({"message": {"content": parts}}))),
+        ("a fence", MockAi::completion(format!("```json\n{VERDICT}\n```"))),
+        ("thinking", MockAi::completion(format!("<think>{{\"score\": 1}} or {{</think>\n\n{VERDICT}"))),
+        ("unknown fields", MockAi::completion(VERDICT.replacen('{', r#"{"next_action": "call", "#, 1))),
+        ("a fraction", MockAi::completion(VERDICT.replace("70", "69.6"))),
+        ("nulls", choice(json!({"error": null, "message": {"content": VERDICT, "refusal": null}}))),
+        ("blank lines, up to the cap", padded(MIB)),
+    ] {
+        let result = result_after(&app, answer).await;
+        let read = json!([result["ai_score"], result["ai_confidence"], result["reasoning"]]);
+        assert_eq!(read, json!([70, 0.55, "Sẵn sàng {mua}."]), "{case}: {result}");
+    }
+}
+
+#[tokio::test]
+async fn usage_may_be_absent() {
+    let app = leadscore().ai().start().await;
+    app.ai.answer_once(choice(json!({"message": {"content": r#"{"evidence": []}"#}})));
+
+    let result = result_after(&app, choice(json!({"message": {"content": VERDICT}}))).await;
+
+    assert_eq!(json!([result["scoring_mode"], result["ai_usage"]]), json!(["hybrid", null]));
+}
+
+#[tokio::test]
+async fn a_refusal_or_filter_is_named() {
+    let app = leadscore().ai().start().await;
+    for refusal in [
+        json!({"finish_reason": "stop", "message": {"content": null, "refusal": "I cannot help."}}),
+        json!({"message": {"content": [{"type": "refusal", "refusal": "I cannot help."}]}}),
+        json!({"finish_reason": "content_filter", "message": {"content": VERDICT}}),
+        json!({"finish_reason": "content_filter: PROHIBITED_CONTENT"}),
+    ] {
+        assert_fallback(
+            &result_after(&app, choice(refusal.clone())).await,
+            "ai_refused",
+            &refusal.to_string(),
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_cut_off_oversized_or_malformed_answer_is_invalid() {
+    let app = leadscore().ai().start().await;
+    for (case, answer) in [
+        ("null content", choice(json!({"finish_reason": "stop", "message": {"content": null}}))),
+        ("cut off", choice(json!({"finish_reason": "length", "message": {"content": VERDICT}}))),
+        ("unfinished thinking", MockAi::completion(format!("<think>{VERDICT}"))),
+        ("prose", MockAi::completion("About 70, I think.")),
+        ("out of range", MockAi::completion(VERDICT.replace("70", "101"))),
+        ("no confidence", MockAi::completion(json!({"reasoning": "r", "score": 70}))),
+        ("no choices", Answer::json(200, json!({"choices": []}))),
+        ("a web page", Answer::status(200).body("<html>Sign in</html>")),
+        ("a byte over the cap", padded(MIB + 1)),
+        ("no end", Answer::status(200).endless(vec![b' '; MIB / 4], Duration::ZERO)),
+    ] {
+        let result = result_after(&app, answer).await;
+        assert_fallback(&result, "ai_invalid_response", case);
+        assert!(
+            result["ai_usage"]["prompt_tokens"].as_u64() >= Some(100),
+            "the first call cost tokens: {case}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_first_answer_without_a_list_ends_the_run() {
+    let app = leadscore().ai().start().await;
+    app.ai.answer_once(MockAi::completion(json!({"evidence": "none"})));
+
+    assert_fallback(&result_of(&app, &Request::ai()).await, "ai_invalid_response", "no list");
+    assert_eq!(app.ai.call_count(), 1);
+}
+
+#[tokio::test]
+async fn only_true_quotes_reach_the_second_call_and_the_result() {
+    let app = leadscore().ai().start().await;
+    let request = Request::ai().with("/snapshot/conversations/0/messages/1/id", 7);
+    app.ai.answer_once(MockAi::completion(json!({"evidence": [
+        item("m-1", "tôi sẽ chuyển khoản ngay"),
+        item("m-1", "HỌC PHÍ  khoá\nielts"),
+        item("m-1", "hoc phi"),
+        item("m-1", " "),
+        item("m-1", "11 triệu"),
+        item("m-9", "Học phí"),
+        item(7, "11 triệu"),
+        {"conversation_id": "c-2", "message_id": "m-1", "quote": "Học phí", "signal": "positive"},
+        {"conversation_id": "c-1", "message_id": "m-1", "quote": "Học phí", "signal": "hot"},
+        "Học phí",
+    ]})));
+
+    let result = result_of(&app, &request).await;
+
+    let kept = json!([item("m-1", "Học phí khóa IELTS"), item("7", "11 triệu")]);
+    assert_eq!(result["evidence"], kept);
+    assert_eq!(data_of(&app.ai.calls()[1])["evidence"], kept);
+    assert!(!app.ai.calls()[1].text().contains("tôi sẽ chuyển khoản"));
+}
+
+#[tokio::test]
+async fn what_is_stored_is_bounded() {
+    let app = leadscore().ai().start().await;
+    let long = "ệ".repeat(400);
+    let request = Request::ai().with("/snapshot/conversations/0/messages/0/content", long.as_str());
+    let invented = std::iter::repeat_n(item("m-1", "never said"), 10);
+    let true_ones = (380..400).map(|length| item("m-1", &"ệ".repeat(length)));
+    app.ai.answer_once(MockAi::completion(json!({"evidence": invented.chain(true_ones).collect::<Value>()})));
+    app.ai.answer_once(MockAi::completion(
+        json!({"reasoning": long.repeat(6), "score": 1, "confidence_percent": 1}),
+    ));
+
+    let result = result_of(&app, &request).await;
+
+    assert_eq!(result["evidence"], json!(vec![item("m-1", &"ệ".repeat(300)); 10]));
+    assert_eq!(result["reasoning"], "ệ".repeat(2000));
+}

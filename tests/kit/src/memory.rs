@@ -1,0 +1,79 @@
+//! Searches the memory of a running daemon. Linux only, and only in development: in production it forbids this.
+
+use std::{
+    fs::{self, File},
+    os::unix::fs::FileExt,
+    time::Duration,
+};
+
+use memchr::memmem;
+
+use crate::Node;
+
+/// An allocator writes over the start of a freed block, so a secret is sought in pieces of this length.
+const PIECE: usize = 16;
+
+/// A connection may close a moment after its answer. This stays well short of any keep-alive or pool timeout,
+/// which would otherwise pass for a wipe.
+const SCANS: usize = 15;
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// A secret that is in no program or setting, and is long enough to be sought in pieces.
+pub fn fresh_secret() -> String {
+    format!("sk-{}{}", crate::uuid(), crate::uuid()).replace('-', "")[..3 * PIECE].to_owned()
+}
+
+impl Node {
+    /// Where pieces of `secret` lie in the process's writable memory: heap, stacks and data.
+    pub fn copies_in_memory(&self, secret: &str) -> Vec<String> {
+        assert!(secret.len() >= PIECE, "a shorter secret could turn up by chance");
+        let process = format!("/proc/{}", self.pid().as_raw_pid());
+        let memory = File::open(format!("{process}/mem")).expect("the memory of a child process");
+        let maps = fs::read_to_string(format!("{process}/maps")).expect("the maps of a child process");
+        let mut found = Vec::new();
+        for region in maps.lines().filter_map(Region::writable) {
+            let mut bytes = vec![0; region.length];
+            // The process runs on, and may have unmapped it.
+            let read = memory.read_at(&mut bytes, region.start).unwrap_or(0);
+            for piece in secret.as_bytes().as_chunks::<PIECE>().0 {
+                found.extend(memmem::find_iter(&bytes[..read], piece).map(|at| region.describe(&bytes, at)));
+            }
+        }
+        found
+    }
+
+    /// Fails unless `secret` is gone. Send the daemon nothing first: a later request can write over a copy.
+    pub async fn assert_wiped(&self, secret: &str, when: &str) {
+        for _ in 1..SCANS {
+            if self.copies_in_memory(secret).is_empty() {
+                return;
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+        let copies = self.copies_in_memory(secret);
+        assert!(copies.is_empty(), "the secret is still in memory {when}:\n{}", copies.join("\n"));
+    }
+}
+
+struct Region<'a> {
+    start: u64,
+    length: usize,
+    name: &'a str,
+}
+
+impl<'a> Region<'a> {
+    /// Reads a line of `/proc/PID/maps`.
+    fn writable(line: &'a str) -> Option<Self> {
+        let mut columns = line.split_whitespace();
+        let (start, end) = columns.next()?.split_once('-')?;
+        let [start, end] = [start, end].map(|address| u64::from_str_radix(address, 16).expect("an address"));
+        columns.next().filter(|permissions| permissions.starts_with("rw"))?;
+        Some(Self { start, length: (end - start) as usize, name: columns.nth(3).unwrap_or("[anonymous]") })
+    }
+
+    /// With the bytes before it, which tell whose copy it is.
+    fn describe(&self, bytes: &[u8], at: usize) -> String {
+        let context = bytes[at.saturating_sub(48)..at + PIECE].escape_ascii();
+        format!("{} of {} KiB, at +{at:#x}: {context}", self.name, self.length / 1024)
+    }
+}
