@@ -1,6 +1,7 @@
 //! The `leadscore` binary: the command line, the HTTP edge and the operator's tools.
 
 mod cli;
+mod contracts;
 mod dev;
 mod http;
 mod input;

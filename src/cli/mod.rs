@@ -77,6 +77,8 @@ enum Command {
     Score(score::Score),
     /// Receive webhooks of both protocols, verify them and print each decision
     Listen(crate::listen::command::Args),
+    /// Write the contract packs: OpenAPI, schemas, fixtures and signature vectors
+    GenerateContracts(crate::contracts::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -110,6 +112,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Erasure(command) => erasure::run(command, &context().await?).await,
         Command::Score(command) => command.run(output),
         Command::Listen(args) => crate::listen::command::run(args, output).await,
+        Command::GenerateContracts(args) => crate::contracts::run(args),
     }
 }
 

@@ -7,7 +7,9 @@ mod problem;
 mod runs;
 pub mod vkey;
 
-use std::{io, net::TcpListener, num::NonZero, thread::available_parallelism, time::Duration};
+use std::{
+    io, net::TcpListener, num::NonZero, sync::LazyLock, thread::available_parallelism, time::Duration,
+};
 
 use actix_web::{
     App, HttpServer, Resource, Responder, Route,
@@ -27,6 +29,8 @@ const KEEP_ALIVE: Duration = Duration::from_secs(75);
 /// Each may hold a read buffer, so this is part of the bound on memory. Further clients wait in the listen queue.
 const MAX_CONNECTIONS: usize = 4096;
 const LAST_REPLIES_SECS: u64 = 2;
+
+static OPENAPI: LazyLock<serde_json::Value> = LazyLock::new(crate::contracts::openapi);
 
 pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server> {
     let workers = available_parallelism().map_or(1, NonZero::get);
@@ -66,6 +70,7 @@ fn routes(config: &mut ServiceConfig) {
         .service(resource("/v1/lead-scoring/runs", [post(web::to(runs::create)), get(web::to(runs::list))]))
         .service(resource("/v1/lead-scoring/runs/{run_id}", [get(web::to(runs::show))]))
         .service(resource("/v1/lead-scoring/preview", [post(web::to(runs::preview))]))
+        .service(resource("/openapi.json", [get(web::to(async || web::Json(&*OPENAPI)))]))
         .service(resource(
             "/healthz",
             [get(web::to(probes::health)), (Method::HEAD, web::to(probes::health))],

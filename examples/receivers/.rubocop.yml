@@ -1,0 +1,7 @@
+AllCops:
+  NewCops: enable
+  SuggestExtensions: false
+  TargetRubyVersion: 3.0
+
+Metrics/AbcSize:
+  Max: 25

@@ -1,0 +1,58 @@
+"""Runs the receiver against every signature vector of both contract packs."""
+
+import io
+import json
+import unittest
+from pathlib import Path
+
+from leadscore_receiver import Key, Receiver
+
+CONTRACTS = Path(__file__).resolve().parents[2] / "contracts"
+
+
+def vectors():
+    for pack in (CONTRACTS / "lead-scoring/v2", CONTRACTS / "lead-scoring-webhook/v1"):
+        file = json.loads((pack / "signature-vectors.json").read_bytes())
+        assert file["vectors"]
+        for vector in file["vectors"]:
+            yield vector | {"protocol": file["protocol"], "body": (pack / vector["fixture"]).read_bytes()}
+
+
+def post(vector, late=0, **key):
+    keys = [Key(**{"secret": vector["secret"], "id": vector.get("key_id")} | key)]
+    receiver = Receiver(vector["protocol"], keys, lambda event: (200, event), lambda: vector["signed_at"] + late)
+    environ = {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in vector["headers"].items() if value}
+    environ |= {"CONTENT_LENGTH": str(len(vector["body"])), "wsgi.input": io.BytesIO(vector["body"])}
+    statuses = []
+    body = receiver(environ, lambda status, _headers: statuses.append(int(status[:3])))
+    return statuses[0], json.loads(b"".join(body))
+
+
+class ReceiverTest(unittest.TestCase):
+    def test_every_vector_is_verified_and_handed_over(self):
+        for vector in vectors():
+            self.assertEqual(post(vector), (200, json.loads(vector["body"])))
+
+    def test_a_tampered_or_oversized_body_is_refused(self):
+        for vector in vectors():
+            self.assertEqual(post(vector | {"body": vector["body"].replace(b"-42", b"-43")})[0], 401)
+            self.assertEqual(post(vector | {"body": vector["body"].ljust(8193)})[0], 413)
+
+    def test_a_missing_or_garbled_header_is_refused(self):
+        for vector in vectors():
+            for name in vector["headers"]:
+                for value in (None, "\xff", "9" * 400):
+                    self.assertEqual(post(vector | {"headers": vector["headers"] | {name: value}})[0], 401)
+
+    def test_five_minutes_either_way_is_fresh(self):
+        for vector in vectors():
+            self.assertEqual([post(vector, late)[0] for late in (-301, -300, 300, 301)], [401, 200, 200, 401])
+
+    def test_another_or_an_expired_key_is_refused(self):
+        for vector in vectors():
+            self.assertEqual(post(vector, secret="x" * 32)[0], 401)
+            self.assertEqual([post(vector, expires_at=vector["signed_at"] + left)[0] for left in (1, 0)], [200, 401])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,102 @@
+//! `lead-scoring/v2`: the HTTP API and the `notification` protocol.
+
+use anyhow::{Context, anyhow};
+use domain::{
+    inbox,
+    preview::preview,
+    problem::{ErrorCode, Problem},
+    request::ScoringRequest,
+    result::ScoringMode,
+    run::{FailureCode, ListedRun, RunPage, RunStatus},
+    webhook::{EventFormat, Protocol, body::Notification},
+};
+use serde::Serialize;
+use serde_json::json;
+use strum::IntoEnumIterator;
+
+use super::{
+    example::Example,
+    openapi::{API_VERSION, openapi},
+    pack::{Pack, pretty},
+    vectors,
+};
+
+const NOTIFICATION: &str = "notification.schema.json";
+
+pub fn build() -> anyhow::Result<Pack> {
+    let mut pack = Pack::new("lead-scoring/v2");
+    pack.add("openapi.json", &openapi())?;
+    add_runs(&mut pack)?;
+    add_preview(&mut pack)?;
+    add_problems(&mut pack)?;
+
+    pack.add_schema::<Notification>(NOTIFICATION)?;
+    let events = [
+        ("notifications/completed", Example::completed(ScoringMode::Hybrid)?),
+        ("notifications/failed", Example::failed(FailureCode::WorkerInterrupted)?),
+    ];
+    vectors::add_events(&mut pack, NOTIFICATION, EventFormat::Notification, &events)?;
+
+    pack.finish(json!({
+        "pack": "lead-scoring",
+        "pack_version": API_VERSION,
+        "protocol": Protocol::Notification,
+        "receiver_path": inbox::path(Protocol::Notification),
+    }))
+}
+
+fn add(pack: &mut Pack, name: &str, component: &str, json: &impl Serialize) -> anyhow::Result<()> {
+    pack.add_fixture(name, &format!("openapi.json#/components/schemas/{component}"), pretty(json)?);
+    Ok(())
+}
+
+fn add_runs(pack: &mut Pack) -> anyhow::Result<()> {
+    let mut runs = Vec::new();
+    for mode in ScoringMode::iter() {
+        let example = Example::completed(mode)?;
+        add(pack, &format!("requests/{mode}"), "ScoringRequest", &example.request)?;
+        add(pack, &format!("runs/{mode}"), "RunDetail", &example.finished())?;
+        runs.push(ListedRun { summary: example.finished().summary, finished_at: Some(example.finished_at) });
+    }
+    for code in FailureCode::iter() {
+        let example = Example::failed(code)?;
+        add(pack, &format!("requests/{code}"), "ScoringRequest", &example.request)?;
+        add(pack, &format!("runs/{code}"), "RunDetail", &example.finished())?;
+    }
+    let hybrid = Example::completed(ScoringMode::Hybrid)?;
+    for status in [RunStatus::Pending, RunStatus::Running] {
+        add(pack, &format!("runs/{status}"), "RunDetail", &hybrid.live(status))?;
+    }
+    add(pack, "responses/accepted", "RunSummary", &hybrid.run.summary(RunStatus::Pending))?;
+    add(pack, "responses/replayed", "RunSummary", &hybrid.run.summary(RunStatus::Completed))?;
+    add(pack, "responses/page", "RunPage", &RunPage { runs, next_cursor: None })
+}
+
+fn add_preview(pack: &mut Pack) -> anyhow::Result<()> {
+    let run = Example::completed(ScoringMode::RulesOnly)?.request;
+    let request = json!({"snapshot": run["snapshot"], "scoring_config": run["scoring_config"]});
+    let reply = preview(request.to_string().as_bytes()).map_err(|faults| anyhow!("{faults:?}"))?;
+    add(pack, "requests/preview", "PreviewRequest", &request)?;
+    add(pack, "responses/preview", "Preview", &reply)
+}
+
+fn add_problems(pack: &mut Pack) -> anyhow::Result<()> {
+    // Valid by its schema, which cannot say that two numbers sum to 1.
+    let Example { request: mut invalid, run, .. } = Example::completed(ScoringMode::Hybrid)?;
+    invalid["scoring_config"]["ai_weight"] = json!(0.5);
+    let faults = ScoringRequest::parse(invalid.to_string().as_bytes()).err().context("weights sum to 1.1")?;
+    add(pack, "requests/validation_failed", "ScoringRequest", &invalid)?;
+
+    for code in ErrorCode::iter() {
+        let problem = match code {
+            ErrorCode::ValidationFailed => Problem::invalid(faults.clone()),
+            ErrorCode::IdempotencyConflict => Problem::about_run(code, run.run_id),
+            ErrorCode::SchedulingFailed => {
+                Problem::about_run(code, Example::failed(FailureCode::SchedulingFailed)?.run.run_id)
+            }
+            _ => code.into(),
+        };
+        add(pack, &format!("problems/{code}"), "Problem", &problem)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,224 @@
+//! The schemas of request bodies. Those are parsed by hand, so these are written by hand, from the same limits.
+//!
+//! They accept all that the parser accepts. What JSON Schema cannot say, the descriptions do.
+
+use domain::{
+    request::*,
+    rules::{Activity, Operator},
+};
+use serde_json::{Value, json};
+use strum::VariantNames;
+
+use super::pack::component;
+
+const UUID_PATTERN: &str = "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$";
+
+pub fn components() -> [(&'static str, Value); 14] {
+    let preview = json!({"snapshot": component("Snapshot"), "scoring_config": component("ScoringConfig")});
+    let id = json!({"anyOf": [text_id(), {"type": "integer"}]});
+    [
+        ("ScoringRequest", request()),
+        ("PreviewRequest", object(preview, json!({}))),
+        ("Snapshot", snapshot()),
+        ("Conversation", conversation()),
+        ("Message", message()),
+        ("ScoringConfig", config()),
+        ("Weight", weight()),
+        ("Group", group()),
+        ("Rule", rule()),
+        ("Condition", with_condition(json!({}), json!({}))),
+        ("ConditionKind", condition_kind()),
+        ("Comparison", comparison()),
+        ("Field", field()),
+        ("Id", described(id, "An integer is the same id as its decimal text, and comes back as text.")),
+    ]
+}
+
+pub fn text_id() -> Value {
+    json!({"type": "string", "minLength": 1, "maxLength": MAX_ID_CHARS, "pattern": r"^[^\x00]*$"})
+}
+
+fn described(mut schema: Value, description: impl Into<String>) -> Value {
+    schema["description"] = description.into().into();
+    schema
+}
+
+fn fields(object: Value) -> impl Iterator<Item = (String, Value)> {
+    object.as_object().cloned().into_iter().flatten()
+}
+
+/// An object with no other fields. The optional ones may be null.
+fn object(required: Value, optional: Value) -> Value {
+    let names: Vec<String> = fields(required.clone()).map(|(name, _)| name).collect();
+    let optional =
+        fields(optional).map(|(name, schema)| (name, json!({"anyOf": [schema, {"type": "null"}]})));
+    let properties: Value = fields(required).chain(optional).collect();
+    json!({"type": "object", "required": names, "properties": properties, "additionalProperties": false})
+}
+
+fn request() -> Value {
+    let required = json!({
+        "request_id": {"type": "string", "format": "uuid", "pattern": UUID_PATTERN},
+        "account_id": described(text_id(), "Not only whitespace. Case and whitespace are compared exactly."),
+        "subject_ref": described(text_id(), "Equal to `snapshot.lead_profile.ems_lead_id`."),
+        "snapshot": component("Snapshot"),
+        "scoring_config": component("ScoringConfig"),
+    });
+    let optional =
+        json!({"ai_profile": {"const": "medium", "description": "The depth. It picks no provider."}});
+    described(object(required, optional), format!("At most {MAX_BODY_BYTES} bytes."))
+}
+
+fn snapshot() -> Value {
+    let required = json!({
+        "captured_at": {"type": "string", "format": "date-time", "description": "Every age is measured from it."},
+        "lead_profile": {
+            "type": "object",
+            "description": format!("Any JSON, nested at most {MAX_PROFILE_DEPTH} levels deep."),
+            "required": ["ems_lead_id"],
+            "properties": {"ems_lead_id": text_id()},
+        },
+    });
+    let conversations =
+        json!({"type": "array", "maxItems": MAX_CONVERSATIONS, "items": component("Conversation")});
+    let limits = format!(
+        "At most {MAX_SNAPSHOT_BYTES} bytes as compact UTF-8 JSON, with at most {MAX_MESSAGES} messages and \
+         {MAX_CONTENT_CHARS} characters of `content` in all."
+    );
+    described(object(required, json!({"conversations": conversations})), limits)
+}
+
+fn conversation() -> Value {
+    let required = json!({
+        "id": described(component("Id"), "Unique in the snapshot."),
+        "messages": {"type": "array", "maxItems": MAX_MESSAGES, "items": component("Message")},
+    });
+    object(required, json!({"channel": {"type": "string"}}))
+}
+
+fn message() -> Value {
+    let age = format!(
+        "RFC 3339 or Unix seconds: from {MAX_MESSAGE_AGE_DAYS} days before `captured_at` to {} minutes after it.",
+        MAX_CLOCK_SKEW.num_minutes()
+    );
+    let required = json!({
+        "id": described(component("Id"), "Unique in its conversation."),
+        "sender": {"enum": [Sender::Lead, Sender::Agent, Sender::Bot, Sender::System]},
+        "sent_at": {"anyOf": [{"type": "string", "format": "date-time"}, {"type": "number"}], "description": age},
+    });
+    object(required, json!({"content": {"type": "string", "maxLength": MAX_CONTENT_CHARS}}))
+}
+
+fn config() -> Value {
+    let required = json!({
+        "version": component("Id"),
+        "rule_weight": component("Weight"),
+        "ai_weight": component("Weight"),
+        "rules": {"type": "array", "maxItems": MAX_RULES, "items": component("Rule")},
+    });
+    let optional = json!({
+        "timezone": {"type": "string", "description": "An IANA name. The default is UTC."},
+        "thousands_separator": {"enum": [ThousandsSeparator::Dot, ThousandsSeparator::Comma]},
+        "groups": {"type": "array", "items": component("Group")},
+    });
+    let limits = format!(
+        "The weights sum to 1 ± 0.000001. The rules have at most {MAX_CONDITIONS} simple conditions and \
+         {MAX_LISTED_VALUES} listed values in all."
+    );
+    described(object(required, optional), limits)
+}
+
+fn weight() -> Value {
+    json!({
+        "description": "From 0 to 1, as a number or decimal text. Rounded to six decimals.",
+        "anyOf": [{"type": "number", "minimum": 0, "maximum": 1}, {"type": "string", "pattern": "[0-9]"}],
+    })
+}
+
+fn group() -> Value {
+    let bounds = json!({
+        "min_points": {"type": "integer", "minimum": i32::MIN, "maximum": 0},
+        "max_points": {"type": "integer", "minimum": 0, "maximum": i32::MAX},
+    });
+    object(json!({"id": described(component("Id"), "Unique among the groups.")}), bounds)
+}
+
+fn rule() -> Value {
+    let required = json!({
+        "id": described(component("Id"), "Unique among the rules."),
+        "points": {"type": "integer", "minimum": -MAX_POINTS, "maximum": MAX_POINTS},
+    });
+    let decay = json!({
+        "field": described(component("Field"), "A field that holds a time."),
+        "half_life_days": {"type": "number", "exclusiveMinimum": 0},
+    });
+    let optional = json!({
+        "description": {"type": "string", "maxLength": MAX_DESCRIPTION_CHARS},
+        "group": described(component("Id"), "One of `groups`."),
+        "decay": object(decay, json!({})),
+    });
+    with_condition(required, optional)
+}
+
+fn with_condition(required: Value, optional: Value) -> Value {
+    let parts =
+        json!({"type": "array", "minItems": 1, "maxItems": MAX_CONDITIONS, "items": component("Condition")});
+    let condition = json!({
+        "field": component("Field"),
+        "operator": component("Operator"),
+        "value": {"type": ["string", "number", "boolean", "array"], "items": {"type": ["string", "number"]}},
+        "ignore_accents": {"type": "boolean"},
+        "whole_words": {"type": "boolean"},
+        "all": parts,
+        "any": parts,
+    });
+    let mut schema = object(required, fields(optional).chain(fields(condition)).collect());
+    schema["allOf"] = json!([component("ConditionKind")]);
+    schema
+}
+
+fn condition_kind() -> Value {
+    let kinds = [("field", "string"), ("all", "array"), ("any", "array")].map(
+        |(name, kind)| json!({"type": "object", "required": [name], "properties": {name: {"type": kind}}}),
+    );
+    json!({
+        "description": format!("A comparison, `all` or `any`. The last two nest at most {MAX_CONDITION_DEPTH} deep."),
+        "oneOf": kinds,
+        "if": kinds[0],
+        "then": component("Comparison"),
+    })
+}
+
+fn comparison() -> Value {
+    use Operator::*;
+
+    let (text, number) = (json!({"type": "string", "minLength": 1}), json!({"type": "number"}));
+    let list = |items: &Value, min: usize, max: usize| json!({"type": "array", "minItems": min, "maxItems": max, "items": items});
+    let (texts, numbers) = (list(&text, 1, MAX_LISTED_VALUES), list(&number, 1, MAX_LISTED_VALUES));
+    let takes = |operators: &[Operator], values: Value| {
+        let properties = json!({"operator": {"enum": operators}, "value": {"anyOf": values}});
+        json!({"required": ["operator", "value"], "properties": properties})
+    };
+    json!({
+        "description": "The `value` that each operator takes. Text is never blank. For an ordering it is a date or \
+                        a time, and `between` is `[low, high]`.",
+        "type": "object",
+        "anyOf": [
+            takes(&[Eq, Neq], json!([text, number, {"type": "boolean"}])),
+            takes(&[In, NotIn], json!([texts, numbers])),
+            takes(&[Contains, NotContains, StartsWith, EndsWith], json!([text, texts])),
+            takes(&[Gt, Gte, Lt, Lte], json!([text, number])),
+            takes(&[Between], json!([list(&text, 2, 2), list(&number, 2, 2)])),
+            takes(&[WithinDays, OlderThanDays], json!([{"type": "number", "minimum": 0}])),
+            {
+                "required": ["operator"],
+                "properties": {"operator": {"enum": [Exists, NotExists]}, "value": {"type": "null"}},
+            },
+        ],
+    })
+}
+
+fn field() -> Value {
+    let activities: Vec<_> = Activity::VARIANTS.iter().map(|name| format!("activity.{name}")).collect();
+    json!({"anyOf": [{"type": "string", "pattern": r"^lead_profile\.[\s\S]"}, {"enum": activities}]})
+}
