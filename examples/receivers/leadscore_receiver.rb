@@ -43,7 +43,7 @@ module Leadscore
     private
 
     def notification(env, body)
-      timestamp, signature = env.values_at('HTTP_X_WEBHOOK_TIMESTAMP', 'HTTP_X_WEBHOOK_SIGNATURE').map { _1.to_s.b }
+      timestamp, signature = headers(env, 'X_WEBHOOK', %w[TIMESTAMP SIGNATURE])
       return unless fresh?(Time.iso8601(timestamp).to_i) && signed?(@keys, signature, 'sha256=', timestamp, body)
 
       JSON.parse(body)
@@ -52,7 +52,7 @@ module Leadscore
     end
 
     def terminal_event(env, body)
-      id, key_id, timestamp, signature = %w[ID KEY_ID TIMESTAMP SIGNATURE].map { env["HTTP_X_DOTB_WEBHOOK_#{_1}"].to_s.b }
+      id, key_id, timestamp, signature = headers(env, 'X_DOTB_WEBHOOK', %w[ID KEY_ID TIMESTAMP SIGNATURE])
       keys = @keys.select { _1.id == key_id }
       return unless fresh?(Integer(timestamp, 10)) && signed?(keys, signature, 'v1=', id, timestamp, body)
 
@@ -61,6 +61,8 @@ module Leadscore
     rescue ArgumentError, JSON::ParserError
       nil
     end
+
+    def headers(env, prefix, names) = names.map { env["HTTP_#{prefix}_#{_1}"].to_s.b }
 
     def fresh?(unix_seconds) = (@clock.now.to_i - unix_seconds).abs <= TOLERANCE_SECONDS
 

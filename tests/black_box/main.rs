@@ -5,6 +5,10 @@
 #![cfg(test)]
 
 mod ai;
+mod contracts;
+mod cross_application;
+mod delivery;
+mod listing;
 mod probes;
 mod secrets;
 

@@ -37,6 +37,7 @@ pub enum NotifiedStatus {
 
 /// Says that a run has ended, and with which score or error.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("unevaluatedProperties" = false))]
 pub struct TerminalEvent {
     /// The same on every attempt and redelivery.
     pub event_id: EventId,
@@ -80,6 +81,7 @@ pub enum Ending {
 
 /// The numbers of a result, without its reasons.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(deny_unknown_fields)]
 pub struct Scores {
     pub scoring_mode: ScoringMode,
     /// True where AI was wanted and did not answer.
