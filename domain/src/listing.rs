@@ -56,7 +56,8 @@ impl RunQuery {
             "degraded" => fill(&mut self.degraded, value.parse().ok(), "true or false"),
             "cursor" => fill(&mut self.cursor, value.parse().ok(), "the next_cursor of an earlier page"),
             "created_after" => {
-                let time = DateTime::parse_from_rfc3339(value).ok().map(|time| time.to_utc().into());
+                let time =
+                    DateTime::parse_from_rfc3339(value).ok().and_then(|time| bound(time.timestamp_micros()));
                 fill(&mut self.created_after, time, "an RFC 3339 time, with a + written as %2B")
             }
             "limit" => {
@@ -66,6 +67,12 @@ impl RunQuery {
             _ => Err(PARAMETERS),
         }
     }
+}
+
+/// Holds a caller's time within 1970 to 9999. SQLite compares times as text, where a five-digit year comes first.
+fn bound(unix_micros: i64) -> Option<Timestamp> {
+    const END_OF_9999: i64 = 253_402_300_799_999_999;
+    DateTime::from_timestamp_micros(unix_micros.clamp(0, END_OF_9999)).map(Into::into)
 }
 
 fn fill<T>(slot: &mut Option<T>, value: Option<T>, expected: &'static str) -> Result<(), &'static str> {
@@ -90,8 +97,7 @@ impl FromStr for Cursor {
 
     fn from_str(text: &str) -> Result<Self, ()> {
         let (micros, run_id) = text.split_once('_').ok_or(())?;
-        let micros = micros.parse().ok().filter(|&micros: &i64| micros >= 0);
-        let created_at = micros.and_then(DateTime::from_timestamp_micros).ok_or(())?.into();
+        let created_at = micros.parse().ok().and_then(bound).ok_or(())?;
         Ok(Self { created_at, run_id: run_id.parse().map_err(drop)? })
     }
 }
