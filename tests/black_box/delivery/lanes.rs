@@ -59,6 +59,7 @@ async fn a_row_that_cannot_be_read_stops_no_other() {
     for run_id in &runs[1..] {
         app.event_in_state(run_id, "delivered").await;
     }
+    assert!(!app.node.log().contains("panic"), "{}", app.node.log());
     if !app.database.is_postgres() {
         assert_eq!(text(&app.event_in_state(&runs[0], "dead").await, "last_error"), "undecodable_event");
     }
