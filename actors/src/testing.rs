@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use actix::{Actor, Addr, Arbiter, Context, Handler, MailboxError};
+use actix::{Addr, Arbiter, Handler, MailboxError, dev::channel};
 use config::{Settings, Sources};
 use domain::{
     ai::{AiProfile, ProfileDraft, ProfileTimeout, ProviderKind},
@@ -26,7 +26,7 @@ use uuid::Uuid;
 
 use crate::{
     Metrics, Routing,
-    outbox::Wake,
+    outbox::{Door, Lanes},
     provider::{Provider, ProviderClient},
     recorder::{Finish, Ledger, Recorder, Run},
     scoring::Scheduler,
@@ -91,7 +91,15 @@ impl Stage {
 
     /// One with no Outbox behind it.
     pub fn recorder(&self) -> Addr<Recorder> {
-        self.supervise(Recorder::new(self.store.clone(), Deaf.start().recipient(), self.metrics.clone()))
+        self.recorder_for(Door {
+            outbox: Addr::new(channel::channel(0).0),
+            lanes: Lanes::new(0),
+            node: self.node,
+        })
+    }
+
+    pub fn recorder_for(&self, outbox: Door) -> Addr<Recorder> {
+        self.supervise(Recorder::new(self.store.clone(), outbox, self.metrics.clone()))
     }
 
     pub fn provider(&self) -> Addr<Provider> {
@@ -160,16 +168,4 @@ pub fn parsed(request: &Request) -> ScoringRequest {
 
 pub fn failure(run: &Arc<Run>, code: FailureCode) -> Finish {
     Finish { run: run.clone(), outcome: Arc::new(Outcome::Failed(code)) }
-}
-
-struct Deaf;
-
-impl Actor for Deaf {
-    type Context = Context<Self>;
-}
-
-impl Handler<Wake> for Deaf {
-    type Result = ();
-
-    fn handle(&mut self, _: Wake, _: &mut Context<Self>) {}
 }

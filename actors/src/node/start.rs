@@ -14,7 +14,7 @@ use crate::{
     gatekeeper::Gatekeeper,
     intake::Intake,
     outbound::client_builder,
-    outbox::{Courier, Outbox},
+    outbox::{Courier, Door, Lanes, Outbox},
     provider::{Provider, ProviderClient},
     recorder::{Ledger, Recorder},
     recovery::{Recovery, Sweeper},
@@ -54,10 +54,11 @@ impl Node {
             schedule: settings.retry_schedule.clone(),
             metrics: metrics.clone(),
         };
-        let outbox =
-            supervise(Outbox::new(courier, id, limits.delivery_concurrency), &new_thread(), &metrics);
+        let lanes = Lanes::new(limits.delivery_concurrency);
+        let outbox = supervise(Outbox::new(courier, id, lanes.clone()), &new_thread(), &metrics);
 
-        let recorder = Recorder::new(store.clone(), outbox.clone().recipient(), metrics.clone());
+        let door = Door { outbox: outbox.clone(), lanes: lanes.clone(), node: id };
+        let recorder = Recorder::new(store.clone(), door, metrics.clone());
         let recorder = supervise(recorder, &here, &metrics);
 
         let provider = Provider::new(ProviderClient::new(proxy)?, limits.ai_concurrency, metrics.clone());
@@ -103,6 +104,7 @@ impl Node {
             routing,
             metrics,
             tickets,
+            lanes,
             intake,
             recovered,
             gatekeeper,

@@ -9,7 +9,7 @@ use domain::{
 };
 use entities::{
     Store,
-    events::{Attempt, Claimed, Disposition, LaneKey},
+    events::{self, Attempt, Claimed, Disposition},
 };
 use reqwest::{
     Client,
@@ -18,7 +18,7 @@ use reqwest::{
 use tokio::time::sleep;
 use tracing::{debug, error, warn};
 
-use super::{Outbox, POLL_INTERVAL, Settle, Wake, lane::Place};
+use super::{Deliver, Outbox, POLL_INTERVAL, Settle, Wake};
 use crate::{Metrics, Routing, batcher::until_stored, outbound::read_capped};
 
 #[derive(Clone)]
@@ -31,29 +31,29 @@ pub struct Courier {
 }
 
 impl Courier {
-    pub(super) async fn deliver(self, lane: LaneKey, event: Claimed, place: Place, outbox: Addr<Outbox>) {
+    pub(super) async fn deliver(self, Deliver { lane, event, mut place }: Deliver, outbox: Addr<Outbox>) {
         let app = lane.app_id;
-        // If a reload has just taken the mapping away, the lease runs out and the event waits with its attempts unused.
-        let Some(mapping) = self.routing.mapping(app).filter(|mapping| mapping.protocol() == lane.protocol)
-        else {
-            return;
+        let turn = place.turn().await;
+        let mapping = self.routing.mapping(app).filter(|mapping| mapping.protocol() == lane.protocol);
+        let Some((turn, mapping)) = turn.zip(mapping) else {
+            // The receiver is slow, or a reload took its mapping away. Should this fail, the lease runs out by itself.
+            _ = events::release(&self.store, &event).await;
+            drop(place);
+            return outbox.do_send(Wake(app));
         };
         let attempt = self.attempt(&mapping, &event).await;
+        drop(turn);
         self.announce(&event, &attempt);
-        drop(place.sending);
 
         if let Err(error) = until_stored(|| outbox.send(Settle(app, attempt))).await {
             error!(event_id = %event.event_id, %error, "an attempt was not logged, and will be made again");
         }
-        let lane_was_stalled = place.unsettled.semaphore().available_permits() == 0;
-        drop(place.unsettled);
-        if lane_was_stalled {
+        if place.leave() {
             outbox.do_send(Wake(app));
         }
-        if let Some(wait) =
-            attempt.disposition.due_at().map(|time| self.until(time)).filter(|wait| *wait < POLL_INTERVAL)
-        {
-            sleep(wait).await;
+        let wait = attempt.disposition.due_at().map(|time| self.until(time));
+        if let Some(sooner_than_the_poll) = wait.filter(|wait| *wait < POLL_INTERVAL) {
+            sleep(sooner_than_the_poll).await;
             outbox.do_send(Wake(app));
         }
     }

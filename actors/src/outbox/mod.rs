@@ -1,13 +1,14 @@
 //! Outbox: sends due events, through one bounded lane per app.
 //!
-//! The backlog stays in the database. An event is leased only when its lane has a free place, so a hung receiver ties
-//! up its own lane and nothing else, and a mass redelivery reaches a receiver no faster than the lane allows.
-//! Recorder's wake-up saves the wait for the poll, which finds retries, redeliveries and other nodes' events.
+//! The backlog stays in the database. An event is leased only while it holds a place in its lane, so a hung receiver
+//! ties up its own lane and nothing else, and a mass redelivery reaches a receiver no faster than the lane allows.
+//! New events come through the [`Door`]. The poll finds retries, redeliveries and other nodes' events.
 
 mod courier;
-mod lane;
+mod door;
+mod lanes;
 
-use std::{collections::HashMap, time::Duration};
+use std::time::Duration;
 
 use actix::{
     Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, ResponseFuture, Supervised, WrapFuture,
@@ -18,14 +19,16 @@ use domain::{
     time::Timestamp,
     webhook::ATTEMPT_TIMEOUT,
 };
+pub use door::Door;
 use entities::{
     StoreError,
     audit::Author,
-    events::{self, Attempt, Claim, Claimed, LaneKey},
+    events::{self, Attempt, Claimed, LaneKey, Lease},
 };
+pub use lanes::Lanes;
 use tracing::{debug, info, warn};
 
-use self::lane::{Lane, Places};
+use self::lanes::Place;
 use crate::{
     batcher::{Batcher, Reply, isolating_bad_rows},
     supervisor::long_lived,
@@ -33,7 +36,7 @@ use crate::{
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// An attempt, and ample time to write what came of it. A dead node's leases are ended sooner, by Recovery.
-const LEASE: Duration = ATTEMPT_TIMEOUT.saturating_mul(3);
+const LEASE: Duration = ATTEMPT_TIMEOUT.saturating_mul(2);
 
 /// The app may have an event due.
 #[derive(Message)]
@@ -45,15 +48,14 @@ pub struct Wake(pub AppId);
 #[rtype(result = "()")]
 pub struct RedeliverDead;
 
-/// Whether nothing is being claimed, sent or written.
-#[derive(Message)]
-#[rtype(result = "bool")]
-pub struct IsIdle;
-
-/// Attempts in flight go on, and no new one starts.
+/// An event that this node has leased.
 #[derive(Message)]
 #[rtype(result = "()")]
-pub struct StopClaiming;
+struct Deliver {
+    lane: LaneKey,
+    event: Claimed,
+    place: Place,
+}
 
 /// From a courier, whose place in the lane is free again.
 #[derive(Message)]
@@ -63,22 +65,15 @@ struct Settle(AppId, Attempt);
 pub struct Outbox {
     courier: Courier,
     node: NodeId,
-    lane_width: usize,
-    lanes: HashMap<AppId, Lane>,
+    lanes: Lanes,
     settlements: Batcher<Attempt, Result<(), StoreError>>,
-    stopped_claiming: bool,
 }
 
 long_lived!(Outbox, "outbox");
 
 impl Outbox {
-    pub fn new(courier: Courier, node: NodeId, lane_width: usize) -> Self {
-        let (lanes, settlements) = Default::default();
-        Self { courier, node, lane_width, lanes, settlements, stopped_claiming: false }
-    }
-
-    fn lane(&mut self, app: AppId) -> &mut Lane {
-        self.lanes.entry(app).or_insert_with(|| Lane::new(self.lane_width))
+    pub fn new(courier: Courier, node: NodeId, lanes: Lanes) -> Self {
+        Self { courier, node, lanes, settlements: Batcher::default() }
     }
 
     fn poll(&mut self, ctx: &mut Context<Self>) {
@@ -104,26 +99,21 @@ impl Outbox {
 
     /// Claims as many events as the lane has room for, if it may have any.
     fn pump(&mut self, app: AppId, ctx: &mut Context<Self>) {
-        let Some(mapping) = self.courier.routing.mapping(app).filter(|_| !self.stopped_claiming) else {
-            return;
-        };
-        let Some(places) = self.lane(app).begin_claim() else { return };
-        let lane = LaneKey { app_id: app, protocol: mapping.protocol() };
-        let claim = Claim { lane, node: self.node, limit: places.len(), lease_for: LEASE };
-        let store = self.courier.store.clone();
-        let claimed = async move { events::claim(&store, claim).await };
+        let Some(mapping) = self.courier.routing.mapping(app) else { return };
+        let Some(places) = self.lanes.begin_claim(app) else { return };
+        let (store, lane) =
+            (self.courier.store.clone(), LaneKey { app_id: app, protocol: mapping.protocol() });
+        let (lease, limit) = (Lease::new(self.node, (store.now().utc() + LEASE).into()), places.len());
+        let claimed = async move { events::claim(&store, lane, lease, limit).await };
         ctx.spawn(claimed.into_actor(self).map(move |claimed, this, ctx| {
             let claimed = claimed.inspect_err(|error| warn!(%error, app_id = %app, "cannot claim events"));
-            this.dispatch(lane, claimed.unwrap_or_default(), places, ctx);
+            let claimed = claimed.unwrap_or_default();
+            this.lanes.end_claim(app, claimed.len() == limit);
+            for (event, place) in claimed.into_iter().zip(places) {
+                this.handle(Deliver { lane, event, place }, ctx);
+            }
+            this.pump(app, ctx);
         }));
-    }
-
-    fn dispatch(&mut self, lane: LaneKey, claimed: Vec<Claimed>, places: Places, ctx: &mut Context<Self>) {
-        self.lane(lane.app_id).end_claim(claimed.len() == places.len());
-        for (event, place) in claimed.into_iter().zip(places) {
-            actix::spawn(self.courier.clone().deliver(lane, event, place, ctx.address()));
-        }
-        self.pump(lane.app_id, ctx);
     }
 }
 
@@ -144,7 +134,7 @@ impl Actor for Outbox {
 impl Supervised for Outbox {
     /// Couriers outlive a restart, and keep their places. Claims do not.
     fn restarting(&mut self, _: &mut Context<Self>) {
-        self.lanes.values_mut().for_each(|lane| lane.end_claim(true));
+        self.lanes.forget_claims();
     }
 }
 
@@ -152,8 +142,16 @@ impl Handler<Wake> for Outbox {
     type Result = ();
 
     fn handle(&mut self, Wake(app): Wake, ctx: &mut Context<Self>) {
-        self.lane(app).wake();
+        self.lanes.wake(app);
         self.pump(app, ctx);
+    }
+}
+
+impl Handler<Deliver> for Outbox {
+    type Result = ();
+
+    fn handle(&mut self, message: Deliver, ctx: &mut Context<Self>) {
+        actix::spawn(self.courier.clone().deliver(message, ctx.address()));
     }
 }
 
@@ -177,22 +175,6 @@ impl Handler<RedeliverDead> for Outbox {
                 Err(error) => warn!(%error, "cannot redeliver the dead events. Send the signal again"),
             }
         })
-    }
-}
-
-impl Handler<IsIdle> for Outbox {
-    type Result = bool;
-
-    fn handle(&mut self, _: IsIdle, _: &mut Context<Self>) -> bool {
-        self.lanes.values().all(Lane::is_idle)
-    }
-}
-
-impl Handler<StopClaiming> for Outbox {
-    type Result = ();
-
-    fn handle(&mut self, _: StopClaiming, _: &mut Context<Self>) {
-        self.stopped_claiming = true;
     }
 }
 

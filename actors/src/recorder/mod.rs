@@ -2,9 +2,9 @@
 
 mod ledger;
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
-use actix::{Actor, Context, Handler, Message, Recipient, Supervised};
+use actix::{Actor, Context, Handler, Message, Supervised};
 use domain::{
     ids::{EventId, RunId},
     run::{Outcome, RunIdentity},
@@ -21,7 +21,7 @@ use uuid::Uuid;
 use crate::{
     Metrics,
     batcher::{Batcher, Reply, isolating_bad_rows},
-    outbox::Wake,
+    outbox::Door,
     supervisor::long_lived,
     tickets::Ticket,
 };
@@ -69,7 +69,7 @@ pub struct Recorder {
 long_lived!(Recorder, "recorder");
 
 impl Recorder {
-    pub fn new(store: Store, outbox: Recipient<Wake>, metrics: Metrics) -> Self {
+    pub fn new(store: Store, outbox: Door, metrics: Metrics) -> Self {
         Self {
             desk: Desk { store, outbox, metrics },
             starts: Batcher::default(),
@@ -114,7 +114,7 @@ impl Handler<Finish> for Recorder {
 #[derive(Clone)]
 struct Desk {
     store: Store,
-    outbox: Recipient<Wake>,
+    outbox: Door,
     metrics: Metrics,
 }
 
@@ -125,21 +125,20 @@ impl Desk {
     }
 
     async fn finish(&self, batch: &[Finish]) -> Result<Vec<Transition>, StoreError> {
-        let endings: Vec<_> = batch.iter().map(|finish| self.ending(finish)).collect();
+        let mut endings: Vec<_> = batch.iter().map(|finish| self.ending(finish)).collect();
+        let places: Vec<_> = endings.iter_mut().map(|ending| self.outbox.book(ending)).collect();
         let mut ended = runs::finish(&self.store, &endings)
             .await
             .inspect_err(|error| warn!(%error, runs = batch.len(), "cannot record"))?;
-        for app in endings.iter().map(|ending| ending.app_id).collect::<HashSet<_>>() {
-            self.outbox.do_send(Wake(app));
-        }
-        let transition = |ending: &Ending| {
+        let transition = |(ending, place): (Ending, _)| {
             let made = ended.remove(&ending.run_id);
             if made {
-                self.announce(ending);
+                self.announce(&ending);
+                self.outbox.hand_over(ending, place);
             }
             Transition::made_if(made)
         };
-        Ok(endings.iter().map(transition).collect())
+        Ok(endings.into_iter().zip(places).map(transition).collect())
     }
 
     fn ending<'a>(&self, Finish { run, outcome }: &'a Finish) -> Ending<'a> {
@@ -152,6 +151,7 @@ impl Desk {
             event_id,
             protocol: run.format.protocol(),
             event_body: event_body(run.format, event_id, &run.identity, outcome, at),
+            lease: None,
         }
     }
 

@@ -41,16 +41,19 @@ pub async fn next_due(store: &Store, lanes: &[LaneKey]) -> Result<Vec<(AppId, Ti
     Ok(found)
 }
 
-pub struct Claim {
-    pub lane: LaneKey,
-    pub node: NodeId,
-    pub limit: usize,
-    pub lease_for: Duration,
+/// The right to write the result of one attempt. A redelivery or a later claim takes it away, by changing the token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lease {
+    pub(crate) token: Uuid,
+    pub(crate) holder: NodeId,
+    pub(crate) until: Timestamp,
 }
 
-/// The right to write the result of one attempt. A redelivery or another claim takes it away.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lease(Uuid);
+impl Lease {
+    pub fn new(holder: NodeId, until: Timestamp) -> Self {
+        Self { token: Uuid::new_v4(), holder, until }
+    }
+}
 
 pub struct Claimed {
     pub event_id: EventId,
@@ -64,9 +67,12 @@ pub struct Claimed {
 }
 
 /// Leases the lane's events that have been due longest. One that cannot be read becomes dead, alone.
-pub async fn claim(store: &Store, claim: Claim) -> Result<Vec<Claimed>, StoreError> {
-    let lease = Lease(Uuid::new_v4());
-    let now = store.now().utc();
+pub async fn claim(
+    store: &Store,
+    lane: LaneKey,
+    lease: Lease,
+    limit: usize,
+) -> Result<Vec<Claimed>, StoreError> {
     let skip_locked = if store.backend() == DbBackend::Postgres { "FOR UPDATE SKIP LOCKED" } else { "" };
     let update = format!(
         "WITH due AS MATERIALIZED (
@@ -76,13 +82,13 @@ pub async fn claim(store: &Store, claim: Claim) -> Result<Vec<Claimed>, StoreErr
         RETURNING id, run_id, redeliveries, attempts, body"
     );
     let values = [
-        claim.lane.app_id.0.into(),
-        <&str>::from(claim.lane.protocol).into(),
-        now.into(),
-        (claim.limit as i64).into(),
-        lease.0.into(),
-        claim.node.0.into(),
-        (now + claim.lease_for).into(),
+        lane.app_id.0.into(),
+        <&str>::from(lane.protocol).into(),
+        store.now().utc().into(),
+        (limit as i64).into(),
+        lease.token.into(),
+        lease.holder.0.into(),
+        lease.until.utc().into(),
     ];
     let rows = store.write(async |db| Ok(db.query_all_raw(store.sql(update, values)).await?)).await?;
 
@@ -115,6 +121,14 @@ async fn bury(store: &Store, row: &QueryResult) -> Result<(), StoreError> {
     let update = "UPDATE events SET state = 'dead', last_error = 'undecodable_event',
         due_at = NULL, lease = NULL, leased_by = NULL WHERE id = $1";
     store.write(async |db| Ok(db.execute_raw(store.sql(update, [event_id.into()])).await.map(drop)?)).await
+}
+
+/// Gives an event back unsent, with its attempts unused.
+pub async fn release(store: &Store, event: &Claimed) -> Result<(), StoreError> {
+    let update =
+        "UPDATE events SET lease = NULL, leased_by = NULL, due_at = created_at WHERE id = $1 AND lease = $2";
+    let update = store.sql(update, [event.event_id.0.into(), event.lease.token.into()]);
+    store.write(async |db| Ok(db.execute_raw(update).await.map(drop)?)).await
 }
 
 /// Where an attempt leaves its event.
@@ -160,7 +174,7 @@ pub async fn settle(store: &Store, attempts: &[Attempt]) -> Result<(), StoreErro
         FROM batch WHERE events.id = batch.row_id AND events.lease = batch.lease
         RETURNING id";
     let update = Step::new(update, attempts, |attempt| attempt.event_id.0)
-        .column("lease", |attempt| attempt.lease.0)
+        .column("lease", |attempt| attempt.lease.token)
         .column("state", |attempt| <&str>::from(attempt.disposition.state()))
         .column("number", |attempt| attempt.number)
         .column("due_at", |attempt| attempt.disposition.due_at().map(Timestamp::utc))

@@ -4,7 +4,7 @@ mod delivery;
 mod inspect;
 mod redeliver;
 
-pub use delivery::{Attempt, Claim, Claimed, Disposition, LaneKey, Lease, claim, next_due, settle};
+pub use delivery::{Attempt, Claimed, Disposition, LaneKey, Lease, claim, next_due, release, settle};
 pub use inspect::{
     Backlog, EventFilter, LoggedAttempt, Notification, NotificationDetail, backlogs, find, list,
 };

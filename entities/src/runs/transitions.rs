@@ -9,7 +9,7 @@ use domain::{
     webhook::Protocol,
 };
 
-use crate::{Store, StoreError, store::Step};
+use crate::{Store, StoreError, events::Lease, store::Step};
 
 /// Gives the runs that are still live.
 pub async fn mark_running(store: &Store, runs: &[RunId]) -> Result<HashSet<RunId>, StoreError> {
@@ -30,6 +30,8 @@ pub struct Ending<'a> {
     pub event_id: EventId,
     pub protocol: Protocol,
     pub event_body: String,
+    /// Without one, the event is due at once.
+    pub lease: Option<Lease>,
 }
 
 /// Commits each ending with its event, and gives the runs that were still live. Of two for one run, the first counts.
@@ -60,14 +62,18 @@ pub async fn finish(store: &Store, endings: &[Ending<'_>]) -> Result<HashSet<Run
             Outcome::Completed(_) => None,
             Outcome::Failed(code) => Some(<&str>::from(code)),
         });
-    let insert_events = "INSERT INTO events (run_id, id, app_id, protocol, body, created_at, due_at, state)
-        SELECT *, created_at, 'pending' FROM batch";
+    let insert_events = "INSERT INTO events (run_id, id, app_id, protocol, body, created_at,
+            due_at, lease, leased_by, state)
+        SELECT *, 'pending' FROM batch";
     let insert_events = Step::new(insert_events, &endings, |ending| ending.run_id.0)
         .column("event_id", |ending| ending.event_id.0)
         .column("app_id", |ending| ending.app_id.0)
         .column("protocol", |ending| <&str>::from(ending.protocol))
         .column("body", |ending| ending.event_body.as_str())
-        .column("created_at", |ending| ending.at.utc());
+        .column("created_at", |ending| ending.at.utc())
+        .column("due_at", |ending| ending.lease.map_or(ending.at, |lease| lease.until).utc())
+        .column("lease", |ending| ending.lease.map(|lease| lease.token))
+        .column("leased_by", |ending| ending.lease.map(|lease| lease.holder.0));
 
     Ok(store.write_guarded(end_runs, insert_events).await?.into_iter().map(RunId).collect())
 }

@@ -1,0 +1,41 @@
+//! How Recorder hands new events over.
+//!
+//! While an app's lane keeps up, its event is inserted already leased and goes straight to a courier. That saves the
+//! claim, which is one commit of a run's four.
+
+use actix::Addr;
+use domain::{ids::NodeId, time::Timestamp};
+use entities::{
+    events::{Claimed, LaneKey, Lease},
+    runs::Ending,
+};
+
+use super::{Deliver, LEASE, Lanes, Outbox, Wake, lanes::Place};
+
+#[derive(Clone)]
+pub struct Door {
+    pub outbox: Addr<Outbox>,
+    pub lanes: Lanes,
+    pub node: NodeId,
+}
+
+impl Door {
+    /// Before the commit. Where it gives a place, the ending now carries a lease.
+    pub fn book(&self, ending: &mut Ending) -> Option<Place> {
+        let place = self.lanes.book(ending.app_id)?;
+        ending.lease = Some(Lease::new(self.node, Timestamp::from(ending.at.utc() + LEASE)));
+        Some(place)
+    }
+
+    /// After the commit.
+    pub fn hand_over(&self, ending: Ending, place: Option<Place>) {
+        let Ending { app_id, run_id, event_id, protocol, event_body: body, lease, .. } = ending;
+        match lease.zip(place) {
+            Some((lease, place)) => {
+                let event = Claimed { event_id, run_id, lease, redeliveries: 0, attempts: 0, body };
+                self.outbox.do_send(Deliver { lane: LaneKey { app_id, protocol }, event, place });
+            }
+            None => self.outbox.do_send(Wake(app_id)),
+        }
+    }
+}
