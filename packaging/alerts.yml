@@ -1,0 +1,37 @@
+# Prometheus alert rules, for a scrape job named "leadscore". docs/operations.md says what to do about each.
+groups:
+  - name: leadscore
+    rules:
+      - alert: LeadscoreDown
+        expr: up{job="leadscore"} == 0
+        for: 2m
+        labels: {severity: page}
+      - alert: LeadscoreStorageUnavailable
+        expr: leadscore_database_up == 0 or rate(leadscore_admissions_total{result="storage_unavailable"}[1m]) > 0
+        for: 2m
+        labels: {severity: page}
+      - alert: LeadscoreDeadEvents
+        expr: max(leadscore_dead_events) > 0
+        labels: {severity: ticket}
+      - alert: LeadscoreEventsLate
+        expr: max(leadscore_oldest_pending_event_age_seconds) > 600
+        labels: {severity: ticket}
+      - alert: LeadscoreUnmappedApp
+        expr: sum(increase(leadscore_admissions_total{result="callback_unavailable"}[10m])) > 0
+        labels: {severity: page}
+      - alert: LeadscoreOverloaded
+        expr: sum(rate(leadscore_admissions_total{result="overloaded"}[5m])) > 0
+        for: 30m
+        labels: {severity: ticket}
+      - alert: LeadscoreFallbacks
+        expr: >-
+          sum by (code) (rate(leadscore_ai_fallbacks_total[15m]))
+          / scalar(sum(rate(leadscore_runs_total{mode=~"hybrid|rules_only_fallback"}[15m]))) > 0.1
+        for: 10m
+        labels: {severity: ticket}
+      - alert: LeadscoreRunsFailing
+        expr: sum by (code) (increase(leadscore_run_failures_total[15m])) > 0
+        labels: {severity: ticket}
+      - alert: LeadscoreActorRestarted
+        expr: increase(leadscore_actor_restarts_total[1h]) > 0
+        labels: {severity: ticket}
