@@ -1,0 +1,2 @@
+read_globals = { "wrk" }
+globals = { "init", "request", "done" }

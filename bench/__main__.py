@@ -1,0 +1,32 @@
+"""Measures leadscore. Needs Linux, PostgreSQL's programs, wrk and nginx. docs/performance.md explains each figure."""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from .latency import heavy, latency
+from .resources import ai, idle
+from .rig import ROOT, scratch_rig
+from .throughput import million, throughput
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (throughput, latency, heavy, ai, idle, million)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(BENCHMARKS), help=f"of {', '.join(BENCHMARKS)} (default: all)")
+    parser.add_argument("--bin", type=Path, default=ROOT / "target/release/leadscore")
+    parser.add_argument("--seconds", type=int, default=10, help="the length of each load (default: 10)")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {', '.join(unknown)}")
+    if not all(shutil.which(program) for program in ("pg_config", "pgbench", "wrk", "nginx")):
+        parser.error("a program is missing. On Debian: apt-get install postgresql wrk nginx-light")
+    for name in options.names:
+        print(name, flush=True)
+        with scratch_rig(options.bin.resolve(), options.seconds) as rig:
+            for figure, value in BENCHMARKS[name](rig).items():
+                print(f"  {figure:56}{value:10,.{0 if value >= 100 else 2}f}", flush=True)
+
+
+main()

@@ -1,0 +1,65 @@
+"""A receiver and a provider, for the benchmarks that need to see each call."""
+
+import asyncio
+import json
+import queue
+import re
+import threading
+import time
+from collections.abc import Awaitable, Callable
+
+from .daemon import compact
+
+Handler = Callable[[bytes], Awaitable[bytes]]
+
+
+def serve(handler: Handler) -> str:
+    """Answers each POST with 200 and what `handler` makes of its body, until the program ends. Gives the URL."""
+
+    async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            while head := await reader.readuntil(b"\r\n\r\n"):
+                length = int(re.findall(rb"content-length: (\d+)", head)[0])
+                reply = await handler(await reader.readexactly(length))
+                writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%s" % (len(reply), reply))
+        except (asyncio.IncompleteReadError, ConnectionError):
+            writer.close()
+
+    loop = asyncio.new_event_loop()
+    server = loop.run_until_complete(asyncio.start_server(converse, "127.0.0.1", 0, backlog=4096))
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+
+
+class Receiver:
+    def __init__(self) -> None:
+        self.arrivals: queue.SimpleQueue[tuple[float, str]] = queue.SimpleQueue()
+        self.url = serve(self._receive)
+
+    async def _receive(self, body: bytes) -> bytes:
+        self.arrivals.put((time.perf_counter(), json.loads(body)["run_id"]))
+        return b""
+
+    def next(self) -> tuple[float, str]:
+        """When the next webhook came, and for which run."""
+        return self.arrivals.get(timeout=120)
+
+
+class Provider:
+    """Takes 2 s over each call, counted from when `crowd` calls have been open at once."""
+
+    def __init__(self, crowd: int) -> None:
+        self.missing = crowd
+        self.gathered = asyncio.Event()
+        self.url = serve(self._answer)
+
+    async def _answer(self, _request: bytes) -> bytes:
+        self.missing -= 1
+        if self.missing == 0:
+            self.gathered.set()
+        await self.gathered.wait()
+        await asyncio.sleep(2)
+        # Each pass ignores the other's fields.
+        evidence = {"conversation_id": "c-2", "message_id": "m-8", "quote": "đăng ký luôn", "signal": "positive"}
+        content = {"evidence": [evidence], "reasoning": "Khách đã hẹn lịch.", "score": 80, "confidence_percent": 90}
+        return compact({"choices": [{"finish_reason": "stop", "message": {"content": compact(content)}}]}).encode()
