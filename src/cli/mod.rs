@@ -4,6 +4,7 @@ mod apps;
 pub mod context;
 mod doctor;
 mod erasure;
+mod manual;
 mod notifications;
 pub mod output;
 pub mod profiles;
@@ -34,6 +35,9 @@ use self::{context::Context, output::Output};
 use crate::serve;
 
 /// Scores leads by rules and AI, and reports each result by signed webhook.
+///
+/// `leadscore dev` shows the whole job with nothing to set up. For production: `migrate`, `create-app`, then `serve`.
+/// Settings come from the --config file and from AI_PLATFORM_* variables.
 #[derive(Parser)]
 #[command(name = "leadscore", version, max_term_width = 110)]
 pub struct Cli {
@@ -79,6 +83,8 @@ enum Command {
     Listen(crate::listen::command::Args),
     /// Write the contract packs: OpenAPI, schemas, fixtures and signature vectors
     GenerateContracts(crate::contracts::Args),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 pub fn main() -> ExitCode {
@@ -113,6 +119,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Score(command) => command.run(output),
         Command::Listen(args) => crate::listen::command::run(args, output).await,
         Command::GenerateContracts(args) => crate::contracts::run(args),
+        Command::Manual(command) => manual::run(command),
     }
 }
 
