@@ -6,7 +6,10 @@ require 'time'
 
 module Leadscore
   # A signing secret. Only terminal events need its `id`. The previous key of a rotation ends at the Time `expires_at`.
-  Key = Struct.new(:secret, :id, :expires_at, keyword_init: true)
+  Key = Struct.new(:secret, :id, :expires_at, keyword_init: true) do
+    # The default would print the secret, in an error page for one.
+    def inspect = "#<Leadscore::Key #{id}>"
+  end
 
   # A Rack app that verifies leadscore's webhooks and hands each event to a block.
   class Receiver
@@ -36,9 +39,6 @@ module Leadscore
 
       reply(*@handler.call(event))
     end
-
-    # The default would print the secrets, in an error page for one.
-    def inspect = '#<Leadscore::Receiver>'
 
     private
 

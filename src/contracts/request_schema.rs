@@ -4,7 +4,7 @@
 
 use domain::{
     request::*,
-    rules::{Activity, Operator},
+    rules::{Activity, Field, Operator},
 };
 use serde_json::{Value, json};
 use strum::VariantNames;
@@ -29,7 +29,7 @@ pub fn components() -> [(&'static str, Value); 14] {
         ("Condition", with_condition(json!({}), json!({}))),
         ("ConditionKind", condition_kind()),
         ("Comparison", comparison()),
-        ("Field", field()),
+        ("Field", field(|_| true)),
         ("Id", described(id, "An integer is the same id as its decimal text, and comes back as text.")),
     ]
 }
@@ -149,7 +149,7 @@ fn rule() -> Value {
         "points": {"type": "integer", "minimum": -MAX_POINTS, "maximum": MAX_POINTS},
     });
     let decay = json!({
-        "field": described(component("Field"), "A field that holds a time."),
+        "field": field(Field::may_hold_a_time),
         "half_life_days": {"type": "number", "exclusiveMinimum": 0},
     });
     let optional = json!({
@@ -178,14 +178,20 @@ fn with_condition(required: Value, optional: Value) -> Value {
 }
 
 fn condition_kind() -> Value {
-    let kinds = [("field", "string"), ("all", "array"), ("any", "array")].map(
-        |(name, kind)| json!({"type": "object", "required": [name], "properties": {name: {"type": kind}}}),
-    );
+    const OF_A_COMPARISON: [&str; 5] = ["field", "operator", "value", "ignore_accents", "whole_words"];
+    let kind = |name: &str, of_type: &str, without: &[&str]| {
+        let mut properties: Value = without.iter().map(|&other| (other, json!({"type": "null"}))).collect();
+        properties[name] = json!({"type": of_type});
+        json!({"type": "object", "required": [name], "properties": properties})
+    };
+    let list = |name, other| kind(name, "array", &[&OF_A_COMPARISON[..], &[other]].concat());
     json!({
         "description": format!("A comparison, `all` or `any`. The last two nest at most {MAX_CONDITION_DEPTH} deep."),
-        "oneOf": kinds,
-        "if": kinds[0],
-        "then": component("Comparison"),
+        "oneOf": [
+            {"allOf": [kind("field", "string", &["all", "any"]), component("Comparison")]},
+            list("all", "any"),
+            list("any", "all"),
+        ],
     })
 }
 
@@ -218,7 +224,9 @@ fn comparison() -> Value {
     })
 }
 
-fn field() -> Value {
-    let activities: Vec<_> = Activity::VARIANTS.iter().map(|name| format!("activity.{name}")).collect();
+/// Any path in the profile, or one of the `wanted` activities.
+fn field(wanted: fn(&Field) -> bool) -> Value {
+    let names = Activity::VARIANTS.iter().map(|name| format!("activity.{name}"));
+    let activities: Vec<_> = names.filter(|name| Field::parse(name).as_ref().is_some_and(wanted)).collect();
     json!({"anyOf": [{"type": "string", "pattern": r"^lead_profile\.[\s\S]"}, {"enum": activities}]})
 }

@@ -93,6 +93,9 @@ fn the_request_schema_and_the_parser_agree() {
         ("/scoring_config/rules/0/field", json!("activity.mood")),
         rule(json!({"all": []})),
         rule(json!({})),
+        rule(json!({"all": [age("gt", json!(1))], "operator": "exists"})),
+        rule(json!({"all": [age("gt", json!(1))], "any": [age("gt", json!(1))]})),
+        ("/scoring_config/rules/0/decay", json!({"field": "activity.channels", "half_life_days": 7})),
         rule(age("in", json!([1, "a"]))),
         rule(age("exists", json!(true))),
     ];

@@ -3,9 +3,8 @@ use uuid::Uuid;
 
 use super::{Acknowledgement::*, Protocol::*, *};
 use crate::{
-    endpoint::{Endpoint, Environment::Production},
     run::{FailureCode, Outcome, RunIdentity},
-    webhook::{Dialect, Mapping, SigningSecret, event_body},
+    webhook::{Mapping, event_body},
 };
 
 const SECRET: &str = "the-secret-that-both-sides-share";
@@ -27,16 +26,7 @@ fn run(number: u128, created_at: i64) -> RunIdentity {
 }
 
 fn send(inbox: &mut Inbox, protocol: Protocol, run: &RunIdentity) -> Result<Acknowledgement, Refusal> {
-    let mapping = Mapping {
-        url: Endpoint::parse("https://example.com", Production).unwrap(),
-        secret: SigningSecret::new(SECRET.into(), Production).unwrap(),
-        dialect: match protocol {
-            Protocol::Notification => Dialect::Notification,
-            Protocol::TerminalEvent => {
-                Dialect::TerminalEvent { key_id: "k1".parse().unwrap(), review: Default::default() }
-            }
-        },
-    };
+    let mapping = Mapping::for_tests(protocol, SECRET);
     let (id, now) = (EventId(run.run_id.0), run.created_at);
     let body = event_body(mapping.format(), id, run, &Outcome::Failed(FailureCode::WorkerInterrupted), now);
     let headers = HashMap::<_, _>::from_iter(mapping.signed_headers(id, body.as_bytes(), now.utc()));

@@ -4,9 +4,8 @@ use uuid::Uuid;
 
 use super::{Rejection::*, *};
 use crate::{
-    endpoint::{Endpoint, Environment::Production},
     ids::EventId,
-    webhook::{Dialect, Mapping, Protocol, SigningSecret},
+    webhook::{Mapping, Protocol},
 };
 
 const SECRET: &str = "the-secret-that-the-sender-holds";
@@ -32,16 +31,7 @@ struct Webhook {
 
 impl Webhook {
     fn signed(protocol: Protocol, body: &str) -> Self {
-        let mapping = Mapping {
-            url: Endpoint::parse("https://example.com", Production).unwrap(),
-            secret: SigningSecret::new(SECRET.into(), Production).unwrap(),
-            dialect: match protocol {
-                Protocol::Notification => Dialect::Notification,
-                Protocol::TerminalEvent => {
-                    Dialect::TerminalEvent { key_id: "k1".parse().unwrap(), review: Default::default() }
-                }
-            },
-        };
+        let mapping = Mapping::for_tests(protocol, SECRET);
         let headers = mapping.signed_headers(EventId(Uuid::nil()), body.as_bytes(), at(0).into());
         Self { protocol, headers: headers.into_iter().collect(), body: body.into() }
     }

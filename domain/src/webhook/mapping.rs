@@ -127,6 +127,23 @@ impl Mapping {
 }
 
 #[cfg(test)]
+impl Mapping {
+    /// Signs with `secret`, under the key id `k1`.
+    pub(crate) fn for_tests(protocol: Protocol, secret: &str) -> Self {
+        Self {
+            url: Endpoint::parse("https://example.com/hook", Environment::Production).unwrap(),
+            secret: SigningSecret::new(secret.into(), Environment::Production).unwrap(),
+            dialect: match protocol {
+                Protocol::Notification => Dialect::Notification,
+                Protocol::TerminalEvent => {
+                    Dialect::TerminalEvent { key_id: KeyId("k1".into()), review: ReviewPolicy::default() }
+                }
+            },
+        }
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use uuid::Uuid;
 
@@ -134,14 +151,10 @@ mod tests {
 
     const SECRET: &str = "0123456789abcdef0123456789abcdef";
 
-    fn mapping(dialect: Dialect) -> Mapping {
-        let url = Endpoint::parse("https://example.com/hook", Production).unwrap();
-        Mapping { url, secret: SigningSecret::new(SECRET.into(), Production).unwrap(), dialect }
-    }
-
-    fn headers(dialect: Dialect) -> Vec<String> {
+    fn headers(protocol: Protocol) -> Vec<String> {
         let now = "2026-09-30T08:00:05.999Z".parse().unwrap();
-        let headers = mapping(dialect).signed_headers(EventId(Uuid::from_u128(1)), b"{}", now);
+        let headers =
+            Mapping::for_tests(protocol, SECRET).signed_headers(EventId(Uuid::from_u128(1)), b"{}", now);
         headers.iter().map(|(name, value)| format!("{name}: {value}")).collect()
     }
 
@@ -149,14 +162,14 @@ mod tests {
     #[test]
     fn signatures_match_another_implementation() {
         assert_eq!(
-            headers(Dialect::Notification),
+            headers(Protocol::Notification),
             [
                 "X-Webhook-Timestamp: 2026-09-30T08:00:05Z",
                 "X-Webhook-Signature: sha256=3edf81e69118acfd6b92a75a4d0108393a498ebaf9696cd1a10d705d4e8b4b15",
             ]
         );
         assert_eq!(
-            headers(Dialect::TerminalEvent { key_id: "k1".parse().unwrap(), review: Default::default() }),
+            headers(Protocol::TerminalEvent),
             [
                 "X-DotB-Webhook-Id: 00000000-0000-0000-0000-000000000001",
                 "X-DotB-Webhook-Key-Id: k1",
@@ -168,7 +181,7 @@ mod tests {
 
     #[test]
     fn debug_hides_the_secret() {
-        assert!(!format!("{:?}", mapping(Dialect::Notification)).contains(SECRET));
+        assert!(!format!("{:?}", Mapping::for_tests(Protocol::Notification, SECRET)).contains(SECRET));
     }
 
     #[test]
