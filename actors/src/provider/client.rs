@@ -10,7 +10,7 @@ use domain::{
     request::ScoringRequest,
 };
 use reqwest::{
-    Client, RequestBuilder,
+    Body, Client, RequestBuilder,
     header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue},
 };
 use tracing::warn;
@@ -98,7 +98,8 @@ impl Calls<'_> {
             .header(ACCEPT, HeaderValue::from_static("application/json"))
             // LiteLLM would otherwise repeat, and bill, a failed call twice more.
             .header("x-litellm-num-retries", HeaderValue::from_static("0"))
-            .body(body);
+            // Wrapped, it is freed once sent. reqwest would keep a plain body until the reply, in case of a retry.
+            .body(Body::wrap(body));
         let Some(key) = self.route.expose_bearer() else { return Ok(request) };
         let mut bearer =
             HeaderValue::from_bytes(&[b"Bearer ", key].concat()).map_err(|_| AiErrorCode::AiAuthFailed)?;

@@ -111,7 +111,7 @@ impl Pass {
         let options = spec.options;
         let limit_as =
             |field: TokenLimitField| (options.token_limit_field == field).then_some(options.token_limit);
-        let mut body = compact_json(&Body {
+        compact_json(&Body {
             model: spec.model.as_str(),
             messages: [ChatMessage::System(self.instructions), ChatMessage::User(&compact_json(data))],
             max_completion_tokens: limit_as(TokenLimitField::MaxCompletionTokens),
@@ -124,10 +124,7 @@ impl Pass {
                 OutputMode::JsonObject => Some(ResponseFormat::JsonObject),
                 OutputMode::None => None,
             },
-        });
-        // It is held for the whole call, by thousands of runs at once.
-        body.shrink_to_fit();
-        body
+        })
     }
 }
 

@@ -16,6 +16,7 @@ fn shown(call: &Call, prompt: &str) -> Value {
     assert_eq!(body["messages"][0]["content"], std::fs::read_to_string(path).unwrap());
     body["messages"][0]["content"] = format!("<{prompt}>").into();
     body["messages"][1]["content"] = data_of(call);
+    assert_eq!(call.header("Content-Length"), Some(call.body.len().to_string().as_str()));
     let mut headers = call.headers.clone();
     headers.retain(|name, _| !["host", "content-length", "user-agent"].contains(&name.as_str()));
     json!({"request": format!("{} {}", call.method, call.path), "headers": headers, "body": body})
