@@ -4,6 +4,7 @@ use std::{cmp::Ordering, fmt};
 
 use serde::{Serialize, Serializer, ser::Error as _};
 use serde_json::value::RawValue;
+use smol_str::{SmolStr, format_smolstr};
 
 /// Wider than any float, and narrow enough to write every number without an exponent.
 const MAX_MAGNITUDE: u64 = 400;
@@ -12,7 +13,7 @@ const MAX_MAGNITUDE: u64 = 400;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Decimal {
     negative: bool,
-    digits: Box<str>,
+    digits: SmolStr,
     point: i32,
 }
 
@@ -37,14 +38,14 @@ impl Decimal {
             return None;
         }
         let (whole, fraction) = (whole.trim_start_matches('0'), fraction.trim_end_matches('0'));
-        let (digits, point): (Box<str>, i64) = match (whole, fraction) {
+        let (digits, point): (SmolStr, i64) = match (whole, fraction) {
             ("", "") => return Some(Self::default()),
             (_, "") => (whole.trim_end_matches('0').into(), whole.len() as i64),
             ("", _) => {
                 let digits = fraction.trim_start_matches('0');
                 (digits.into(), digits.len() as i64 - fraction.len() as i64)
             }
-            _ => ([whole, fraction].concat().into(), whole.len() as i64),
+            _ => ([whole, fraction].into_iter().collect(), whole.len() as i64),
         };
         let point = point + i64::from(exponent);
         let negative = plain.starts_with('-');
@@ -53,7 +54,8 @@ impl Decimal {
 
     /// `units × 10^-decimals`.
     pub fn from_units(units: i128, decimals: u8) -> Self {
-        Self::with_exponent(&units.to_string(), -i32::from(decimals)).expect("an i128 is plain digits")
+        Self::with_exponent(&format_smolstr!("{units}"), -i32::from(decimals))
+            .expect("an i128 is plain digits")
     }
 
     /// The nearest whole number of `10^-decimals`, ties to even, if it fits.
@@ -126,6 +128,36 @@ impl Serialize for Decimal {
         match self.to_integer().map(i64::try_from) {
             Some(Ok(integer)) => serializer.serialize_i64(integer),
             _ => RawValue::from_string(self.to_string()).map_err(S::Error::custom)?.serialize(serializer),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn units_round_ties_to_even() {
+        let tenths = |text| Decimal::parse_json(text).unwrap().to_units(1);
+        let texts = ["0.25", "0.35", "0.2501", "-0.35", "0.05", "0.06", "0.009", "12e2", "0"];
+        assert_eq!(texts.map(tenths), [2, 4, 3, -4, 0, 1, 0, 12_000, 0].map(Some));
+        assert_eq!(tenths("1e38"), None);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn decimals_are_written_and_ordered_as_floats_are(a in prop::num::f64::NORMAL, b in -99..99) {
+            let decimal = |float: f64| Decimal::parse_json(&format!("{float:e}")).unwrap();
+            let b = f64::from(b) / 8.0;
+            for (x, y) in [(a, b), (b, b + 0.125), (b, b)] {
+                prop_assert_eq!(decimal(x).to_string(), x.to_string());
+                prop_assert_eq!(decimal(x).written_len(), x.to_string().len());
+                prop_assert_eq!(decimal(x).partial_cmp(&decimal(y)), x.partial_cmp(&y));
+            }
         }
     }
 }

@@ -6,24 +6,25 @@ use serde::{
     Serialize, Serializer,
     de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor},
 };
+use smol_str::SmolStr;
 
 use crate::decimal::Decimal;
 
-/// It has no `Debug`, because it holds customers' text.
+/// It has no `Debug`, because it holds customers' text. Most text is short, and `SmolStr` keeps that off the heap.
 #[derive(Clone, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
 pub enum Json {
     Null,
     Bool(bool),
     Number(Decimal),
-    Text(String),
+    Text(SmolStr),
     List(Vec<Json>),
     Object(Object),
 }
 
 /// Members in the byte order of their keys.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Object(Vec<(String, Json)>);
+pub struct Object(Vec<(SmolStr, Json)>);
 
 impl Json {
     /// The error gives a line and a column, and quotes nothing.
@@ -58,12 +59,10 @@ impl Json {
 }
 
 fn quoted_len(text: &str) -> usize {
-    let escaped_len = |byte| match byte {
-        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 2,
-        ..0x20 => 6,
-        _ => 1,
-    };
-    2 + text.bytes().map(escaped_len).sum::<usize>()
+    let escaped = text.bytes().filter(|&byte| byte < 0x20 || byte == b'"' || byte == b'\\');
+    let added_by_escape =
+        |byte| if matches!(byte, b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c) { 1 } else { 5 };
+    2 + text.len() + escaped.map(added_by_escape).sum::<usize>()
 }
 
 fn bracketed_len(items: impl Iterator<Item = usize>) -> usize {
@@ -72,7 +71,7 @@ fn bracketed_len(items: impl Iterator<Item = usize>) -> usize {
 
 impl Object {
     /// `None` where a key occurs twice.
-    pub fn new(mut members: Vec<(String, Json)>) -> Option<Self> {
+    pub fn new(mut members: Vec<(SmolStr, Json)>) -> Option<Self> {
         members.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         members.is_sorted_by(|(a, _), (b, _)| a != b).then_some(Self(members))
     }
@@ -179,7 +178,7 @@ impl<'de, Numbers: Iterator<Item = &'de str>> Visitor<'de> for Builder<'_, Numbe
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Json, E> {
-        Ok(Json::Text(text.to_owned()))
+        Ok(Json::Text(text.into()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Json, A::Error> {

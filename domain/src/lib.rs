@@ -7,6 +7,8 @@ pub mod ai;
 #[doc(hidden)]
 pub mod app_key;
 #[doc(hidden)]
+pub mod backtest;
+#[doc(hidden)]
 pub mod blend;
 #[doc(hidden)]
 pub mod decimal;
@@ -47,3 +49,6 @@ pub mod time;
 pub mod verify;
 #[doc(hidden)]
 pub mod webhook;
+
+#[cfg(test)]
+mod testing;

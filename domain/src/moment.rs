@@ -2,7 +2,7 @@
 
 use std::{cmp::Ordering, fmt};
 
-use chrono::{DateTime, Datelike, NaiveDate, SecondsFormat, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, TimeDelta, Utc};
 use chrono_tz::Tz;
 
 use crate::decimal::Decimal;
@@ -49,6 +49,19 @@ impl Moment {
             Self::Instant(time) => now - time,
         };
         Age(i128::from(age.num_seconds()) * NANOS_PER_SECOND + i128::from(age.subsec_nanos()))
+    }
+
+    /// The instant itself, or the last second of the day in `zone`.
+    pub fn end_in(self, zone: Tz) -> DateTime<Utc> {
+        match self {
+            Self::Instant(time) => time,
+            Self::Day(day) => {
+                // A change of the clocks can skip a day's last hour.
+                let last_second = |hour| day.and_hms_opt(hour, 59, 59)?.and_local_timezone(zone).latest();
+                let end = (0..24).rev().find_map(last_second).map(|end| end.to_utc());
+                end.unwrap_or_else(|| day.and_time(NaiveTime::MIN).and_utc())
+            }
+        }
     }
 
     fn day_in(self, zone: Tz) -> NaiveDate {

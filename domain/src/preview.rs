@@ -89,3 +89,53 @@ fn explain(lead: &Lead, condition: &Condition, pointer: String) -> Vec<Condition
     let explain_part = |(position, part)| explain(lead, part, format!("{pointer}/{key}/{position}"));
     parts.iter().enumerate().flat_map(explain_part).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::testing;
+
+    fn previewed(request: &Value) -> Result<Preview, Vec<FieldError>> {
+        let body = json!({"snapshot": request["snapshot"], "scoring_config": request["scoring_config"]});
+        preview(body.to_string().as_bytes())
+    }
+
+    #[test]
+    fn every_condition_is_shown_and_a_misspelt_path_is_absent() {
+        let exists = |path: &str| json!({"field": format!("lead_profile.{path}"), "operator": "exists"});
+        let rule = json!({
+            "id": "r", "points": 40, "group": "g", "decay": {"field": "lead_profile.at", "half_life_days": 2},
+            "any": [exists("at"), {"all": [exists("phone"), exists("fone")]}],
+        });
+        let config = json!({"rules": [rule], "groups": [{"id": "g", "max_points": 15}]});
+        let request = testing::request(json!({"at": "2026-09-28", "phone": null}), config);
+        let shown = |pointer: &str, path: &str, outcome: &str, absent: bool| {
+            let at = json!({"pointer": format!("/scoring_config/rules/0/{pointer}"), "outcome": outcome, "field_absent": absent});
+            testing::merged(exists(path), at)
+        };
+        assert_eq!(
+            json!(previewed(&request).unwrap()),
+            json!({
+                "rule_score": 15,
+                "groups": [{"group_id": "g", "raw_points": 20, "points": 15}],
+                "breakdown": [{
+                    "rule_id": "r", "outcome": "matched", "points": 20,
+                    "decay": {"field": "lead_profile.at", "field_absent": false, "age_days": 2.0},
+                    "conditions": [
+                        shown("any/0", "at", "matched", false),
+                        shown("any/1/all/0", "phone", "not_matched", false),
+                        shown("any/1/all/1", "fone", "not_matched", true),
+                    ],
+                }],
+            })
+        );
+    }
+
+    #[test]
+    fn it_is_checked_as_a_run_is() {
+        let request = testing::with(testing::example(), "/scoring_config/rules/2/operator", "like");
+        assert_eq!(previewed(&request).unwrap_err(), testing::parse(&request).unwrap_err());
+    }
+}

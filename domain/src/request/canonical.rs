@@ -235,7 +235,9 @@ fn value_form(comparison: &Comparison) -> Option<Cow<'_, Json>> {
 fn respell_times(value: &Json) -> Json {
     match value {
         Json::List(ends) => Json::List(ends.iter().map(respell_times).collect()),
-        Json::Text(text) if let Some(time) = Moment::parse(text.trim()) => Json::Text(time.to_string()),
+        Json::Text(text) if let Some(time) = Moment::parse(text.trim()) => {
+            Json::Text(time.to_string().into())
+        }
         _ => value.clone(),
     }
 }

@@ -115,7 +115,7 @@ fn read_separator(node: &Node) -> Option<ThousandsSeparator> {
 
 fn read_groups(node: &Node) -> Option<Vec<Group>> {
     let mut ids = HashSet::new();
-    node.list(|group| {
+    node.list_of_at_most(MAX_GROUPS, "groups", |group| {
         group.object(&["id", "min_points", "max_points"])?;
         let id = group.field("id").unique_id(&mut ids, "the groups");
         let min_points = group.field("min_points").optional(|bound| bound.integer(i32::MIN..=0));
@@ -126,12 +126,8 @@ fn read_groups(node: &Node) -> Option<Vec<Group>> {
 
 /// `groups` is `None` where they have faults of their own.
 fn read_rules(node: &Node, groups: Option<&[Group]>, zone: Tz) -> Option<Vec<Rule>> {
-    node.at_most(MAX_RULES, node.count(), "rules");
-    if node.count() > MAX_RULES {
-        return None;
-    }
-    let mut ids = HashSet::with_capacity(node.count());
-    let rules = node.list(|rule| Rule::read(rule, &mut ids, groups, zone))?;
+    let mut ids = HashSet::with_capacity(node.count().min(MAX_RULES));
+    let rules = node.list_of_at_most(MAX_RULES, "rules", |rule| Rule::read(rule, &mut ids, groups, zone))?;
 
     let comparisons = || rules.iter().flat_map(|rule| rule.condition.comparisons());
     node.at_most(MAX_CONDITIONS, comparisons().count(), "simple conditions in all");

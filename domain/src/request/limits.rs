@@ -16,6 +16,8 @@ pub const MAX_CONTENT_CHARS: usize = 20_000;
 pub const MAX_MESSAGE_AGE_DAYS: i64 = 90;
 
 pub const MAX_RULES: usize = 200;
+/// More could not all have a rule, and each one is listed in the result.
+pub const MAX_GROUPS: usize = MAX_RULES;
 /// Simple conditions, in all rules together.
 pub const MAX_CONDITIONS: usize = 1_000;
 /// Elements of `value` lists, in all rules together. The two ends of `between` do not count.

@@ -124,3 +124,6 @@ fn check_ai_profile(node: &Node) {
         _ => node.report("expected \"medium\""),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -16,7 +16,10 @@ use crate::{
 pub fn read_body<T>(body: &[u8], read: impl FnOnce(&Node) -> Option<T>) -> Result<T, Vec<FieldError>> {
     let json = parse(body).map_err(|detail| vec![FieldError { pointer: String::new(), detail }])?;
     let errors = RefCell::default();
-    let value = read(&Node { json: &json, parent: None, errors: &errors });
+    let root = Node { json: &json, parent: None, errors: &errors };
+    // `1e300` is short only until it is stored.
+    root.at_most(MAX_BODY_BYTES, json.compact_len(), "bytes with every number written in full");
+    let value = read(&root);
     let errors = errors.into_inner();
     value.filter(|_| errors.is_empty()).ok_or(errors)
 }
@@ -127,6 +130,17 @@ impl<'a> Node<'a> {
         (values.len() == items.len()).then_some(values)
     }
 
+    /// Does not look at the items of a list that is too long.
+    pub fn list_of_at_most<T>(
+        &self,
+        limit: usize,
+        what: &str,
+        read: impl FnMut(&Node) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        self.at_most(limit, self.count(), what);
+        if self.count() > limit { None } else { self.list(read) }
+    }
+
     pub fn as_text(&self) -> Option<&'a str> {
         if let Json::Text(text) = self.json { Some(text) } else { None }
     }
@@ -159,7 +173,7 @@ impl<'a> Node<'a> {
     /// An id that may come as an integer, as Rails sends it.
     pub fn id<Id: TryFrom<String, Error = InvalidId>>(&self) -> Option<Id> {
         match self.json {
-            Json::Text(text) => self.checked_id(text.clone()),
+            Json::Text(text) => self.checked_id(text.as_str().to_owned()),
             Json::Number(number) if number.is_integer() => self.checked_id(number.to_string()),
             _ => self.refuse("expected text or an integer"),
         }

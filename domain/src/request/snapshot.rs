@@ -81,9 +81,10 @@ fn read_profile(node: &Node) -> Option<Object> {
 }
 
 fn read_conversations(node: &Node, captured_at: Option<DateTime<Utc>>) -> Option<Vec<Conversation>> {
-    node.at_most(MAX_CONVERSATIONS, node.count(), "conversations");
     let mut ids = HashSet::new();
-    let conversations = node.list(|item| Conversation::read(item, &mut ids, captured_at))?;
+    let conversations = node.list_of_at_most(MAX_CONVERSATIONS, "conversations", |item| {
+        Conversation::read(item, &mut ids, captured_at)
+    })?;
 
     let messages = || conversations.iter().flat_map(|conversation| &conversation.messages);
     let characters = messages().flat_map(|message| &message.content).map(|text| text.chars().count()).sum();

@@ -48,7 +48,7 @@ impl Weights {
 fn read_weight(node: &Node) -> Option<u32> {
     let weight = match node.json {
         Json::Number(number) => Some(number.clone()),
-        Json::Text(text) => Decimal::parse_plain(text.trim()),
+        Json::Text(text) => Decimal::parse_json(text.trim()),
         _ => None,
     };
     let in_range = weight.filter(|weight| weight.signum() >= 0 && *weight <= Decimal::from_units(1, 0));

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Never blank.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Element<'a> {
     /// Trimmed.
     Text(&'a str),

@@ -1,5 +1,6 @@
 //! The fields that a rule can read.
 
+use smol_str::SmolStr;
 use strum::{EnumString, VariantNames};
 
 use crate::{
@@ -15,7 +16,7 @@ pub(super) const PROFILE_PREFIX: &str = "lead_profile.";
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Field {
     /// With a final dot, so that in sorted order a path is followed directly by the paths below it.
-    dotted: String,
+    dotted: SmolStr,
     activity: Option<Activity>,
 }
 
@@ -40,7 +41,7 @@ impl Field {
             Some(_) => None,
             None => Some(name.strip_prefix("activity.")?.parse().ok()?),
         };
-        Some(Self { dotted: [name, "."].concat(), activity })
+        Some(Self { dotted: [name, "."].into_iter().collect(), activity })
     }
 
     pub fn as_str(&self) -> &str {
@@ -70,7 +71,7 @@ impl Activity {
         let from = |sender| snapshot.messages().filter(move |message| message.sender == sender);
         let lead_times = || from(Sender::Lead).map(|message| Moment::Instant(message.sent_at));
         let count = |count: usize| Json::Number(Decimal::from_units(count as i128, 0));
-        let time = |time: Option<Moment>| time.map_or(Json::Null, |time| Json::Text(time.to_string()));
+        let time = |time: Option<Moment>| time.map_or(Json::Null, |time| Json::Text(time.to_string().into()));
         match self {
             Self::ConversationCount => count(snapshot.conversations.len()),
             Self::MessageCount => count(snapshot.messages().count()),
@@ -85,5 +86,5 @@ impl Activity {
 }
 
 fn texts<'a>(texts: impl Iterator<Item = &'a String>) -> Json {
-    Json::List(texts.cloned().map(Json::Text).collect())
+    Json::List(texts.map(|text| Json::Text(text.into())).collect())
 }

@@ -36,6 +36,7 @@ impl Lead<'_> {
         let mut values: Vec<FieldValue> = fields.iter().map(|_| FieldValue::default()).collect();
         values.iter_mut().zip(&activity).for_each(|(value, json)| value.add(json));
         lookup::find_all(&snapshot.lead_profile, fields, |position, json| values[position].add(json));
+        values.iter_mut().for_each(FieldValue::drop_repeats);
         let context = Context { config, now: snapshot.captured_at, scanned_bytes: Cell::new(0) };
         inspect(&Lead { context, values })
     }

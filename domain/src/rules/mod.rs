@@ -44,3 +44,6 @@ pub(crate) fn report(lead: &Lead, config: &ScoringConfig) -> RuleReport {
     let total = Total::new(config, breakdown.iter().map(|rule| rule.points));
     RuleReport { rule_score: total.score(), groups: total.groups(), breakdown }
 }
+
+#[cfg(test)]
+mod tests;

@@ -32,7 +32,7 @@ const WORD_EDGE: char = 'W';
 const GAP: char = 'G';
 
 /// Scanning is fastest for a few keywords, but thousands over a long text need an index.
-const SCAN_BUDGET_BYTES: usize = 4 << 20;
+const SCAN_BUDGET_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Copy)]
 pub struct TextOptions {
@@ -103,7 +103,7 @@ fn mark(folded: &str, ignore_accents: bool, marked: &mut String) {
     let mut was_in_word = false;
     marked.push(START);
     for c in text.chars() {
-        let in_word = c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c));
+        let in_word = is_in_word(c);
         match (was_in_word, in_word) {
             (true, true) => {}
             (false, false) => marked.push(GAP),
@@ -113,4 +113,12 @@ fn mark(folded: &str, ignore_accents: bool, marked: &mut String) {
         was_in_word = in_word;
     }
     marked.extend([if was_in_word { WORD_EDGE } else { GAP }, END]);
+}
+
+fn is_in_word(c: char) -> bool {
+    match c {
+        // Vietnamese letters, spared the slow search of Unicode's tables.
+        'à'..='ö' | 'ø'..='ư' | 'ạ'..='ỹ' => true,
+        _ => c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c)),
+    }
 }

@@ -52,6 +52,12 @@ impl<'a> FieldValue<'a> {
         element::collect(value, &mut self.elements);
     }
 
+    /// Repeats change no answer, and the longest lists are made of them.
+    pub fn drop_repeats(&mut self) {
+        self.elements.sort_unstable();
+        self.elements.dedup();
+    }
+
     pub fn answer(&self, test: &Test, context: &Context) -> RuleOutcome {
         if self.elements.is_empty() {
             let matches_blank = matches!(test, Test::Boolean(false));

@@ -1,0 +1,91 @@
+//! Finding a column by name, as people type headers: letter case and stray spaces do not count, and
+//! `_` is a space.
+
+use std::fmt;
+
+use crate::text;
+
+pub struct Columns {
+    /// As written, but trimmed.
+    names: Vec<String>,
+    loose: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("columns {first} and {second} are both named \"{name}\"; rename one")]
+pub struct AmbiguousColumn {
+    name: String,
+    /// Counted from 1.
+    first: usize,
+    second: usize,
+}
+
+/// Of the edits between two names, from 0 for all to 1 for none.
+const MIN_SIMILARITY: f64 = 0.5;
+/// Comparing names takes the product of their lengths.
+const MAX_COMPARED_BYTES: usize = 200;
+
+impl Columns {
+    pub fn new<'a>(header: impl IntoIterator<Item = &'a str>) -> Self {
+        let names: Vec<String> = header.into_iter().map(|name| name.trim().to_owned()).collect();
+        Self { loose: names.iter().map(|name| loosen(name)).collect(), names }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.loose.contains(&loosen(name))
+    }
+
+    /// Up to the last column that has a name.
+    pub fn width(&self) -> usize {
+        self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// An exact match wins over a loose one.
+    pub fn position(&self, name: &str) -> Result<Option<usize>, AmbiguousColumn> {
+        let (names, wanted) = if self.names.iter().any(|it| it == name) {
+            (&self.names, name.to_owned())
+        } else {
+            (&self.loose, loosen(name))
+        };
+        let mut positions = (0..names.len()).filter(|&position| names[position] == wanted);
+        match (positions.next(), positions.next()) {
+            (Some(a), Some(b)) => Err(AmbiguousColumn { name: name.to_owned(), first: a + 1, second: b + 1 }),
+            (position, _) => Ok(position),
+        }
+    }
+
+    pub fn nearest(&self, name: &str) -> Option<Nearest> {
+        let wanted = loosen(name);
+        let (similarity, name) = (self.loose.iter().zip(&self.names))
+            .filter(|(loose, _)| !loose.is_empty() && loose.len().max(wanted.len()) <= MAX_COMPARED_BYTES)
+            .map(|(loose, name)| (strsim::normalized_damerau_levenshtein(loose, &wanted), name))
+            .rev()
+            .max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+        Some(Nearest { name: name.clone(), is_close: similarity >= MIN_SIMILARITY })
+    }
+
+    /// Whether `cells` say the same as the header.
+    pub fn are_repeated_by<'a>(&self, cells: impl IntoIterator<Item = &'a str>) -> bool {
+        self.width() > 1 && self.names.iter().zip(cells).all(|(name, cell)| name == cell.trim())
+    }
+}
+
+fn loosen(name: &str) -> String {
+    text::fold(name).replace('_', " ").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The column whose name is most like one that does not exist.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Nearest {
+    name: String,
+    is_close: bool,
+}
+
+impl fmt::Display for Nearest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.is_close {
+            true => write!(f, "Did you mean \"{}\"?", self.name),
+            false => write!(f, "No name is close; the nearest is \"{}\".", self.name),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Builders that the tests of requests, rules and backtests share.
+
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+
+use crate::{problem::FieldError, request::ScoringRequest};
+
+pub const CAPTURED_AT: &str = "2026-09-30T08:00:00Z";
+pub const EXAMPLE: &str = include_str!("../../examples/request.json");
+
+/// The same cases on every run.
+pub fn seeded() -> Config {
+    Config { cases: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+/// `base` with the members of `changes` added or replaced.
+pub fn merged(mut base: Value, changes: Value) -> Value {
+    base.as_object_mut().unwrap().extend(changes.as_object().cloned().unwrap_or_default());
+    base
+}
+
+pub fn config(changes: Value) -> Value {
+    merged(json!({"version": "v", "rule_weight": 1, "ai_weight": 0, "rules": []}), changes)
+}
+
+/// A request without conversations.
+pub fn request(profile: Value, config_changes: Value) -> Value {
+    json!({
+        "request_id": "7b0c2f0e-5d1a-4c63-9a52-0c8f6f3b9e11",
+        "account_id": "42",
+        "subject_ref": "L",
+        "snapshot": {"captured_at": CAPTURED_AT, "lead_profile": merged(json!({"ems_lead_id": "L"}), profile)},
+        "scoring_config": config(config_changes),
+    })
+}
+
+pub fn example() -> Value {
+    serde_json::from_str(EXAMPLE).unwrap()
+}
+
+/// `body` with `value` at `pointer`, whose last key may be new.
+pub fn with(mut body: Value, pointer: &str, value: impl Into<Value>) -> Value {
+    let (parent, key) = pointer.rsplit_once('/').unwrap();
+    match body.pointer_mut(parent).unwrap() {
+        Value::Array(items) => items[key.parse::<usize>().unwrap()] = value.into(),
+        object => object[key] = value.into(),
+    }
+    body
+}
+
+pub fn parse(body: &Value) -> Result<ScoringRequest, Vec<FieldError>> {
+    ScoringRequest::parse(body.to_string().as_bytes())
+}
