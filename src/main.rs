@@ -1,5 +1,6 @@
 //! The `leadscore` binary: the command line, the HTTP edge and the operator's tools.
 
+mod backtest;
 mod cli;
 mod contracts;
 mod dev;

@@ -85,6 +85,8 @@ enum Command {
     GenerateContracts(crate::contracts::Args),
     #[command(flatten)]
     Manual(manual::Command),
+    /// Measure a rule set against a CSV export of leads whose outcome is known
+    Backtest(crate::backtest::Backtest),
 }
 
 pub fn main() -> ExitCode {
@@ -120,6 +122,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Listen(args) => crate::listen::command::run(args, output).await,
         Command::GenerateContracts(args) => crate::contracts::run(args),
         Command::Manual(command) => manual::run(command),
+        Command::Backtest(command) => command.run(output),
     }
 }
 

@@ -5,11 +5,15 @@
 #![cfg(test)]
 
 mod ai;
+mod backtest;
 mod contracts;
 mod cross_application;
 mod delivery;
+mod files;
 mod listing;
+mod preview;
 mod probes;
+mod score;
 mod secrets;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_leadscore");
