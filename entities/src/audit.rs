@@ -26,6 +26,9 @@ pub enum Author {
     Admin(String),
     #[strum(to_string = "signal")]
     Signal,
+    /// Someone who has not logged in.
+    #[strum(to_string = "anonymous")]
+    Anonymous,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
@@ -45,6 +48,12 @@ pub enum Action {
     SubjectErased,
     AccountErased,
     AppErased,
+    AdminCreated,
+    AdminPasswordSet,
+    AdminDeleted,
+    AdminLoggedIn,
+    AdminLoginFailed,
+    AdminLoggedOut,
 }
 
 pub(crate) struct Entry {

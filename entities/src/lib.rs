@@ -3,6 +3,7 @@
 //! All SQL lives here. Each function is one commit at most, behaves the same on SQLite and PostgreSQL, and gives up
 //! after the store's patience.
 
+pub mod admins;
 pub mod apps;
 pub mod audit;
 pub mod erasure;

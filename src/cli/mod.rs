@@ -1,5 +1,6 @@
 //! The command line. Each command is a thin layer over `entities`, `actors` or `domain`.
 
+mod admins;
 mod apps;
 pub mod context;
 mod doctor;
@@ -77,6 +78,8 @@ enum Command {
     Notifications(notifications::Command),
     #[command(flatten)]
     Erasure(erasure::Command),
+    #[command(flatten)]
+    Admins(admins::Command),
     /// Score requests from a file, with no database and no AI
     Score(score::Score),
     /// Receive webhooks of both protocols, verify them and print each decision
@@ -118,6 +121,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::TestAiProfile(command) => command.run(&context().await?).await,
         Command::Notifications(command) => notifications::run(command, &context().await?).await,
         Command::Erasure(command) => erasure::run(command, &context().await?).await,
+        Command::Admins(command) => admins::run(command, &context().await?).await,
         Command::Score(command) => command.run(output),
         Command::Listen(args) => crate::listen::command::run(args, output).await,
         Command::GenerateContracts(args) => crate::contracts::run(args),

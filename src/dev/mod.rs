@@ -77,6 +77,7 @@ impl Dev {
             let key = sandbox.renew(profile.as_ref()).await?;
             let mut tour = Tour::new(address, key, decisions, output)?;
             tour.score_samples(profile.is_some()).await?;
+            tour.show_credentials(profile.is_some(), &sandbox.renew_login().await?)?;
             if self.once { Ok(()) } else { tour.invite(&sandbox).await }
         };
         daemon.run_until(tour).await

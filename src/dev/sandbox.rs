@@ -6,9 +6,10 @@ use std::{
 };
 
 use anyhow::Context as _;
-use domain::{ai::ProfileSpec, app_key::AppKey, ids::AppId};
+use domain::{admin::Password, ai::ProfileSpec, app_key::AppKey, ids::AppId};
 use entities::{
     Purpose, Store,
+    admins::{self, AdminError},
     apps::{self, Change},
     audit::Author,
     profiles, schema,
@@ -16,7 +17,10 @@ use entities::{
 use serde_json::json;
 use url::Url;
 
+use crate::admin::passwords;
+
 const APP_NAME: &str = "dev";
+pub const ADMIN_NAME: &str = "dev";
 
 pub struct Sandbox {
     pub app: AppId,
@@ -61,6 +65,19 @@ impl Sandbox {
             apps::change(store, author, *app, change).await?;
         }
         Ok(key)
+    }
+
+    /// Gives the admin a fresh password.
+    pub async fn renew_login(&self) -> anyhow::Result<Password> {
+        let password = Password::chosen(&hex::encode(rand::random::<[u8; 12]>()))?;
+        let (username, hash) = (ADMIN_NAME.parse()?, passwords::hash(&password)?);
+        match admins::create(&self.store, &self.author, &username, &hash).await {
+            Err(AdminError::Exists(_)) => {
+                admins::set_password(&self.store, &self.author, &username, &hash).await?
+            }
+            created => created?,
+        }
+        Ok(password)
     }
 
     /// Lets the other commands find this database. It holds no secret.

@@ -4,6 +4,7 @@ use std::{net::SocketAddr, path::Path};
 
 use anyhow::{Context as _, bail, ensure};
 use domain::{
+    admin::Password,
     app_key::AppKey,
     ids::RunId,
     inbox::{Decision, EventRef},
@@ -17,7 +18,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tracing::error;
 use uuid::Uuid;
 
-use super::Sandbox;
+use super::sandbox::{ADMIN_NAME, Sandbox};
 use crate::cli::{output::Output, result_view::describe};
 
 pub struct Tour {
@@ -54,11 +55,17 @@ impl Tour {
             };
             self.show(sample.title, event).await?;
         }
+        Ok(())
+    }
+
+    pub fn show_credentials(&self, has_ai: bool, password: &Password) -> anyhow::Result<()> {
         let next =
             "No AI is configured, so no AI score is shown. Add one with --ai-url URL --ai-model MODEL.\n";
-        let (origin, key) = (&self.origin, self.key.reveal());
-        self.output.show(&json!({ "url": origin, "app_key": key }), |_| {
-            format!("{}\nAPI:      {origin}\nApp key:  {key}", if has_ai { "" } else { next })
+        let (origin, key, password) = (&self.origin, self.key.reveal(), password.expose());
+        let data = json!({ "url": origin, "app_key": key, "admin_username": ADMIN_NAME, "admin_password": password });
+        self.output.show(&data, |_| {
+            let login = format!("Admin:    {origin}/admin\nUsername: {ADMIN_NAME}\nPassword: {password}");
+            format!("{}\nAPI:      {origin}\nApp key:  {key}\n{login}", if has_ai { "" } else { next })
         })
     }
 

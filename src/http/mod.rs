@@ -1,7 +1,7 @@
 //! The HTTP edge. Handlers read, ask the node, and answer; they decide nothing.
 
 mod body;
-mod guard;
+pub mod guard;
 mod probes;
 mod problem;
 mod runs;
@@ -22,6 +22,7 @@ use actors::Node;
 use domain::problem::ErrorCode;
 
 use self::problem::Refusal;
+use crate::admin::{self, passwords::Checker};
 
 const HEADER_TIMEOUT: Duration = Duration::from_secs(5);
 /// Longer than a reverse proxy's usual 60 s, so that the proxy is the one to close an idle connection.
@@ -34,10 +35,12 @@ static OPENAPI: LazyLock<serde_json::Value> = LazyLock::new(crate::contracts::op
 
 pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server> {
     let workers = available_parallelism().map_or(1, NonZero::get);
+    let checker = Data::new(Checker::default());
     let app = move || {
         App::new()
             .app_data(node.clone())
             .configure(routes)
+            .service(admin::pages(checker.clone()))
             .default_service(web::to(async || Err::<String, _>(Refusal::from(ErrorCode::NotFound))))
             .wrap(from_fn(guard::survive_panics))
             // The last to be added is the first to run.

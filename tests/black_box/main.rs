@@ -4,6 +4,7 @@
 
 #![cfg(test)]
 
+mod admin;
 mod ai;
 mod backtest;
 mod contracts;

@@ -1,10 +1,13 @@
 //! The tables, as sea-orm sees them. They stay in this crate: its functions take and give the types of `domain`.
 
+pub mod admin;
+pub mod admin_session;
 pub mod ai_profile;
 pub mod app;
 pub mod audit_entry;
 pub mod delivery_attempt;
 pub mod event;
+pub mod login_attempts;
 pub mod run;
 
 use std::str::FromStr;

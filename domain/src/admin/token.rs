@@ -1,0 +1,57 @@
+//! The random value in a cookie, and the CSRF token that follows from it.
+
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+/// From the login, however much the session is used.
+pub const SESSION_LIFETIME: Duration = Duration::from_hours(12);
+
+pub struct Token([u8; 32]);
+
+/// What the database knows a session by. Reading it lets nobody in.
+#[derive(Clone, Copy)]
+pub struct TokenHash(pub [u8; 32]);
+
+impl Token {
+    pub fn from_random(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
+    pub fn from_cookie(value: &str) -> Option<Self> {
+        hex::FromHex::from_hex(value).ok().map(Self)
+    }
+
+    pub fn to_cookie(&self) -> String {
+        hex::encode(self.0)
+    }
+
+    pub fn hash(&self) -> TokenHash {
+        TokenHash(Sha256::digest(self.0).into())
+    }
+
+    /// Needs no storage and no key that nodes would have to share, and tells nothing about the cookie.
+    pub fn csrf_token(&self) -> String {
+        hex::encode(Sha256::new().chain_update("csrf").chain_update(self.0).finalize())
+    }
+
+    pub fn accepts(&self, csrf_token: &str) -> bool {
+        self.csrf_token().as_bytes().ct_eq(csrf_token.as_bytes()).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cookie_accepts_its_own_csrf_token_only() {
+        let (token, other) = (Token::from_random([1; 32]), Token::from_random([2; 32]));
+        assert!(Token::from_cookie(&token.to_cookie()).unwrap().accepts(&token.csrf_token()));
+        for wrong in [other.csrf_token(), token.to_cookie(), hex::encode(token.hash().0), String::new()] {
+            assert!(!token.accepts(&wrong));
+        }
+        assert!(Token::from_cookie("0101").is_none());
+    }
+}

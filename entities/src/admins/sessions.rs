@@ -1,0 +1,83 @@
+//! Who is logged in. Every page asks the database, so the end of a session holds on all nodes at once.
+
+use domain::admin::{Counter, PasswordHash, SESSION_LIFETIME, TokenHash, Username};
+use sea_orm::{ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, QuerySelect};
+
+use super::attempts;
+use crate::{
+    Store, StoreError,
+    audit::{Action, Author, Entry},
+    models::{
+        admin,
+        admin_session::{ActiveModel, Column, Entity},
+        decode,
+    },
+};
+
+/// A password that has been found right.
+pub struct Login {
+    pub username: Username,
+    pub password: PasswordHash,
+    pub counter: Counter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Opening {
+    Opened,
+    /// The password was changed, or the admin deleted, while it was being checked.
+    Outdated,
+}
+
+pub async fn open(store: &Store, login: &Login, token: TokenHash) -> Result<Opening, StoreError> {
+    let (now, username) = (store.now().utc(), login.username.as_str());
+    let expired = Entity::delete_many().filter(Column::ExpiresAt.lte(now));
+    store.write(async |db| Ok(expired.exec(db).await?)).await?;
+
+    let unchanged =
+        admin::Entity::find_by_id(username).filter(admin::Column::PasswordHash.eq(&login.password.0));
+    let row = ActiveModel {
+        token_sha256: Set(token.0.into()),
+        username: Set(username.into()),
+        expires_at: Set(now + SESSION_LIFETIME),
+    };
+    store
+        .transaction(async |transaction| {
+            if unchanged.lock_exclusive().one(transaction).await?.is_none() {
+                return Ok(Opening::Outdated);
+            }
+            Entity::insert(row).exec_without_returning(transaction).await?;
+            attempts::forget(transaction, login.counter).await?;
+            let author = Author::Admin(username.into());
+            Entry::new(store, &author, Action::AdminLoggedIn, username).write(transaction).await?;
+            Ok(Opening::Opened)
+        })
+        .await
+}
+
+/// Whose session this is, unless it has ended.
+pub async fn find(store: &Store, token: TokenHash) -> Result<Option<Username>, StoreError> {
+    let query = Entity::find_by_id(token.0.to_vec()).filter(Column::ExpiresAt.gt(store.now().utc()));
+    let row = store.read(async |db| Ok(query.one(db).await?)).await?;
+    row.map(|row| decode(&row.username, "admin_sessions.username")).transpose()
+}
+
+pub async fn close(store: &Store, token: TokenHash) -> Result<(), StoreError> {
+    let delete = Entity::delete_many().filter(Column::TokenSha256.eq(token.0.to_vec()));
+    store
+        .transaction(async |transaction| {
+            for row in delete.exec_with_returning(transaction).await? {
+                let author = Author::Admin(row.username.clone());
+                Entry::new(store, &author, Action::AdminLoggedOut, row.username).write(transaction).await?;
+            }
+            Ok(())
+        })
+        .await
+}
+
+pub(super) async fn close_all(
+    transaction: &DatabaseTransaction,
+    username: &Username,
+) -> Result<(), StoreError> {
+    Entity::delete_many().filter(Column::Username.eq(username.as_str())).exec(transaction).await?;
+    Ok(())
+}

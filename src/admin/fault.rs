@@ -1,0 +1,73 @@
+//! Why a page cannot be given, told to the person who asked for it.
+
+use actix_web::{HttpResponse, ResponseError, http::StatusCode};
+use askama::Template;
+use entities::StoreError;
+use tracing::{error, warn};
+
+use super::{LOGIN, page};
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("Log in first.")]
+    NoSession,
+    #[error(
+        "This form is out of date, or did not come from these pages. Nothing was changed. Open the page again."
+    )]
+    Forged,
+    #[error("There is no such page.")]
+    NotFound,
+    #[error("This form holds more than any of its fields can take. Nothing was changed.")]
+    FormTooLarge,
+    #[error("This form did not arrive whole. Nothing was changed.")]
+    FormCutShort,
+    #[error("The database is not answering. If you were making a change, check later whether it was made.")]
+    DatabaseUnavailable,
+    #[error("Something went wrong in leadscore. Its log has the cause.")]
+    Internal,
+}
+
+#[derive(Template)]
+#[template(path = "admin/fault.html")]
+struct FaultPage {
+    status: StatusCode,
+    fault: Fault,
+}
+
+impl ResponseError for Fault {
+    fn status_code(&self) -> StatusCode {
+        match self {
+            Self::NoSession => StatusCode::SEE_OTHER,
+            Self::Forged => StatusCode::FORBIDDEN,
+            Self::NotFound => StatusCode::NOT_FOUND,
+            Self::FormTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::FormCutShort => StatusCode::REQUEST_TIMEOUT,
+            Self::DatabaseUnavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        }
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        match (*self, self.status_code()) {
+            (Self::NoSession, _) => page::redirect(LOGIN),
+            (fault, status) => page::render(status, &FaultPage { status, fault }),
+        }
+    }
+}
+
+impl Fault {
+    pub fn internal(error: impl std::fmt::Display) -> Self {
+        error!(%error, "cannot serve an admin page");
+        Self::Internal
+    }
+}
+
+impl From<StoreError> for Fault {
+    fn from(error: StoreError) -> Self {
+        if !error.may_pass() {
+            return Self::internal(error);
+        }
+        warn!(%error, "cannot serve an admin page");
+        Self::DatabaseUnavailable
+    }
+}
