@@ -1,7 +1,7 @@
 //! The `leadscore` binary: the command line, the HTTP edge and the operator's tools.
 
-mod backtest;
 mod admin;
+mod backtest;
 mod cli;
 mod contracts;
 mod dev;

@@ -6,6 +6,7 @@ use tokio::{
     select,
     signal::unix::{Signal, SignalKind, signal},
 };
+use tracing::info;
 
 pub enum Order {
     Recover,
@@ -37,12 +38,14 @@ impl Signals {
     }
 
     pub async fn next(&mut self) -> Order {
-        select! {
-            _ = self.user1.recv() => Order::Recover,
-            _ = self.user2.recv() => Order::RedeliverDead,
-            _ = self.hangup.recv() => Order::Reload,
-            _ = self.terminate.recv() => Order::Stop,
-            _ = self.interrupt.recv() => Order::Stop,
-        }
+        let (signal, order) = select! {
+            _ = self.user1.recv() => ("SIGUSR1", Order::Recover),
+            _ = self.user2.recv() => ("SIGUSR2", Order::RedeliverDead),
+            _ = self.hangup.recv() => ("SIGHUP", Order::Reload),
+            _ = self.terminate.recv() => ("SIGTERM", Order::Stop),
+            _ = self.interrupt.recv() => ("SIGINT", Order::Stop),
+        };
+        info!(%signal, "signal received");
+        order
     }
 }

@@ -5,17 +5,38 @@
 #![cfg(test)]
 
 mod admin;
+mod admission;
 mod ai;
+mod authentication;
 mod backtest;
+mod bad_requests;
+mod cluster;
+mod commands;
 mod contracts;
+mod crashes;
 mod cross_application;
+mod database_faults;
 mod delivery;
+mod dev;
+mod doctor;
+mod draining;
+mod erasure;
+mod faults;
 mod files;
+mod idempotency;
+mod limits;
 mod listing;
+mod monitoring;
+mod notifications;
+mod outcomes;
+mod overload;
 mod preview;
 mod probes;
+mod schema;
 mod score;
 mod secrets;
+mod signals;
+mod support;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_leadscore");
 

@@ -14,6 +14,8 @@ use kit::{Client, Installation, Node, Reply, TestApp};
 use reqwest::{Method, RequestBuilder};
 use url::form_urlencoded::Serializer;
 
+use crate::support::audit_log;
+
 const PASSWORD: &str = "mật khẩu & more=100%";
 const MARKUP: &str = r#""><script>alert(1)</script>"#;
 const ESCAPED: &str = "&#34;&#62;&#60;script&#62;alert(1)&#60;/script&#62;";
@@ -54,7 +56,7 @@ impl Visitor {
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let cookies: Vec<_> = self.cookies.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        self.client.anonymous(method, path).header("Cookie", cookies.join("; "))
+        self.client.anonymous(method, path).header("Cookie", cookies.join("; ").into_bytes())
     }
 
     fn form(&self, path: &str, fields: &[(&str, &str)]) -> RequestBuilder {
@@ -109,10 +111,4 @@ fn assert_reads(page: &Reply, phrases: &[&str]) {
     for phrase in phrases {
         assert!(text.contains(phrase), "{phrase:?} is not in: {text}");
     }
-}
-
-/// Oldest first, each as `author action subject`.
-async fn audit_log(installation: &Installation) -> Vec<String> {
-    let sql = "SELECT author || ' ' || action || ' ' || subject AS line FROM audit_log ORDER BY at";
-    installation.database.rows(sql).await.iter().map(|row| row["line"].as_str().unwrap().into()).collect()
 }

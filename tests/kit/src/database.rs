@@ -83,7 +83,11 @@ impl TestDatabase {
         (proxy, url.into())
     }
 
-    /// A connection that lasts, for a test that holds a lock. The other methods connect anew each time.
+    /// One connection that lasts, for a test that holds a lock. The other methods connect anew each time.
+    pub async fn session(&self) -> Session {
+        Session(self.connect().await)
+    }
+
     pub async fn connect(&self) -> DatabaseConnection {
         connect(&self.url).await.expect("the test database")
     }
@@ -113,6 +117,27 @@ impl TestDatabase {
     /// `count("runs")`, or `count("runs WHERE status = 'failed'")`.
     pub async fn count(&self, from: &str) -> u64 {
         self.rows(&format!("SELECT count(*) AS n FROM {from}")).await[0]["n"].as_u64().expect("a count")
+    }
+
+    /// Makes the database refuse some writes: `refuse("INSERT ON runs", "NEW.account_id = 'bad'")`.
+    pub async fn refuse(&self, operation: &str, condition: &str) {
+        let action = if self.is_postgres() { "RAISE 'refused'" } else { "SELECT RAISE(ABORT, 'refused')" };
+        self.trigger(operation, condition, action).await;
+    }
+
+    /// Runs the statement `action` after each row of `operation` that meets `condition`.
+    pub async fn trigger(&self, operation: &str, condition: &str, action: &str) {
+        let name = format!("trigger_{}", Uuid::new_v4().simple());
+        let trigger = format!("CREATE TRIGGER {name} AFTER {operation} FOR EACH ROW WHEN ({condition})");
+        let sql = if self.is_postgres() {
+            format!(
+                "CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {action}; RETURN NULL; END $$;
+                 {trigger} EXECUTE FUNCTION {name}()"
+            )
+        } else {
+            format!("{trigger} BEGIN {action}; END")
+        };
+        self.execute(&sql).await;
     }
 
     /// A UUID as an SQL literal.
@@ -160,6 +185,14 @@ impl Drop for TestDatabase {
                 }
             });
         }
+    }
+}
+
+pub struct Session(DatabaseConnection);
+
+impl Session {
+    pub async fn execute(&self, sql: &str) {
+        self.0.execute_unprepared(sql).await.unwrap_or_else(|error| panic!("{sql}: {error}"));
     }
 }
 

@@ -21,14 +21,14 @@ mod tls;
 mod wait;
 
 pub use daemon::{App, Builder, Client, Installation, Node, Output, Reply, TestApp};
-pub use database::TestDatabase;
+pub use database::{Session, TestDatabase};
 pub use memory::fresh_secret;
 pub use mock::{Answer, Call, MockAi, MockReceiver, MockServer, SIGNING_SECRET};
 pub use proxy::Proxy;
 pub use request::Request;
 pub use rustix::process::Signal;
 pub use tls::TlsFront;
-pub use wait::{PATIENCE, eventually};
+pub use wait::{PATIENCE, eventually, within};
 
 /// Whether `needle` occurs in `bytes`.
 pub fn contains(bytes: impl AsRef<[u8]>, needle: impl AsRef<[u8]>) -> bool {
@@ -38,6 +38,22 @@ pub fn contains(bytes: impl AsRef<[u8]>, needle: impl AsRef<[u8]>) -> bool {
 /// A fresh UUID, as text.
 pub fn uuid() -> String {
     uuid::Uuid::new_v4().to_string()
+}
+
+/// Says why the current test does nothing here. Unlike `eprintln!`, it shows in a passing run.
+pub fn skip(reason: &str) {
+    let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap_or("a test"));
+    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).expect("standard error");
+}
+
+/// Returns from a test that needs PostgreSQL, where the suite runs on SQLite.
+#[macro_export]
+macro_rules! require_postgres {
+    () => {
+        if !$crate::TestDatabase::postgres_is_configured() {
+            return $crate::skip("LEADSCORE_TEST_DATABASE_URL names no PostgreSQL server");
+        }
+    };
 }
 
 #[cfg(test)]

@@ -30,8 +30,9 @@ impl Node {
         let process = format!("/proc/{}", self.pid().as_raw_pid());
         let memory = File::open(format!("{process}/mem")).expect("the memory of a child process");
         let maps = fs::read_to_string(format!("{process}/maps")).expect("the maps of a child process");
+        let pagemap = File::open(format!("{process}/pagemap")).expect("the pagemap of a child process");
         let mut found = Vec::new();
-        for region in maps.lines().filter_map(Region::writable) {
+        for region in maps.lines().filter_map(Region::writable).flat_map(|it| it.parts_in_use(&pagemap)) {
             let mut bytes = vec![0; region.length];
             // The process runs on, and may have unmapped it.
             let read = memory.read_at(&mut bytes, region.start).unwrap_or(0);
@@ -69,6 +70,22 @@ impl<'a> Region<'a> {
         let [start, end] = [start, end].map(|address| u64::from_str_radix(address, 16).expect("an address"));
         columns.next().filter(|permissions| permissions.starts_with("rw"))?;
         Some(Self { start, length: (end - start) as usize, name: columns.nth(3).unwrap_or("[anonymous]") })
+    }
+
+    /// The allocator reserves a gigabyte. A page that is neither present nor swapped out holds nothing.
+    fn parts_in_use(self, pagemap: &File) -> Vec<Self> {
+        let page = rustix::param::page_size();
+        let mut entries = vec![0; self.length / page * 8];
+        pagemap.read_exact_at(&mut entries, self.start / page as u64 * 8).expect("a readable pagemap");
+        let in_use: Vec<_> =
+            entries.as_chunks().0.iter().map(|&it| u64::from_ne_bytes(it) >> 62 != 0).collect();
+        let mut start = self.start;
+        let part = |pages: &[bool]| {
+            let part = Self { start, length: pages.len() * page, name: self.name };
+            start += part.length as u64;
+            pages[0].then_some(part)
+        };
+        in_use.chunk_by(|a, b| a == b).filter_map(part).collect()
     }
 
     /// With the bytes before it, which tell whose copy it is.

@@ -40,3 +40,13 @@ pub async fn eventually<P: Progress>(what: &str, mut condition: impl AsyncFnMut(
         tokio::time::sleep(pause).await;
     }
 }
+
+/// Checks a time that the product promises, with 5 s to spare for a busy machine. `--nocapture` shows the time.
+pub async fn within<T>(promised_seconds: u64, what: &str, work: impl Future<Output = T>) -> T {
+    let started = Instant::now();
+    let value = work.await;
+    let took = started.elapsed();
+    eprintln!("{what}: {took:.2?} (promised: {promised_seconds} s)");
+    assert!(took < Duration::from_secs(promised_seconds + 5), "{what} took {took:?}");
+    value
+}

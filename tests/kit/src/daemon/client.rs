@@ -79,6 +79,27 @@ impl Client {
         Reply::to(self.prepare(request.id(), request.body())).await
     }
 
+    /// The same POST as bytes, for a test that mistreats the connection.
+    pub fn raw_post(&self, request: &Request) -> Vec<u8> {
+        let (key, id, body) = (&self.app_key, request.id(), request.body());
+        format!(
+            "POST {RUNS} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {key}\r\nIdempotency-Key: {id}\r\n\
+             Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .into()
+    }
+
+    /// Posts again after each 503, as a caller should, and gives the run's id.
+    pub async fn insist(&self, request: &Request) -> String {
+        eventually("the run is accepted", async || {
+            let reply = self.post(request).await;
+            assert!([200, 202, 503].contains(&reply.status), "{}", reply.text);
+            (reply.status != 503).then(|| reply.run_id())
+        })
+        .await
+    }
+
     /// Posts a run that must be accepted, and gives its id.
     pub async fn submit(&self, request: &Request) -> String {
         self.post(request).await.expect(202).run_id()

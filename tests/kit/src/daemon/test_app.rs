@@ -8,7 +8,7 @@ use std::{
 use serde_json::Value;
 
 use super::{App, Client, Installation, Node};
-use crate::{MockAi, MockReceiver, Proxy, TestDatabase};
+use crate::{MockAi, MockReceiver, Proxy, Request, TestDatabase};
 
 /// Dereferences to its [`Installation`], for commands, settings, the database and more nodes.
 pub struct TestApp {
@@ -49,6 +49,22 @@ impl TestApp {
     pub async fn restart(&mut self) {
         self.node.kill();
         self.node = self.installation.serve().await;
+    }
+
+    /// Submits an AI run, and waits until the provider holds its first call open. `ai.release()` lets it go on.
+    pub async fn hold_a_run(&self, client: &Client, request: &Request) -> String {
+        self.ai.hold();
+        let calls = self.ai.call_count();
+        let run_id = client.submit(request).await;
+        self.ai.wait_for_calls(calls + 1).await;
+        run_id
+    }
+
+    /// Waits until every run has ended, and every event is delivered or dead.
+    pub async fn settled(&self) {
+        let unsettled = "(SELECT 1 FROM runs WHERE finished_at IS NULL
+            UNION ALL SELECT 1 FROM events WHERE state = 'pending') AS unsettled";
+        crate::eventually("all work is done", async || self.database.count(unsettled).await == 0).await;
     }
 
     /// Waits until a run's event is in `state`, and gives it as `list-notifications` does.

@@ -1,0 +1,202 @@
+//! Retention, and erasure on request.
+
+use std::time::{Duration, Instant};
+
+use kit::{Answer, Request, TestApp, eventually};
+use serde_json::json;
+
+use crate::leadscore;
+
+const TABLES: [&str; 4] = ["runs", "run_requests", "events", "delivery_attempts"];
+
+async fn rows_left(app: &TestApp) -> Vec<u64> {
+    futures_util::future::join_all(TABLES.map(|table| app.database.count(table))).await
+}
+
+#[tokio::test]
+async fn each_command_erases_its_scope_and_nothing_else() {
+    let app = leadscore().apps(2).start().await;
+    let id = &app.app().id;
+    let lead = |account, subject| Request::rules_only().account(account).subject(subject);
+    let mut runs = Vec::new();
+    for (caller, request) in
+        [(0, lead("a", "1")), (0, lead("a", "2")), (0, lead("b", "1")), (1, lead("a", "1"))]
+    {
+        runs.push(app.client_of(caller).submit(&request).await);
+    }
+    app.settled().await;
+
+    let commands: [&[&str]; 3] =
+        [&["delete-subject", id, "a", "1"], &["delete-account", id, "a"], &["delete-app", id]];
+    for (erased, command) in commands.into_iter().enumerate() {
+        assert_eq!(app.json(&[command, &["--yes"]].concat()).await, json!({"deleted_runs": 1}));
+
+        let left = app.database.rows("SELECT id FROM runs ORDER BY created_at").await;
+        assert_eq!(
+            left.iter().map(|row| &row["id"]).collect::<Vec<_>>(),
+            runs[erased + 1..].iter().collect::<Vec<_>>()
+        );
+        assert_eq!(rows_left(&app).await, [left.len() as u64; 4]);
+    }
+
+    app.client().get_run(&runs[2]).await.expect(401);
+    let audited =
+        app.database.rows("SELECT subject, detail FROM audit_log WHERE action LIKE '%erased'").await;
+    assert_eq!(audited, vec![json!({"subject": id, "detail": r#"{"runs":1}"#}); 3]);
+}
+
+#[tokio::test]
+async fn it_asks_first() {
+    let app = leadscore().start().await;
+    let run_id = app.client().submit(&Request::rules_only()).await;
+    let delete = ["delete-app", &app.app().id];
+
+    for answer in ["", "\n", "no\n"] {
+        assert!(app.run_with_input(&delete, answer).await.failure().contains("nothing was erased"));
+    }
+    app.client().get_run(&run_id).await.expect(200);
+
+    app.run_with_input(&delete, "Yes\r\n").await.success();
+    assert_eq!(app.database.count("apps").await, 0);
+}
+
+#[tokio::test]
+async fn no_text_of_an_erased_lead_can_be_read_in_the_database() {
+    let app = leadscore().ai().start().await;
+    // Long enough to spill out of its row.
+    let notes = "erase-me ".repeat(3000);
+    for _ in 0..20 {
+        app.client().submit(&Request::ai().subject("erase-me").profile("notes", &*notes)).await;
+        app.client().submit(&Request::rules_only().with("/snapshot/conversations", json!([]))).await;
+    }
+    app.settled().await;
+    let texts = ["erase-me", Request::LEAD_TEXT, kit::MockAi::REASONING];
+    let found = async || {
+        let stored = app.database.dump().await;
+        texts.map(|text| stored.contains(text))
+    };
+    assert_eq!(found().await, [true; 3]);
+
+    app.run(&["delete-subject", &app.app().id, Request::ACCOUNT, "erase-me", "--yes"]).await.success();
+
+    assert_eq!(found().await, [false; 3]);
+    assert_eq!(rows_left(&app).await, [20; 4]);
+}
+
+#[tokio::test]
+async fn an_erased_run_that_was_waiting_reaches_no_provider_and_no_receiver() {
+    let app = leadscore().ai().set("AI_CONCURRENCY", 1).start().await;
+    let with_provider = app.hold_a_run(&app.client(), &Request::ai().account("other")).await;
+    let waiting = app.client().submit(&Request::ai().profile("notes", "erase-me")).await;
+
+    app.run(&["delete-account", &app.app().id, Request::ACCOUNT, "--yes"]).await.success();
+    app.ai.release();
+    app.receiver().delivery_for(&with_provider).await;
+    app.client().get_run(&waiting).await.expect_problem(404, "run_not_found");
+    app.node.stop().await;
+
+    assert_eq!(app.ai.calls_where(|call| call.text().contains("erase-me")).len(), 0);
+    assert_eq!((app.receiver().call_count(), rows_left(&app).await), (1, vec![1; 4]));
+}
+
+#[tokio::test]
+async fn a_run_erased_during_its_ai_call_or_its_delivery_leaves_nothing_behind() {
+    let app = leadscore().ai().start().await;
+    app.receiver().hold();
+    app.receiver().answer(Answer::status(500));
+    app.receiver().delivery_for(&app.client().submit(&Request::rules_only()).await).await;
+    app.hold_a_run(&app.client(), &Request::ai()).await;
+
+    app.run(&["delete-account", &app.app().id, Request::ACCOUNT, "--yes"]).await.success();
+    app.ai.release();
+    app.receiver().release();
+    app.node.stop().await;
+
+    assert_eq!((app.receiver().call_count(), rows_left(&app).await), (1, vec![0; 4]));
+}
+
+#[tokio::test]
+async fn the_daemon_deletes_expired_runs_by_itself_and_leaves_no_tombstone() {
+    let app = leadscore().set("RETENTION", "1s").start().await;
+    let request = Request::rules_only();
+    let expired = app.client().submit(&request).await;
+
+    eventually("the run is gone", async || rows_left(&app).await == [0; 4]).await;
+
+    assert_ne!(app.client().submit(&request).await, expired);
+}
+
+#[tokio::test]
+async fn purge_deletes_what_is_past_retention_and_has_ended() {
+    let app = leadscore().ai().start().await;
+    let old = app.client().submit(&Request::rules_only()).await;
+    app.settled().await;
+    let live = app.hold_a_run(&app.client(), &Request::ai()).await;
+    app.database.execute("UPDATE runs SET created_at = '2020-01-01T00:00:00+00:00'").await;
+    let recent = app.client().submit(&Request::rules_only()).await;
+
+    assert_eq!(app.json(&["purge"]).await, json!({"deleted_runs": 1}));
+
+    for (run_id, status) in [(old, 404), (live, 200), (recent, 200)] {
+        app.client().get_run(&run_id).await.expect(status);
+    }
+}
+
+/// Erases `count` copies of a run while another account's runs are posted, and gives the time that each POST took.
+async fn admissions_during_erasure_of(count: u64) -> Vec<Duration> {
+    let app = leadscore().start().await;
+    app.client().submit(&Request::rules_only()).await;
+    app.settled().await;
+    let (new_id, time) = if app.database.is_postgres() {
+        ("lpad(to_hex(n), 32, '0')::uuid", "created_at - (1e6 - n) * interval '1 s'")
+    } else {
+        ("unhex(printf('%032x', n))", "strftime('%FT%T+00:00', created_at, (n - 1000000) || ' seconds')")
+    };
+    let copies = format!(
+        "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {count})"
+    );
+    let same = "app_id, node_id, finished_at, account_id, subject_ref, scoring_config_version, fingerprint, protocol,
+        status, degraded, result";
+    let copy = format!(
+        "{copies} INSERT INTO runs (id, request_id, created_at, {same})
+            SELECT {new_id}, {new_id}, {time}, {same} FROM runs CROSS JOIN copies;
+        {copies} INSERT INTO run_requests SELECT {new_id}, body FROM run_requests CROSS JOIN copies;
+        {copies} INSERT INTO events (id, run_id, app_id, created_at, protocol, state, body)
+            SELECT {new_id}, {new_id}, app_id, created_at, protocol, state, body FROM events CROSS JOIN copies"
+    );
+    app.database.execute(&copy).await;
+
+    let erasure =
+        kit::Node::spawn(app.command(&["delete-account", &app.app().id, Request::ACCOUNT, "--yes"]));
+    let mut times = Vec::new();
+    while erasure.is_running() {
+        let started = Instant::now();
+        app.client().submit(&Request::rules_only().account("other")).await;
+        times.push(started.elapsed());
+    }
+
+    assert!(erasure.exited().await.success());
+    assert_eq!(erasure.log(), format!("Runs deleted: {}\n", count + 1));
+    assert_eq!(app.database.count("runs").await, times.len() as u64);
+    times
+}
+
+#[tokio::test]
+async fn runs_are_admitted_while_many_are_erased() {
+    assert!(!admissions_during_erasure_of(3000).await.is_empty());
+}
+
+#[tokio::test]
+#[ignore = "measures speed, and takes minutes"]
+async fn admission_stays_responsive_while_a_million_runs_go() {
+    let mut times = admissions_during_erasure_of(1_000_000).await;
+
+    times.sort_unstable();
+    let [median, p99, slowest] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
+    let total: Duration = times.iter().sum();
+    eprintln!(
+        "{} POSTs in {total:.0?}: median {median:.1?}, p99 {p99:.1?}, slowest {slowest:.1?}",
+        times.len()
+    );
+    assert!(p99 < Duration::from_millis(250));
+}

@@ -1,0 +1,89 @@
+//! Metrics and logs.
+
+use kit::{Answer, MockAi, Node, Request, eventually};
+use serde_json::Value;
+
+use crate::leadscore;
+
+async fn metric(node: &Node, series: &str) -> Option<f64> {
+    let prefix = format!("leadscore_{series} ");
+    node.metrics().await.lines().find_map(|line| line.strip_prefix(&prefix)?.parse().ok())
+}
+
+#[tokio::test]
+async fn the_metrics_count_what_happened() {
+    let app = leadscore().ai().set("METRICS_LISTEN", "127.0.0.1:0").start().await;
+    let (client, replayed) = (app.client(), Request::ai());
+    client.score(&replayed).await;
+    client.post(&replayed).await.expect(200);
+    client.post(&Request::ai().with("/account_id", "")).await.expect(422);
+    app.settled().await;
+    app.ai.answer_once(Answer::status(429));
+    app.receiver().answer(Answer::status(500));
+    client.score(&Request::ai()).await;
+    app.settled().await;
+    app.hold_a_run(&client, &Request::ai()).await;
+
+    for (series, value) in [
+        (r#"admissions_total{result="accepted"}"#, 3),
+        (r#"admissions_total{result="replayed"}"#, 1),
+        (r#"admissions_total{result="validation_failed"}"#, 1),
+        (r#"admissions_total{result="overloaded"}"#, 0),
+        (r#"runs_total{status="completed",mode="hybrid"}"#, 1),
+        (r#"runs_total{status="completed",mode="rules_only_fallback"}"#, 1),
+        (r#"ai_fallbacks_total{code="ai_rate_limited"}"#, 1),
+        ("ai_duration_seconds_count", 2),
+        (r#"ai_tokens_total{kind="prompt"}"#, 2 * MockAi::PROMPT_TOKENS),
+        (r#"deliveries_total{result="delivered"}"#, 1),
+        (r#"deliveries_total{result="retry"}"#, 4),
+        (r#"deliveries_total{result="dead"}"#, 1),
+        (r#"actor_restarts_total{actor="outbox"}"#, 0),
+        ("dead_events", 1),
+        ("pending_events", 0),
+        ("live_runs", 1),
+        ("database_up", 1),
+    ] {
+        assert_eq!(metric(&app.node, series).await, Some(value as f64), "{series}");
+    }
+    app.node.get("/metrics").await.expect(404);
+}
+
+#[tokio::test]
+async fn a_waiting_event_shows_its_age() {
+    let app =
+        leadscore().set("METRICS_LISTEN", "127.0.0.1:0").set("RETRY_DELAYS", "1h,1h,1h,1h").start().await;
+    let age = async || metric(&app.node, "oldest_pending_event_age_seconds").await;
+    assert_eq!(age().await, Some(0.0));
+
+    app.receiver().answer(Answer::status(500));
+    app.client().submit(&Request::rules_only()).await;
+
+    eventually("the event is a second old", async || age().await >= Some(1.0)).await;
+}
+
+#[tokio::test]
+async fn the_alert_rules_read_only_metrics_that_exist() {
+    let page = leadscore().set("METRICS_LISTEN", "127.0.0.1:0").start().await.node.metrics().await;
+    let words = include_str!("../../packaging/alerts.yml").split(|c: char| c != '_' && !c.is_alphanumeric());
+
+    let names: Vec<_> = words.filter(|word| word.starts_with("leadscore_")).collect();
+
+    assert!(!names.is_empty());
+    for name in names {
+        assert!(page.lines().any(|line| line.split(['{', ' ']).next() == Some(name)), "{name}");
+    }
+}
+
+#[tokio::test]
+async fn json_logs_carry_the_run_id_as_a_field() {
+    let app = leadscore().set("LOG_FORMAT", "json").env("RUST_LOG", "debug").start().await;
+    let run_id = app.client().submit(&Request::rules_only()).await;
+    app.node.stop().await;
+
+    let lines: Vec<Value> = app.node.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+
+    let of_the_run = lines.iter().filter(|line| line["run_id"] == run_id);
+    let mut messages: Vec<_> = of_the_run.map(|line| line["message"].as_str().unwrap()).collect();
+    messages.sort_unstable();
+    assert_eq!(messages, ["event delivered", "run admitted", "run completed"]);
+}

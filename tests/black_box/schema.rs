@@ -1,0 +1,56 @@
+//! Only `migrate` changes the schema.
+
+use serde_json::json;
+
+use crate::leadscore;
+
+#[tokio::test]
+async fn migrate_applies_what_is_missing_once() {
+    let installation = leadscore().install().await;
+
+    assert_eq!(installation.json(&["migrate"]).await, json!({"applied": ["0001_initial"]}));
+    assert_eq!(installation.json(&["migrate"]).await, json!({"applied": []}));
+}
+
+#[tokio::test]
+async fn a_missing_schema_is_refused_and_left_missing() {
+    let installation = leadscore().install().await;
+
+    for command in ["serve", "list-apps", "doctor"] {
+        let line = installation.run(&[command]).await.failure();
+        assert!(line.contains("Run `leadscore migrate`"), "{line}");
+    }
+
+    assert_eq!(installation.database.tables().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn an_unknown_schema_is_refused_and_left_untouched() {
+    let installation = leadscore().migrated().await;
+    let database = &installation.database;
+    database.execute("INSERT INTO seaql_migrations VALUES ('9999_from_the_future', 0)").await;
+    let state = async || {
+        let migrations = database.rows("SELECT * FROM seaql_migrations ORDER BY version").await;
+        (database.tables().await, migrations, database.count("nodes").await)
+    };
+    let before = state().await;
+
+    for command in ["serve", "migrate"] {
+        let line = installation.run(&[command]).await.failure();
+        assert!(line.contains("9999_from_the_future"), "{line}");
+    }
+
+    assert_eq!(state().await, before);
+}
+
+#[tokio::test]
+async fn serve_creates_no_sqlite_file() {
+    let mut installation = leadscore().sqlite().install().await;
+    installation.unset("DATABASE_URL");
+
+    assert!(installation.run(&["serve"]).await.failure().contains("Run `leadscore migrate`"));
+    assert_eq!(installation.folder().read_dir().unwrap().count(), 0);
+
+    installation.migrate().await;
+    assert!(installation.folder().join("leadscore.db").exists());
+}
