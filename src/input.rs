@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Context;
 use domain::problem::FieldError;
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use zeroize::Zeroizing;
 
@@ -24,7 +24,7 @@ pub fn open(path: &Path) -> anyhow::Result<Box<dyn Read>> {
 /// unchecked, so that the parser can name the line of a bad one.
 pub fn decode(bytes: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
     DecodeReaderBytesBuilder::new()
-        .encoding(encoding)
+        .encoding(encoding.filter(|&encoding| encoding != UTF_8))
         .bom_override(true)
         .strip_bom(true)
         .utf8_passthru(true)

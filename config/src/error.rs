@@ -6,6 +6,8 @@ use std::{io, path::PathBuf};
 pub enum ConfigError {
     #[error("cannot read the settings file {}: {cause}. Check --config or AI_PLATFORM_CONFIG", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
+    #[error("the settings file {} is not Unicode text. Save it as UTF-8", path.display())]
+    NotUnicode { path: PathBuf },
     #[error("{}, line {line}, is not valid TOML: {reason}", path.display())]
     Syntax { path: PathBuf, line: usize, reason: String },
     #[error("{} has an unknown setting `{key}`. The settings are: {known}", path.display())]

@@ -58,8 +58,10 @@ fn variable(key: &str) -> String {
 }
 
 fn read_file(path: &Path) -> Result<Map<String, Value>, ConfigError> {
-    let text =
-        fs::read_to_string(path).map_err(|cause| ConfigError::Unreadable { path: path.into(), cause })?;
+    let bytes = fs::read(path).map_err(|cause| ConfigError::Unreadable { path: path.into(), cause })?;
+    let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else {
+        return Err(ConfigError::NotUnicode { path: path.into() });
+    };
     // The error's own `Display` quotes the line, secret and all.
     toml::from_str(&text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);

@@ -9,7 +9,7 @@ use crate::{Settings, Sources};
 const APP: &str = "00000000-0000-4000-8000-000000000002";
 const SECRET: &str = "hunter2-hunter2-hunter2-hunter2-hunter2";
 
-fn file(text: &str) -> (NamedTempFile, Sources) {
+fn file(text: impl AsRef<[u8]>) -> (NamedTempFile, Sources) {
     let file = NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();
     let sources = Sources::from_file(file.path().into());
@@ -23,8 +23,9 @@ fn refusal(sources: &Sources) -> String {
 #[test]
 fn the_example_file_is_valid_and_shows_the_real_defaults() {
     let lines = include_str!("../leadscore.example.toml").lines().filter(|line| !line.starts_with("# "));
-    let (_file, sources) =
-        file(&lines.map(|line| line.trim_start_matches('#')).collect::<Vec<_>>().join("\n"));
+    let text = lines.map(|line| line.trim_start_matches('#')).collect::<Vec<_>>().join("\n");
+    assert!(refusal(&file(&text).1).contains("32 characters"), "the placeholder must not pass as a secret");
+    let (_file, sources) = file(text.replace("from `openssl rand -hex 32`", SECRET));
     let (example, defaults) =
         (Settings::load(&sources).unwrap(), Settings::load(&Sources::default()).unwrap());
 
@@ -45,8 +46,11 @@ fn the_environment_overrides_the_file() {
 
 #[test]
 fn a_file_saved_on_windows_reads_the_same() {
-    let (_file, sources) = file("\u{feff}max_live_runs = 7\r\nretry_delays = [\"1s\", \"2s\"]\r\n");
-    assert_eq!(Settings::load(&sources).unwrap().limits.max_live_runs, 7);
+    let text = "\u{feff}max_live_runs = 7\r\nretry_delays = [\"1s\", \"2s\"]\r\n";
+    for saved in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        assert_eq!(Settings::load(&file(saved).1).unwrap().limits.max_live_runs, 7);
+    }
+    assert!(refusal(&file(b"# caf\xe9").1).contains("Save it as UTF-8"));
 }
 
 #[test]
@@ -77,7 +81,7 @@ fn a_bad_value_is_named_and_never_repeated() {
 
 #[test]
 fn a_syntax_error_gives_its_line_and_not_its_text() {
-    let (_file, sources) = file(&format!("listen = '127.0.0.1:1'\ndatabase_url = \"{SECRET}\n"));
+    let (_file, sources) = file(format!("listen = '127.0.0.1:1'\ndatabase_url = \"{SECRET}\n"));
     let message = refusal(&sources);
     assert!(message.contains("line 2") && !message.contains("hunter2"), "{message}");
 }

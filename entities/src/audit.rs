@@ -68,7 +68,7 @@ impl Entry {
     pub fn new(store: &Store, author: &Author, action: Action, subject: impl ToString) -> Self {
         Self {
             id: Uuid::now_v7(),
-            at: store.now(),
+            at: store.stamp(),
             author: author.to_string(),
             action,
             subject: subject.to_string(),

@@ -6,16 +6,15 @@ use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 use domain::ids::{AccountId, AppId, SubjectRef};
-use sea_orm::{
-    ColumnTrait, Condition, ConnectionTrait, DbBackend, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
-    QueryTrait,
-};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 use serde_json::json;
 use tokio::time::sleep;
 use uuid::Uuid;
 
 use crate::{
-    Store, StoreError, apps,
+    Store, StoreError,
+    admins::attempts,
+    apps,
     audit::{Action, Author, Entry},
     models::{
         app,
@@ -59,11 +58,11 @@ pub async fn erase(store: &Store, author: &Author, app: AppId, scope: &Scope) ->
             Ok(())
         })
         .await?;
-    empty_the_log(store).await?;
+    store.cut_write_ahead_log().await?;
     Ok(count)
 }
 
-/// Deletes the finished runs that are older than `retention`, and gives their number.
+/// Deletes the finished runs that are older than `retention`, and gives their number. Expired login attempts go too.
 pub async fn purge(store: &Store, retention: Duration) -> Result<u64, StoreError> {
     let expired = Condition::all()
         .add(Column::CreatedAt.lt(store.now().utc() - retention))
@@ -72,9 +71,9 @@ pub async fn purge(store: &Store, retention: Duration) -> Result<u64, StoreError
     for app in apps::list(store).await? {
         count += delete_runs(store, app.app_id, expired.clone(), None).await?;
     }
-    if count > 0 {
-        empty_the_log(store).await?;
-    }
+    attempts::forget_expired(store).await?;
+    // Also where nothing was deleted, since the last cut may have failed.
+    store.cut_write_ahead_log().await?;
     Ok(count)
 }
 
@@ -116,22 +115,6 @@ async fn delete_runs(
         .await?;
         sleep(started.elapsed().max(MIN_REST)).await;
     }
-}
-
-/// `secure_delete` zeroes the pages, but their earlier versions stay in SQLite's write-ahead log until it is cut.
-async fn empty_the_log(store: &Store) -> Result<(), StoreError> {
-    if store.backend() != DbBackend::Sqlite {
-        return Ok(());
-    }
-    persistently(async || {
-        let checkpoint = store.sql("PRAGMA wal_checkpoint(TRUNCATE)", []);
-        let row = store.write(async |db| Ok(db.query_one_raw(checkpoint).await?)).await?;
-        match row.map(|row| row.try_get_by_index::<bool>(0)).transpose()? {
-            Some(false) => Ok(()),
-            _ => Err(StoreError::Unavailable("a reader keeps deleted text in the write-ahead log".into())),
-        }
-    })
-    .await
 }
 
 async fn persistently<T>(work: impl AsyncFn() -> Result<T, StoreError>) -> Result<T, StoreError> {

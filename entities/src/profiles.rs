@@ -9,7 +9,7 @@ use domain::{
 };
 use sea_orm::{
     ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend,
-    EntityTrait, QueryFilter, QueryOrder, Select,
+    EntityTrait, QueryFilter, QueryOrder, QueryTrait, Select,
 };
 
 use crate::{
@@ -115,10 +115,14 @@ pub async fn activate(
     .await
 }
 
-/// Gives the version that was active.
-pub async fn deactivate(store: &Store, author: &Author) -> Result<Option<i32>, StoreError> {
+/// Gives the version that it deactivated. With `only`, any other stays active.
+pub async fn deactivate(
+    store: &Store,
+    author: &Author,
+    only: Option<i32>,
+) -> Result<Option<i32>, StoreError> {
     changing(store, async |transaction| {
-        let version = clear_active(transaction).await?;
+        let version = clear_active(transaction, only).await?;
         if let Some(version) = version {
             Entry::new(store, author, Action::AiProfileDeactivated, version).write(transaction).await?;
         }
@@ -133,15 +137,21 @@ async fn make_active(
     author: &Author,
     row: Model,
 ) -> Result<StoredProfile, StoreError> {
-    let previous = clear_active(transaction).await?;
+    let previous = clear_active(transaction, None).await?;
     let row = ActiveModel { active: Set(true), ..row.into() }.update(transaction).await?;
     let entry = Entry::new(store, author, Action::AiProfileActivated, row.version);
     entry.write_with(transaction, serde_json::json!({ "previous": previous })).await?;
     row.try_into()
 }
 
-async fn clear_active(transaction: &DatabaseTransaction) -> Result<Option<i32>, StoreError> {
-    let update = Entity::update_many().col_expr(Column::Active, false.into()).filter(Column::Active.eq(true));
+async fn clear_active(
+    transaction: &DatabaseTransaction,
+    only: Option<i32>,
+) -> Result<Option<i32>, StoreError> {
+    let update = Entity::update_many()
+        .col_expr(Column::Active, false.into())
+        .filter(Column::Active.eq(true))
+        .apply_if(only, |update, version| update.filter(Column::Version.eq(version)));
     Ok(update.exec_with_returning(transaction).await?.first().map(|row| row.version))
 }
 

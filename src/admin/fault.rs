@@ -17,6 +17,8 @@ pub enum Fault {
     Forged,
     #[error("There is no such page.")]
     NotFound,
+    #[error("That version is no longer the active one. Nothing was changed.")]
+    NoLongerActive,
     #[error("This form holds more than any of its fields can take. Nothing was changed.")]
     FormTooLarge,
     #[error("This form did not arrive whole. Nothing was changed.")]
@@ -40,6 +42,7 @@ impl ResponseError for Fault {
             Self::NoSession => StatusCode::SEE_OTHER,
             Self::Forged => StatusCode::FORBIDDEN,
             Self::NotFound => StatusCode::NOT_FOUND,
+            Self::NoLongerActive => StatusCode::CONFLICT,
             Self::FormTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::FormCutShort => StatusCode::REQUEST_TIMEOUT,
             Self::DatabaseUnavailable => StatusCode::SERVICE_UNAVAILABLE,

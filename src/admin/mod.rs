@@ -50,7 +50,7 @@ pub fn pages(checker: Data<Checker>) -> impl HttpServiceFactory {
         .route("/ai-profiles", get().to(profiles::list))
         .route("/ai-profiles", post().to(profiles::editor::create))
         .route("/ai-profiles/new", get().to(profiles::editor::show))
-        .route("/ai-profiles/deactivate", post().to(profiles::deactivate))
+        .route("/ai-profiles/{version}/deactivate", post().to(profiles::deactivate))
         .route("/ai-profiles/{version}/activate", post().to(profiles::activate))
         .route("/fixtures", get().to(fixtures::show))
         .route("/fixtures/{name}", get().to(fixtures::show))

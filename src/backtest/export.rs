@@ -18,8 +18,8 @@ const HEAD_BYTES: u64 = 1 << 20;
 
 pub struct Measured {
     pub report: Report,
-    /// The header's line, where there is text above it.
-    pub header_below_title: Option<u64>,
+    /// About lines that were not read as leads.
+    pub notes: Vec<String>,
 }
 
 /// Every row below the header is scored, is empty, or ends the backtest with its line and the cause.
@@ -34,17 +34,33 @@ pub fn measure(mut text: impl Read, plan: &Plan) -> anyhow::Result<Measured> {
     for _ in 0..=header.rows_above {
         rows.advance()?;
     }
-    let mut first_row = None;
+    let (mut first_row, mut swallower) = (None, None);
     while rows.advance()? {
         let Rows { row, line, .. } = &rows;
         check_shape(row, &header, *first_row.get_or_insert((*line, row.len())))
             .and_then(|()| Ok(backtest.add(|column| &row[column])?))
             .with_context(|| format!("line {line}"))?;
+        swallower = swallower.or_else(|| may_hold_rows(row, &header).then_some(*line));
     }
 
     let report = backtest.report();
     ensure!(report.leads > 0, "there are no leads below the header on line {}", header.line);
-    Ok(Measured { report, header_below_title: (header.rows_above > 0).then_some(header.line) })
+    let title = (header.rows_above > 0).then(|| {
+        format!("the header is on line {}, and the lines above it are not read as leads", header.line)
+    });
+    let swallowed = swallower.map(|line| {
+        format!(
+            "line {line} has a quoted cell whose lines look like rows. If they are, delete the stray quotes"
+        )
+    });
+    Ok(Measured { report, notes: title.into_iter().chain(swallowed).collect() })
+}
+
+/// Two stray quotes in one column make a valid cell of the rows between them.
+fn may_hold_rows(row: &StringRecord, header: &Header) -> bool {
+    let delimiters = |cell: &str| cell.matches(char::from(header.delimiter)).count();
+    row.as_slice().contains('\n')
+        && row.iter().any(|cell| cell.contains('\n') && delimiters(cell) + 1 >= header.cells)
 }
 
 /// An empty cell beyond the header is harmless where every row has one. In one row alone, it may have been pushed
@@ -75,9 +91,9 @@ struct Header {
 }
 
 /// The header is the row that, under some delimiter, names most of the columns we need. Among equals it is the
-/// widest, since a title is narrow, and then the first.
+/// widest, since a title is narrow, and then the first. A row above it that names two of them starts another table.
 fn find_header(head: &[u8], plan: &Plan) -> anyhow::Result<Header> {
-    let (mut best, mut fault) = (None, None);
+    let (mut best, mut fault, mut table_starts) = (None, None, Vec::new());
     for delimiter in DELIMITERS {
         let mut rows = Rows::new(head, delimiter);
         for rows_above in 0..HEAD_ROWS {
@@ -91,6 +107,9 @@ fn find_header(head: &[u8], plan: &Plan) -> anyhow::Result<Header> {
             let columns = Columns::new(&rows.row);
             let for_rules = plan.rule_columns().filter(|name| columns.has(name)).count();
             let merit = (for_rules + usize::from(columns.has(&plan.outcome.name)), columns.width());
+            if merit.0 > 1 {
+                table_starts.push(rows.line);
+            }
             if best.as_ref().is_none_or(|(best, _)| merit > *best) {
                 let (cells, line) = (rows.row.len(), rows.line);
                 best = Some((merit, Header { delimiter, columns, cells, rows_above, line }));
@@ -99,7 +118,10 @@ fn find_header(head: &[u8], plan: &Plan) -> anyhow::Result<Header> {
     }
     match (best, fault) {
         (Some(((0, _), _)) | None, Some(fault)) => Err(fault),
-        (Some((_, header)), _) => Ok(header),
+        (Some((_, header)), _) => match table_starts.into_iter().find(|&line| line < header.line) {
+            Some(line) => bail!("lines {line} and {} both look like a header; keep one table", header.line),
+            None => Ok(header),
+        },
         (None, None) => bail!("the file is empty; expected a header, then one lead a row"),
     }
 }

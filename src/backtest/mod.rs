@@ -83,8 +83,8 @@ impl Backtest {
         let text = input::decode(progress.wrap_read(input::open(&self.file)?), self.encoding);
         let measured = export::measure(text, plan).with_context(|| self.file.display().to_string())?;
         progress.finish_and_clear();
-        if let Some(line) = measured.header_below_title {
-            eprintln!("note: the header is on line {line}, and the lines above it are not read as leads");
+        for note in measured.notes {
+            eprintln!("note: {note}");
         }
         Ok(measured.report)
     }

@@ -1,5 +1,6 @@
 //! Commands for apps and their keys.
 
+use anyhow::anyhow;
 use clap::{ArgAction, Subcommand};
 use domain::{
     app_key::AppKey,
@@ -100,10 +101,17 @@ fn shown<'a>(context: &Context, app: App, key: Option<&'a AppKey>) -> Shown<'a> 
 }
 
 fn report(context: &Context, app: App, key: Option<&AppKey>, said: &str) -> anyhow::Result<()> {
-    context.output.show(&shown(context, app, key), |Shown { app, app_key, .. }| {
+    let app_id = app.app_id;
+    let printed = context.output.show(&shown(context, app, key), |Shown { app, app_key, .. }| {
         let key = app_key.map(|key| format!("app_key: {key}\n")).unwrap_or_default();
         format!("name:    {}\napp_id:  {}\n{key}\n{said}", plain(&app.name), app.app_id)
-    })
+    });
+    match key {
+        Some(_) => printed.map_err(|error| {
+            anyhow!("the new key was not printed: {error}. Run `leadscore rotate-app-key {app_id}`")
+        }),
+        None => printed,
+    }
 }
 
 async fn list(context: &Context) -> anyhow::Result<()> {

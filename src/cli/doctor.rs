@@ -2,9 +2,18 @@
 
 use anyhow::ensure;
 use config::{Settings, Sources};
-use domain::ai::{self, Provider, VKey};
-use entities::{ConnectError, Purpose, Store, StoreError, apps, events, profiles};
+use domain::{
+    ai::{self, Provider, VKey},
+    ids::AppId,
+    webhook::Protocol,
+};
+use entities::{
+    ConnectError, Purpose, Store, StoreError, apps,
+    events::{self, LaneKey},
+    profiles,
+};
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
 use super::output::{Output, table};
 
@@ -89,9 +98,7 @@ impl Report {
         for app in &apps {
             let (id, backlog) = (app.app_id, backlogs.get(&app.app_id).copied().unwrap_or_default());
             match settings.webhooks.get(&id) {
-                Some(mapping) => {
-                    self.note("mapping", Status::Ok, format!("app {id} gets {}", mapping.protocol()))
-                }
+                Some(mapping) => self.protocol(store, id, mapping.protocol()).await?,
                 None if (app.active && app.lead_scoring) || backlog.pending > 0 => {
                     let detail =
                         format!("app {id} has no webhook mapping. Add it to AI_PLATFORM_APP_WEBHOOKS");
@@ -114,6 +121,19 @@ impl Report {
             let detail =
                 format!("there is no app {id}. Correct or remove its entry in AI_PLATFORM_APP_WEBHOOKS");
             self.note("mapping", Status::Warning, detail);
+        }
+        Ok(())
+    }
+
+    async fn protocol(&mut self, store: &Store, app_id: AppId, mapped: Protocol) -> Result<(), StoreError> {
+        self.note("mapping", Status::Ok, format!("app {app_id} gets {mapped}"));
+        for protocol in Protocol::iter().filter(|&protocol| protocol != mapped) {
+            if !events::next_due(store, &[LaneKey { app_id, protocol }]).await?.is_empty() {
+                let detail = format!(
+                    "app {app_id} has pending events for {protocol}. Map it to that protocol until they are sent"
+                );
+                self.note("events", Status::Failed, detail);
+            }
         }
         Ok(())
     }

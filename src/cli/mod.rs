@@ -92,6 +92,9 @@ enum Command {
     Backtest(crate::backtest::Backtest),
 }
 
+/// What a shell reports for any other tool before `| head`.
+const KILLED_BY_SIGPIPE: u8 = 141;
+
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
@@ -99,7 +102,7 @@ pub fn main() -> ExitCode {
     };
     match actix::System::new().block_on(run(cli)) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if reader_has_gone(&error) => ExitCode::SUCCESS,
+        Err(error) if reader_has_gone(&error) => ExitCode::from(KILLED_BY_SIGPIPE),
         Err(error) => {
             complain(&format!("error: {error:#}"));
             ExitCode::FAILURE

@@ -118,7 +118,7 @@ pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
     let profile = match command {
         Command::ListAiProfiles => return list(context).await,
         Command::DeactivateAiProfile => {
-            let version = profiles::deactivate(store, author).await?;
+            let version = profiles::deactivate(store, author, None).await?;
             return output.show(&json!({ "deactivated_version": version }), |_| match version {
                 Some(version) => {
                     format!("Version {version} is no longer active. Runs that want AI now fall back.")

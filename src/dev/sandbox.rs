@@ -58,7 +58,7 @@ impl Sandbox {
         let Self { app, store, author, .. } = self;
         match profile {
             Some(spec) => drop(profiles::create(store, author, spec, true).await?),
-            None => drop(profiles::deactivate(store, author).await?),
+            None => drop(profiles::deactivate(store, author, None).await?),
         }
         let key = new_key();
         for change in [Change::RotateKey(key.hash()), Change::SetLeadScoring(true)] {

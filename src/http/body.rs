@@ -43,12 +43,13 @@ pub async fn read(
     timeout(BODY_TIMEOUT, whole).await.unwrap_or(Err(ErrorCode::RequestTimeout))
 }
 
+/// The room goes with the body, as a queued parse outlives a client that hangs up.
 pub async fn parse<T: Send + 'static>(
     body: Vec<u8>,
+    room: Reservation,
     parse: fn(&[u8]) -> Result<T, Refusal>,
-) -> Result<T, Refusal> {
-    if body.len() <= INLINE_BYTES {
-        return parse(&body);
-    }
-    web::block(move || parse(&body)).await.map_err(|_| ErrorCode::InternalError)?
+) -> Result<(T, Reservation), Refusal> {
+    let is_small = body.len() <= INLINE_BYTES;
+    let parse = move || Ok((parse(&body)?, room));
+    if is_small { parse() } else { web::block(parse).await.map_err(|_| ErrorCode::InternalError)? }
 }

@@ -5,6 +5,7 @@ pub mod guard;
 mod probes;
 mod problem;
 mod runs;
+mod unread;
 pub mod vkey;
 
 use std::{
@@ -43,11 +44,15 @@ pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server>
             .service(admin::pages(checker.clone()))
             .default_service(web::to(async || Err::<String, _>(Refusal::from(ErrorCode::NotFound))))
             .wrap(from_fn(guard::survive_panics))
+            .wrap(from_fn(unread::keep_chunked_body))
             // The last to be added is the first to run.
             .wrap(from_fn(vkey::take_from_headers))
     };
     Ok(HttpServer::new(app)
-        .on_connect(|_, connection| _ = connection.insert(vkey::PoolSweep))
+        .on_connect(|_, connection| {
+            connection.insert(vkey::PoolSweep);
+            connection.insert(unread::LastBody::default());
+        })
         .workers(workers)
         .max_connections(MAX_CONNECTIONS.div_ceil(workers))
         // Large bodies are parsed there, and one at a time bounds what that takes.

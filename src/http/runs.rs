@@ -65,7 +65,7 @@ async fn admit(node: &Node, http: &HttpRequest, payload: Payload) -> Result<Admi
     let caller = authenticate(node, http, &mut patience).await?;
     let mut room = node.make_room()?;
     let body = body::read(http, payload, &mut room).await?;
-    let (request, canonical) = body::parse(body, |body| {
+    let ((request, canonical), mut room) = body::parse(body, room, |body| {
         let request = ScoringRequest::parse(body)?;
         let canonical = request.canonical();
         Ok((request, canonical))
@@ -101,5 +101,6 @@ pub async fn preview(
     authenticate(&node, &request, &mut Patience::new()).await?;
     let mut room = node.make_room()?;
     let body = body::read(&request, payload, &mut room).await?;
-    Ok(HttpResponse::Ok().json(body::parse(body, |body| Ok(domain::preview::preview(body)?)).await?))
+    let (preview, _) = body::parse(body, room, |body| Ok(domain::preview::preview(body)?)).await?;
+    Ok(HttpResponse::Ok().json(preview))
 }

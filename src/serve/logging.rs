@@ -2,16 +2,14 @@
 
 use std::{env, io, panic};
 
-use anyhow::anyhow;
+use anyhow::Context;
 use config::LogFormat;
-use tracing::error;
+use tracing::{error, level_filters::LevelFilter};
 use tracing_subscriber::{EnvFilter, filter::filter_fn, fmt, prelude::*};
 
-/// `RUST_LOG` replaces `default_level`.
 pub fn init(format: LogFormat, default_level: &str) -> anyhow::Result<()> {
-    let directives = env::var("RUST_LOG").ok().filter(|text| !text.is_empty());
-    let level = EnvFilter::try_new(directives.as_deref().unwrap_or(default_level))
-        .map_err(|_| anyhow!("bad setting RUST_LOG: expected a level, such as info or debug"))?;
+    let level = level_filter(default_level, &env::var("RUST_LOG").unwrap_or_default())
+        .context("bad setting RUST_LOG: expected error, warn, info, debug or trace")?;
     // Libraries log URLs, headers and rows. Whatever RUST_LOG says, only our own lines are written.
     let ours = filter_fn(|line| line.target().starts_with("leadscore"));
     let lines = fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
@@ -24,4 +22,30 @@ pub fn init(format: LogFormat, default_level: &str) -> anyhow::Result<()> {
     // A panic's message can quote the text that caused it.
     panic::set_hook(Box::new(|panic| error!(at = panic.location().map(tracing::field::display), "panic")));
     Ok(())
+}
+
+/// A lone word that is no level would be read as a module's name, so that `warning` would turn the log off.
+fn level_filter(default_level: &str, directives: &str) -> Option<EnvFilter> {
+    let is_meant = |directive: &str| {
+        directive.contains('=')
+            || directive.starts_with("leadscore")
+            || directive.parse::<LevelFilter>().is_ok()
+    };
+    let filter = EnvFilter::try_new(format!("{default_level},{directives}")).ok()?;
+    directives.split(',').all(is_meant).then_some(filter)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_level_turns_the_log_down() {
+        let most = |directives| level_filter("info", directives).and_then(|filter| filter.max_level_hint());
+        assert_eq!(most(""), Some(LevelFilter::INFO));
+        assert_eq!(most("WARN"), Some(LevelFilter::WARN));
+        assert_eq!(most("another_program=error"), Some(LevelFilter::INFO));
+        assert_eq!(most("leadscore_actors=debug"), Some(LevelFilter::DEBUG));
+        assert_eq!(most("warning"), None);
+    }
 }

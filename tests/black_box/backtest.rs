@@ -82,6 +82,17 @@ async fn lines_above_the_header_are_not_skipped_silently() {
 }
 
 #[tokio::test]
+async fn nor_are_rows_between_two_stray_quotes() {
+    let leads = "enrolled,x,y\nno,a,b\nyes,\"a,b\nno,a,b\nyes,a\",b\n";
+    let output = backtest(&folder(leads, &one_rule("r", "x", "eq", "a")), &[]).await.success();
+    assert!(
+        output.stderr.contains("line 3 has a quoted cell whose lines look like rows"),
+        "{}",
+        output.stderr
+    );
+}
+
+#[tokio::test]
 async fn a_broken_file_is_refused_with_the_line_and_the_cause() {
     for (leads, message) in [
         (
@@ -94,6 +105,8 @@ async fn a_broken_file_is_refused_with_the_line_and_the_cause() {
         (b"enrolled,x\nno,\"a\nyes,\"b\"\n", "line 2: a cell opens a quote that is not closed"),
         (b"enrolled,x\nno,a\nmaybe,\"b\nc\"", "line 3: the outcome \"maybe\" is neither yes nor no"),
         (b"enrolled,x\nno,a\nenrolled,x\n", "line 3: the header is repeated"),
+        (b"enrolled,x\nno,a\n\xef\xbb\xbf\"Enrolled\",X\n", "line 3: the header is repeated"),
+        (b"enrolled,x\nno,a\n\nenrolled,x,y\nno,a,b\n", "lines 1 and 4 both look like a header"),
         (b"enrolled,x\nno,a\nno,\"caf\xe9\nau lait\"\n", "line 3: the text is not UTF-8"),
         (b"enrolled,caf\xe9\nno,a\n", "line 1: the text is not UTF-8"),
         (b"enrolled,x,x\nno,a,b\n", "line 1: columns 2 and 3 are both named \"x\""),
@@ -119,6 +132,8 @@ async fn the_outcome_and_the_encoding_can_be_named() {
     let report =
         backtest(&folder, &["--positive", "gagné", "--encoding", "windows-1252", "--json"]).await.json();
     assert_eq!([&report["leads"], &report["converted"], &report["auc"]], [&json!(3), &json!(1), &json!(1.0)]);
+    let error = backtest(&folder, &["--positive", "gagné", "--encoding", "utf-8"]).await.failure();
+    assert!(error.contains("line 2: the text is not UTF-8"), "{error}");
 }
 
 #[tokio::test]

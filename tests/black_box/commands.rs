@@ -47,6 +47,21 @@ async fn a_bad_command_gets_one_line_that_says_how_to_mend_it() {
 }
 
 #[tokio::test]
+async fn output_that_nobody_reads_is_no_success_and_a_lost_key_is_told() {
+    let installation = leadscore().migrated().await;
+    let app = installation.create_app("crm").await;
+    let unread = |arguments: &[&str]| {
+        let (_, writer) = std::io::pipe().unwrap();
+        let output = installation.command(arguments).stdout(writer).output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    };
+
+    assert_eq!(unread(&["list-apps"]), (Some(141), String::new()));
+    let (code, complaint) = unread(&["rotate-app-key", &app.id]);
+    assert!(code == Some(1) && complaint.contains("the new key was not printed"), "{complaint}");
+}
+
+#[tokio::test]
 async fn every_change_is_audited_and_none_is_made_without_its_entry() {
     let changes = |app: &str| -> Vec<(Vec<String>, &str)> {
         let changes: [(&[&str], _); 10] = [

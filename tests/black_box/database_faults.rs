@@ -118,7 +118,8 @@ async fn a_result_whose_commit_is_not_answered_is_written_and_sent_once() {
     let run = app.client().score(&Request::ai()).await;
 
     assert_hybrid(&app, &run).await;
-    app.settled().await;
+    within(10, "the event goes before its lease runs out", app.settled()).await;
+    app.node.wait_for_log("run completed").await;
     assert_eq!((app.proxy().lost_commits(), app.receiver().call_count()), (1, 1));
 }
 

@@ -57,6 +57,17 @@ async fn dead_events_and_an_unmapped_app_are_found() {
 }
 
 #[tokio::test]
+async fn events_that_wait_for_another_protocol_are_found() {
+    let app = leadscore().aihub().set("RETRY_DELAYS", "1h").start().await;
+    app.receiver().answer(Answer::status(500));
+    app.client().score(&Request::rules_only()).await;
+
+    app.database.execute("UPDATE events SET protocol = 'terminal-event'").await;
+
+    assert_only_complaint(&app, "failed events", "pending events for terminal-event").await;
+}
+
+#[tokio::test]
 async fn a_missing_schema_and_a_missing_database_are_told_apart() {
     let mut installation = leadscore().install().await;
     assert_only_complaint(&installation, "failed schema", "leadscore migrate").await;

@@ -142,6 +142,25 @@ async fn purge_deletes_what_is_past_retention_and_has_ended() {
     }
 }
 
+#[tokio::test]
+async fn a_reader_of_the_file_holds_up_no_admission_and_the_next_purge_finishes_the_erasure() {
+    let app = leadscore().sqlite().start().await;
+    app.client().score(&Request::rules_only().profile("notes", "erase-me")).await;
+    let backup = app.database.session().await;
+    backup.execute("BEGIN; SELECT count(*) FROM runs").await;
+
+    let erasure =
+        kit::Node::spawn(app.command(&["delete-account", &app.app().id, Request::ACCOUNT, "--yes"]));
+    while erasure.is_running() {
+        app.client().submit(&Request::rules_only().account("other")).await;
+    }
+    assert!(!erasure.exited().await.success() && erasure.log().contains("a reader keeps deleted text"));
+
+    backup.execute("ROLLBACK").await;
+    assert_eq!(app.json(&["purge"]).await, json!({"deleted_runs": 0}));
+    assert!(!app.database.dump().await.contains("erase-me"));
+}
+
 /// Erases `count` copies of a run while another account's runs are posted, and gives the time that each POST took.
 async fn admissions_during_erasure_of(count: u64) -> Vec<Duration> {
     let app = leadscore().start().await;

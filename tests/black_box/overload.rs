@@ -46,6 +46,30 @@ async fn stall_after(app: &TestApp, bytes: &[u8]) -> String {
 }
 
 #[tokio::test]
+async fn a_chunked_body_that_never_ends_loses_its_connection_and_a_whole_one_is_read() {
+    let app = leadscore().start().await;
+    let request = Request::rules_only();
+    let post = |key: &str, chunks: &str| {
+        format!(
+            "POST /v1/lead-scoring/runs HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {key}\r\n\
+             Idempotency-Key: {}\r\nTransfer-Encoding: chunked\r\n\r\n{chunks}",
+            request.id()
+        )
+    };
+    let (key, body) = (&app.app().key, request.body());
+    let whole = post(key, &format!("{:x}\r\n{body}\r\n0\r\n\r\n", body.len()));
+    let (refused, slow) = (post("wrong", "1\r\n{\r\n"), whole + &post(key, "1\r\n{\r\n"));
+
+    let (refused, slow) = tokio::join!(
+        within(5, "a refused request", stall_after(&app, refused.as_bytes())),
+        within(15, "a slow body", stall_after(&app, slow.as_bytes())),
+    );
+
+    assert!(refused.starts_with("HTTP/1.1 401"), "{refused}");
+    assert!(slow.starts_with("HTTP/1.1 202") && slow.contains("HTTP/1.1 408"), "{slow}");
+}
+
+#[tokio::test]
 async fn slow_headers_and_slow_bodies_are_cut_off_and_hold_up_nobody() {
     let app = leadscore().start().await;
     let post = app.client().raw_post(&Request::rules_only());

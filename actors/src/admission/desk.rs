@@ -77,7 +77,7 @@ impl Desk {
     }
 
     fn seat(&self, Admit { caller, request, canonical, vkey, room }: Admit) -> Candidate {
-        let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), caller.app_id, self.store.now());
+        let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), caller.app_id, self.store.stamp());
         let ai_profile_version = caller.active_profile.as_ref().map(|profile| profile.version);
         let seat =
             self.routing.mapping(caller.app_id).ok_or(ErrorCode::CallbackUnavailable).and_then(|mapping| {

@@ -21,9 +21,9 @@ pub struct Door {
 
 impl Door {
     /// Before the commit. Where it gives a place, the ending now carries a lease.
-    pub fn book(&self, ending: &mut Ending) -> Option<Place> {
+    pub fn book(&self, ending: &mut Ending, now: Timestamp) -> Option<Place> {
         let place = self.lanes.book(ending.app_id)?;
-        ending.lease = Some(Lease::new(self.node, Timestamp::from(ending.at.utc() + LEASE)));
+        ending.lease = Some(Lease::new(self.node, Timestamp::from(now.utc() + LEASE)));
         Some(place)
     }
 

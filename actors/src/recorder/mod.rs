@@ -2,7 +2,7 @@
 
 mod ledger;
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use actix::{Actor, Context, Handler, Message, Supervised};
 use domain::{
@@ -126,8 +126,10 @@ impl Desk {
 
     async fn finish(&self, batch: &[Finish]) -> Result<Vec<Transition>, StoreError> {
         let mut endings: Vec<_> = batch.iter().map(|finish| self.ending(finish)).collect();
-        let places: Vec<_> = endings.iter_mut().map(|ending| self.outbox.book(ending)).collect();
-        let mut ended = runs::finish(&self.store, &endings)
+        let places: Vec<_> =
+            endings.iter_mut().map(|ending| self.outbox.book(ending, self.store.now())).collect();
+        let mut ended = self
+            .commit(&endings)
             .await
             .inspect_err(|error| warn!(%error, runs = batch.len(), "cannot record"))?;
         let transition = |(ending, place): (Ending, _)| {
@@ -139,6 +141,17 @@ impl Desk {
             Transition::made_if(made)
         };
         Ok(endings.into_iter().zip(places).map(transition).collect())
+    }
+
+    /// A connection that broke may have committed. Trying again at once keeps the leases that went with it.
+    async fn commit(&self, endings: &[Ending<'_>]) -> Result<HashSet<RunId>, StoreError> {
+        match runs::finish(&self.store, endings).await {
+            Err(StoreError::Unavailable(_)) => {
+                runs::finish(&self.store, endings).await?;
+                runs::ended_by(&self.store, endings).await
+            }
+            result => result,
+        }
     }
 
     fn ending<'a>(&self, Finish { run, outcome }: &'a Finish) -> Ending<'a> {

@@ -64,9 +64,10 @@ impl Columns {
         Some(Nearest { name: name.clone(), is_close: similarity >= MIN_SIMILARITY })
     }
 
-    /// Whether `cells` say the same as the header.
+    /// Whether `cells` say the same as the header. Where two files were joined, the second keeps its BOM.
     pub fn are_repeated_by<'a>(&self, cells: impl IntoIterator<Item = &'a str>) -> bool {
-        self.width() > 1 && self.names.iter().zip(cells).all(|(name, cell)| name == cell.trim())
+        let is_named = |(name, cell): (&String, &str)| *name == loosen(cell.trim_matches(['\u{feff}', '"']));
+        self.width() > 1 && self.loose.iter().zip(cells).all(is_named)
     }
 }
 

@@ -63,6 +63,8 @@ pub struct Backtest<'a> {
     scores: Histogram,
     rules: Vec<RuleTally>,
     blank_outcomes: u64,
+    /// The values named as positive that no lead has had so far.
+    unseen_positives: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -98,6 +100,7 @@ impl<'a> Backtest<'a> {
             scores: Histogram::default(),
             rules: vec![RuleTally::default(); plan.config.rules().len()],
             blank_outcomes: 0,
+            unseen_positives: plan.outcome.positive_values().to_vec(),
         })
     }
 
@@ -105,6 +108,7 @@ impl<'a> Backtest<'a> {
     pub fn add<'r>(&mut self, cell: impl Fn(usize) -> &'r str) -> Result<(), UnreadableOutcome> {
         let converted = self.plan.outcome.read(cell(self.outcome_column))?;
         self.blank_outcomes += u64::from(text::is_blank(cell(self.outcome_column)));
+        self.unseen_positives.retain(|value| !converted || *value != text::fold(cell(self.outcome_column)));
         for (value, &(_, column)) in self.snapshot.lead_profile.values_mut().zip(&self.sources) {
             *value = Json::Text(cell(column).into());
         }

@@ -26,8 +26,12 @@ impl OutcomeColumn {
         read_boolean(&folded).ok_or_else(|| UnreadableOutcome(excerpt(cell)))
     }
 
-    pub(super) fn is_boolean(&self) -> bool {
+    fn is_boolean(&self) -> bool {
         self.positive.is_empty()
+    }
+
+    pub(super) fn positive_values(&self) -> &[String] {
+        &self.positive
     }
 }
 

@@ -32,15 +32,15 @@ impl Backtest<'_> {
             rule.decay.is_some()
                 || rule.condition.comparisons().any(|it| matches!(it.test, Test::AgeWithin(_)))
         };
-        let blank_is_doubtful = self.blank_outcomes > 0 && self.plan.outcome.is_boolean();
         let ages_from_now = !self.plan.as_of_was_chosen && self.plan.config.rules().iter().any(uses_ages);
         [
             self.scores.auc().is_none().then_some(Concern::OneOutcome { all_converted: all.converted > 0 }),
-            blank_is_doubtful.then_some(Concern::BlankOutcomes { leads: self.blank_outcomes }),
+            (self.blank_outcomes > 0).then_some(Concern::BlankOutcomes { leads: self.blank_outcomes }),
             ages_from_now.then_some(Concern::AgesFromNow),
         ]
         .into_iter()
         .flatten()
+        .chain(self.unseen_positives.iter().map(|value| Concern::UnseenPositive { value }))
     }
 
     /// A fault in a rule's fields explains its figures, so then only that is told.
@@ -51,7 +51,10 @@ impl Backtest<'_> {
         let mut concerns: Vec<Concern> = fields.into_iter().filter_map(|it| self.field_concern(it)).collect();
         if concerns.is_empty() {
             let example = tally.unreadable_example.as_deref().unwrap_or_default();
-            concerns.extend(split_concern(rule, tally.matched, self.scores.all() - tally.matched));
+            let all = self.scores.all();
+            if tally.unreadable < all.leads {
+                concerns.extend(split_concern(rule, tally.matched, all - tally.matched));
+            }
             concerns.extend(
                 (tally.unreadable > 0).then_some(Concern::Unreadable { leads: tally.unreadable, example }),
             );

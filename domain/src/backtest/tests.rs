@@ -57,7 +57,7 @@ fn each_fault_of_a_rule_has_its_warning() {
     assert_eq!(warnings(rule("z", "a", 5), ORDINARY), ["missing_column"]);
     assert_eq!(warnings(rule("WON", true, 5), ORDINARY), ["reads_outcome"]);
     assert_eq!(warnings(rule("x", "c", 5), ORDINARY), ["never_fires"]);
-    assert_eq!(warnings(rule("x", 1, 5), ORDINARY), ["never_fires", "unreadable"]);
+    assert_eq!(warnings(rule("x", 1, 5), ORDINARY), ["unreadable"]);
     assert_eq!(warnings(rule("x", "a", 5), &ORDINARY[..2]), ["always_fires"]);
     assert_eq!(warnings(rule("x", "a", -5), ORDINARY), ["wrong_sign"]);
     assert_eq!(warnings(rule("x", "b", 5), ORDINARY), ["wrong_sign"]);
@@ -103,6 +103,9 @@ fn positive_values_are_compared_as_text_is() {
     let plan = plan(json!({}), &["Đã đóng".into(), "won".into()]);
     let rows = [(1, ["", " ĐÃ ĐÓNG"]), (2, ["", "Won"]), (4, ["", "yes"]), (8, ["", ""])];
     assert_eq!(run(&plan, &rows).converted, 3);
+    let codes = |rows| run(&plan, rows).warnings.iter().map(|warning| warning.code).collect::<Vec<_>>();
+    assert_eq!(codes(&rows), ["blank_outcomes"]);
+    assert_eq!(codes(&rows[1..3]), ["unseen_positive"]);
 }
 
 #[test]

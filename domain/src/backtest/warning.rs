@@ -19,6 +19,7 @@ pub struct Warning {
 pub(super) enum Concern<'a> {
     OneOutcome { all_converted: bool },
     BlankOutcomes { leads: u64 },
+    UnseenPositive { value: &'a str },
     AgesFromNow,
     MissingColumn { name: &'a str, nearest: Option<Nearest> },
     ReadsActivity { field: &'a str },
@@ -52,6 +53,9 @@ impl Concern<'_> {
             Self::BlankOutcomes { leads } => {
                 format!("The outcome is blank for {}, which counts as not converted.", count(*leads))
             }
+            Self::UnseenPositive { value } => {
+                format!("No lead has the outcome \"{value}\". Check --positive.")
+            }
             Self::AgesFromNow => "Ages are measured from now. Set --as-of to the day of the export.".into(),
             Self::MissingColumn { name, nearest } => {
                 let advice = nearest.as_ref().map(|nearest| format!(" {nearest}")).unwrap_or_default();
@@ -65,8 +69,10 @@ impl Concern<'_> {
                 format!("has no time to decay from for {}, and awards nothing there.", count(*leads))
             }
             Self::Unreadable { leads, example } => {
+                let advice =
+                    if example.matches('/').count() == 2 { " Export dates as YYYY-MM-DD." } else { "" };
                 format!(
-                    "cannot read the value of {}, such as \"{example}\", and awards nothing there.",
+                    "cannot read the value of {}, such as \"{example}\", and awards nothing there.{advice}",
                     count(*leads)
                 )
             }

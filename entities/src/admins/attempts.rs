@@ -25,10 +25,8 @@ pub async fn wait(store: &Store, counter: Counter) -> Result<Option<Duration>, S
 /// Counts an attempt before its password is checked, so that many at once gain nothing. Gives the wait, if it is one
 /// too many.
 pub async fn count(store: &Store, counter: Counter) -> Result<Option<Duration>, StoreError> {
+    forget_expired(store).await?;
     let now = store.now();
-    let expired = Entity::delete_many().filter(Column::ExpiresAt.lte(now.utc()));
-    store.write(async |db| Ok(expired.exec(db).await?)).await?;
-
     let first = ActiveModel {
         counter: Set(counter.0.into()),
         attempts: Set(1),
@@ -46,6 +44,12 @@ pub async fn count(store: &Store, counter: Counter) -> Result<Option<Duration>, 
 pub async fn audit_failure(store: &Store, admin: &Username) -> Result<(), StoreError> {
     let entry = Entry::new(store, &Author::Anonymous, Action::AdminLoginFailed, admin);
     store.transaction(async |transaction| entry.write(transaction).await).await
+}
+
+/// A counter is the hash of whatever was typed as a name, so it is not kept longer than it is needed.
+pub(crate) async fn forget_expired(store: &Store) -> Result<(), StoreError> {
+    let expired = Entity::delete_many().filter(Column::ExpiresAt.lte(store.now().utc()));
+    store.write(async |db| Ok(expired.exec(db).await.map(drop)?)).await
 }
 
 pub(super) async fn forget(transaction: &DatabaseTransaction, counter: Counter) -> Result<(), StoreError> {

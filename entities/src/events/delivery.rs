@@ -125,9 +125,9 @@ async fn bury(store: &Store, row: &QueryResult) -> Result<(), StoreError> {
 
 /// Gives an event back unsent, with its attempts unused.
 pub async fn release(store: &Store, event: &Claimed) -> Result<(), StoreError> {
+    let update = "UPDATE events SET lease = NULL, leased_by = NULL, due_at = $3 WHERE id = $1 AND lease = $2";
     let update =
-        "UPDATE events SET lease = NULL, leased_by = NULL, due_at = created_at WHERE id = $1 AND lease = $2";
-    let update = store.sql(update, [event.event_id.0.into(), event.lease.token.into()]);
+        store.sql(update, [event.event_id.0.into(), event.lease.token.into(), store.now().utc().into()]);
     store.write(async |db| Ok(db.execute_raw(update).await.map(drop)?)).await
 }
 

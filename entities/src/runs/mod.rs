@@ -10,7 +10,7 @@ use domain::{
     run::{RunIdentity, RunStatus},
 };
 pub use read::{LiveRun, find, list, live_ids, still_live};
-pub use transitions::{Ending, finish, mark_running};
+pub use transitions::{Ending, ended_by, finish, mark_running};
 
 use crate::{
     StoreError,

@@ -62,6 +62,7 @@ pub async fn finish(store: &Store, endings: &[Ending<'_>]) -> Result<HashSet<Run
             Outcome::Completed(_) => None,
             Outcome::Failed(code) => Some(<&str>::from(code)),
         });
+    let now = store.now();
     let insert_events = "INSERT INTO events (run_id, id, app_id, protocol, body, created_at,
             due_at, lease, leased_by, state)
         SELECT *, 'pending' FROM batch";
@@ -71,9 +72,17 @@ pub async fn finish(store: &Store, endings: &[Ending<'_>]) -> Result<HashSet<Run
         .column("protocol", |ending| <&str>::from(ending.protocol))
         .column("body", |ending| ending.event_body.as_str())
         .column("created_at", |ending| ending.at.utc())
-        .column("due_at", |ending| ending.lease.map_or(ending.at, |lease| lease.until).utc())
+        .column("due_at", |ending| ending.lease.map_or(now, |lease| lease.until).utc())
         .column("lease", |ending| ending.lease.map(|lease| lease.token))
         .column("leased_by", |ending| ending.lease.map(|lease| lease.holder.0));
 
     Ok(store.write_guarded(end_runs, insert_events).await?.into_iter().map(RunId).collect())
+}
+
+/// The runs that these very endings have ended. It settles a commit whose answer was lost.
+pub async fn ended_by(store: &Store, endings: &[Ending<'_>]) -> Result<HashSet<RunId>, StoreError> {
+    let select = "SELECT run_id FROM events WHERE id IN (SELECT row_id FROM batch)";
+    let select = Step::new(select, endings, |ending| ending.event_id.0);
+    let rows = store.read(async |db| select.run(db).await).await?;
+    rows.iter().map(|row| Ok(RunId(row.try_get_by_index(0)?))).collect()
 }

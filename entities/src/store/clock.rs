@@ -14,7 +14,7 @@ pub struct Clock(Mutex<State>);
 #[derive(Default)]
 struct State {
     reading: Option<(DateTime<Utc>, Instant)>,
-    last_given: DateTime<Utc>,
+    last_stamp: DateTime<Utc>,
 }
 
 /// A reading arrives late by however long its reply was held up. So one that is behind the stopwatch is ignored,
@@ -32,13 +32,22 @@ impl Clock {
         }
     }
 
-    /// Receivers order runs by their time, so no two are the same and none goes back.
     pub fn now(&self) -> Timestamp {
+        self.0.lock().estimate().into()
+    }
+
+    /// No two are the same and none goes back. So after the database's clock has stepped back, they run ahead of it.
+    pub fn stamp(&self) -> Timestamp {
         let mut state = self.0.lock();
-        let estimate = state.reading.map_or_else(Utc::now, |(time, at)| time + at.elapsed());
-        let now = Timestamp::from(estimate.max(state.last_given + Duration::from_micros(1)));
-        state.last_given = now.utc();
-        now
+        let stamp = Timestamp::from(state.estimate().max(state.last_stamp + Duration::from_micros(1)));
+        state.last_stamp = stamp.utc();
+        stamp
+    }
+}
+
+impl State {
+    fn estimate(&self) -> DateTime<Utc> {
+        self.reading.map_or_else(Utc::now, |(time, at)| time + at.elapsed())
     }
 }
 
@@ -52,8 +61,21 @@ mod tests {
     fn it_follows_the_database_and_strictly_increases() {
         let clock = Clock::default();
         clock.set("2001-06-01T00:00:00Z".parse().unwrap());
-        let times: Vec<_> = (0..1000).map(|_| clock.now()).collect();
+        let times: Vec<_> = (0..1000).map(|_| clock.stamp()).collect();
         assert!(times.is_sorted_by(|a, b| a < b));
         assert_eq!(times[999].utc().year(), 2001);
+    }
+
+    #[test]
+    fn when_the_database_steps_back_the_time_follows_and_stamps_do_not() {
+        let clock = Clock::default();
+        clock.set("2002-06-01T00:00:00Z".parse().unwrap());
+        let before = clock.stamp();
+
+        clock.0.lock().reading = None;
+        clock.set("2001-06-01T00:00:00Z".parse().unwrap());
+
+        assert_eq!(clock.now().utc().year(), 2001);
+        assert!(clock.stamp() > before);
     }
 }

@@ -4,6 +4,7 @@ mod batch;
 mod clock;
 mod error;
 mod target;
+mod wal;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
@@ -85,9 +86,14 @@ impl Store {
         Self::new(self.0.target.clone(), Purpose::Daemon { pool_size: 1 }, self.0.clock.clone())
     }
 
-    /// The database's time. Each call gives a later one.
+    /// The database's time.
     pub fn now(&self) -> Timestamp {
         self.0.clock.now()
+    }
+
+    /// For rows that are ordered by their time: each call gives a later one.
+    pub fn stamp(&self) -> Timestamp {
+        self.0.clock.stamp()
     }
 
     /// Sets the clock by the database's. It is also the cheapest proof that the database answers.

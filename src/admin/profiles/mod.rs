@@ -99,8 +99,10 @@ pub async fn activate(node: Data<Node>, posted: Posted, version: Path<i32>) -> R
     Ok(back_to_list(*version))
 }
 
-pub async fn deactivate(node: Data<Node>, posted: Posted) -> Result<HttpResponse, Fault> {
-    profiles::deactivate(node.store(), &posted.author()).await?;
+pub async fn deactivate(node: Data<Node>, posted: Posted, version: Path<i32>) -> Result<HttpResponse, Fault> {
+    profiles::deactivate(node.store(), &posted.author(), Some(*version))
+        .await?
+        .ok_or(Fault::NoLongerActive)?;
     Ok(page::redirect(HOME))
 }
 

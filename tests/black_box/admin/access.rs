@@ -15,7 +15,7 @@ fn pages(app: &TestApp) -> Vec<String> {
 
 fn mutations(app: &TestApp) -> Vec<String> {
     let revoke = format!("/admin/apps/{}/revoke", app.app().id);
-    let (activate, deactivate) = ("/admin/ai-profiles/1/activate", "/admin/ai-profiles/deactivate");
+    let (activate, deactivate) = ("/admin/ai-profiles/1/activate", "/admin/ai-profiles/1/deactivate");
     [HOME, activate, deactivate, FIXTURE, &revoke, "/admin/logout"].map(String::from).into()
 }
 

@@ -27,7 +27,9 @@ async fn versions_are_created_activated_rolled_back_and_deactivated() {
     assert_eq!(app.client().score(&Request::ai()).await["result"]["scoring_mode"], "hybrid");
     assert_eq!(app.ai.calls()[0].json()["model"], "first");
 
-    admin.post("/admin/ai-profiles/deactivate", &[]).await.expect(303);
+    admin.post("/admin/ai-profiles/2/deactivate", &[]).await.expect(409);
+    assert_eq!(active_version(&app).await, Some(1));
+    admin.post("/admin/ai-profiles/1/deactivate", &[]).await.expect(303);
     assert_eq!(active_version(&app).await, None);
     assert_reads(
         &admin.get(HOME).await,

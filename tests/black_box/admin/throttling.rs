@@ -86,3 +86,15 @@ async fn a_new_password_lets_a_throttled_admin_in() {
 
     visitor.log_in("lan", "another password").await.expect(303);
 }
+
+#[tokio::test]
+async fn what_was_typed_as_a_name_is_forgotten_without_another_login() {
+    let app = leadscore().start().await;
+    Visitor::of(&app.node).log_in("my-password", "typed in the wrong field").await;
+    assert_eq!(app.database.count("admin_login_attempts").await, 1);
+    app.database.execute("UPDATE admin_login_attempts SET expires_at = '2020-01-01T00:00:00+00:00'").await;
+
+    app.run(&["purge"]).await.success();
+
+    assert_eq!(app.database.count("admin_login_attempts").await, 0);
+}

@@ -174,6 +174,18 @@ async fn the_key_is_gone_after_a_request_that_is_not_good_http() {
 }
 
 #[tokio::test]
+async fn the_key_is_gone_although_its_refused_client_stays_in_a_chunked_body() {
+    let (app, key) = (leadscore().start().await, fresh_secret());
+    let mut stream = TcpStream::connect(app.node.address()).unwrap();
+    let head = format!("POST /v1/lead-scoring/runs HTTP/1.1\r\nHost: a\r\nX-Tenant-VKey: {key}\r\n");
+
+    write!(stream, "{head}Transfer-Encoding: chunked\r\n\r\n1\r\n{{\r\n").unwrap();
+    stream.read_exact(&mut [0; 12]).unwrap();
+
+    app.node.assert_wiped(&key, "while the client stays").await;
+}
+
+#[tokio::test]
 async fn only_a_request_with_a_key_loses_its_connection() {
     let app = leadscore().start().await;
     let mut stream = TcpStream::connect(app.node.address()).unwrap();
