@@ -1,8 +1,8 @@
 //! Group commit. A commit costs an fsync, so each one takes all that arrived while the last was in flight.
 //!
-//! There is no timer: one client gets batches of one, and two hundred get batches of up to two hundred.
+//! One client gets batches of one, at once, and two hundred get batches of up to two hundred.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use actix::{
     Actor, AsyncContext, Context, MailboxError, Message,
@@ -12,10 +12,12 @@ use actix::{
 use entities::{MAX_BATCH_ROWS, StoreError};
 use tokio::{
     sync::{mpsc, oneshot},
-    time::sleep,
+    time::{Instant, sleep, sleep_until},
 };
 
 const RESEND_AFTER: Duration = Duration::from_millis(250);
+/// A smaller batch means little load, and a full one a backlog. Neither gains by waiting.
+const WORTH_PACING: Range<usize> = 6..MAX_BATCH_ROWS;
 
 /// Its queue is as long as the permits that its items carry allow.
 pub struct Batcher<T, R>(mpsc::UnboundedSender<(T, oneshot::Sender<R>)>);
@@ -27,13 +29,29 @@ impl<T: 'static, R: 'static> Batcher<T, R> {
     where
         A: Actor<Context = Context<A>>,
     {
+        Self::paced(ctx, Duration::ZERO, commit)
+    }
+
+    /// For commits that no caller waits for. Under load they start `pace` apart, which makes them fewer and larger.
+    pub fn paced<A>(
+        ctx: &mut Context<A>,
+        pace: Duration,
+        commit: impl AsyncFn(Vec<T>) -> Vec<R> + 'static,
+    ) -> Self
+    where
+        A: Actor<Context = Context<A>>,
+    {
         let (sender, mut receiver) = mpsc::unbounded_channel::<(T, oneshot::Sender<R>)>();
         ctx.spawn(fut::wrap_future(async move {
             let mut waiting = Vec::new();
             while receiver.recv_many(&mut waiting, MAX_BATCH_ROWS).await > 0 {
                 let (items, replies): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
+                let next = WORTH_PACING.contains(&items.len()).then(|| Instant::now() + pace);
                 for (answer, reply) in commit(items).await.into_iter().zip(replies) {
                     _ = reply.send(answer);
+                }
+                if let Some(next) = next.filter(|&next| next > Instant::now()) {
+                    sleep_until(next).await;
                 }
             }
         }));

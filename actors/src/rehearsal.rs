@@ -43,15 +43,14 @@ impl Rehearsal {
     ) -> Outcome {
         let (sender, outcome) = oneshot::channel();
         let ledger = Ledger::kept_by(Scratchpad(Some(sender)).start());
-        let scheduler =
-            Scheduler { threads: [Arbiter::current()].into(), provider: self.provider.clone(), ledger };
+        let scheduler = Scheduler { provider: self.provider.clone(), ledger };
         let identity =
             RunIdentity::of(&request, RunId(Uuid::nil()), AppId(Uuid::nil()), chrono::Utc::now().into());
         let run = Run { identity, format: EventFormat::Notification, _ticket: None };
         let ai = AiPlan::new(&request, Some(profile), vkey, &self.routing);
         let job = Job { footprint: request.canonical().footprint(), request: Arc::new(request), ai };
         // A failure to schedule arrives as the outcome too.
-        _ = scheduler.schedule(Arc::new(run), job);
+        _ = scheduler.schedule(&Arbiter::current(), Arc::new(run), job);
         drop(scheduler);
         outcome.await.unwrap_or(Outcome::Failed(FailureCode::InternalError))
     }

@@ -108,11 +108,7 @@ impl Stage {
     }
 
     pub fn scheduler(&self, recorder: Addr<Recorder>) -> Scheduler {
-        Scheduler {
-            threads: [Arbiter::current()].into(),
-            provider: self.provider(),
-            ledger: Ledger::kept_by(recorder),
-        }
+        Scheduler { provider: self.provider(), ledger: Ledger::kept_by(recorder) }
     }
 
     /// One that points at the mock.

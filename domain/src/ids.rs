@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 use uuid::Uuid;
 
 macro_rules! uuid_id {
@@ -87,7 +88,7 @@ macro_rules! text_id {
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
         #[serde(try_from = "String")]
         #[schemars(inline, extend("minLength" = 1, "maxLength" = MAX_ID_CHARS))]
-        pub struct $name(String);
+        pub struct $name(#[schemars(with = "String")] SmolStr);
 
         impl $name {
             pub fn as_str(&self) -> &str {
@@ -99,7 +100,7 @@ macro_rules! text_id {
             type Error = InvalidId;
 
             fn try_from(text: String) -> Result<Self, InvalidId> {
-                $check(&text).map(|()| Self(text))
+                text.parse()
             }
         }
 
@@ -107,7 +108,7 @@ macro_rules! text_id {
             type Err = InvalidId;
 
             fn from_str(text: &str) -> Result<Self, InvalidId> {
-                text.to_owned().try_into()
+                $check(text).map(|()| Self(text.into()))
             }
         }
     };

@@ -59,10 +59,14 @@ impl Json {
 }
 
 fn quoted_len(text: &str) -> usize {
-    let escaped = text.bytes().filter(|&byte| byte < 0x20 || byte == b'"' || byte == b'\\');
+    let is_escaped = |byte| byte < 0x20 || byte == b'"' || byte == b'\\';
+    // With no early exit, this is vectorised.
+    if !text.bytes().fold(false, |any, byte| any | is_escaped(byte)) {
+        return 2 + text.len();
+    }
     let added_by_escape =
         |byte| if matches!(byte, b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c) { 1 } else { 5 };
-    2 + text.len() + escaped.map(added_by_escape).sum::<usize>()
+    2 + text.len() + text.bytes().filter(|&byte| is_escaped(byte)).map(added_by_escape).sum::<usize>()
 }
 
 fn bracketed_len(items: impl Iterator<Item = usize>) -> usize {

@@ -2,8 +2,10 @@
 
 use sea_orm_migration::{prelude::*, sea_orm::DbBackend};
 
-/// PostgreSQL's default compression is several times slower than lz4, which not every build of it has.
-const PREFER_LZ4: &str = "DO $$ BEGIN
+/// A request stays in its row while it fits a page, which saves the TOAST table's rows and index. PostgreSQL's default
+/// compression is several times slower than lz4, which not every build of it has.
+const REQUEST_STORAGE: &str = "ALTER TABLE run_requests ALTER COLUMN body SET STORAGE MAIN;
+DO $$ BEGIN
     ALTER TABLE run_requests ALTER COLUMN body SET COMPRESSION lz4;
 EXCEPTION WHEN feature_not_supported THEN NULL;
 END $$";
@@ -22,7 +24,7 @@ impl MigrationTrait for Initial {
         let db = manager.get_connection();
         db.execute_unprepared(include_str!("m0001_initial.up.sql")).await?;
         if manager.get_database_backend() == DbBackend::Postgres {
-            db.execute_unprepared(PREFER_LZ4).await?;
+            db.execute_unprepared(REQUEST_STORAGE).await?;
         }
         Ok(())
     }

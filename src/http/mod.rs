@@ -55,7 +55,7 @@ pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server>
         })
         .workers(workers)
         .max_connections(MAX_CONNECTIONS.div_ceil(workers))
-        // Large bodies are parsed there, and one at a time bounds what that takes.
+        // Large bodies are parsed and scored there, and one at a time bounds what that takes.
         .worker_max_blocking_threads(1)
         .client_request_timeout(HEADER_TIMEOUT)
         .keep_alive(KEEP_ALIVE)

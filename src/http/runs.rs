@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use actix::Arbiter;
 use actix_web::{
     HttpRequest, HttpResponse,
     http::header,
@@ -75,7 +76,8 @@ async fn admit(node: &Node, http: &HttpRequest, payload: Payload) -> Result<Admi
     if !room.grow(canonical.footprint()) {
         return Err(ErrorCode::Overloaded.into());
     }
-    patience.wait(node.admit(Admit { caller, request, canonical, vkey: vkey::take(http), room })).await
+    let (vkey, thread) = (vkey::take(http), Arbiter::current());
+    patience.wait(node.admit(Admit { caller, request, canonical, vkey, room, thread })).await
 }
 
 pub async fn show(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse, Refusal> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use actix::ArbiterHandle;
 use domain::{
     ids::{NodeId, RunId},
     problem::{ErrorCode, Problem},
@@ -49,6 +50,7 @@ struct Seat {
     footprint: usize,
     format: EventFormat,
     ai: AiPlan,
+    thread: ArbiterHandle,
 }
 
 /// Who holds a candidate's idempotency key.
@@ -76,7 +78,7 @@ impl Desk {
             .collect()
     }
 
-    fn seat(&self, Admit { caller, request, canonical, vkey, room }: Admit) -> Candidate {
+    fn seat(&self, Admit { caller, request, canonical, vkey, room, thread }: Admit) -> Candidate {
         let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), caller.app_id, self.store.stamp());
         let ai_profile_version = caller.active_profile.as_ref().map(|profile| profile.version);
         let seat =
@@ -91,6 +93,7 @@ impl Desk {
                     footprint,
                     format: mapping.format(),
                     ai,
+                    thread,
                 })
             });
         Candidate { identity, request, canonical, ai_profile_version, seat, _room: room }
@@ -139,11 +142,8 @@ impl Desk {
     ) -> Result<Admitted, Problem> {
         let (run_id, summary) = (identity.run_id, identity.summary(RunStatus::Pending));
         let run = Arc::new(Run { identity, format: seat.format, _ticket: Some(seat.ticket) });
-        if self
-            .scheduler
-            .schedule(run, Job { request: Arc::new(request), footprint: seat.footprint, ai: seat.ai })
-            .is_err()
-        {
+        let job = Job { request: Arc::new(request), footprint: seat.footprint, ai: seat.ai };
+        if self.scheduler.schedule(&seat.thread, run, job).is_err() {
             error!(%run_id, "a committed run could not be scheduled");
             return Err(Problem::about_run(ErrorCode::SchedulingFailed, run_id));
         }

@@ -6,7 +6,7 @@
 
 mod desk;
 
-use actix::{Actor, Context, Handler, Message, Supervised};
+use actix::{Actor, ArbiterHandle, Context, Handler, Message, Supervised};
 pub use desk::Desk;
 use domain::{
     ai::VKey,
@@ -29,6 +29,8 @@ pub struct Admit {
     pub canonical: Canonical,
     pub vkey: Option<VKey>,
     pub room: Reservation,
+    /// Where the run will be scored. The thread that parsed a request reads and frees it most cheaply.
+    pub thread: ArbiterHandle,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

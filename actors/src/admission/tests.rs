@@ -10,23 +10,19 @@ use kit::Request;
 use super::*;
 use crate::{
     intake::Intake,
-    scoring::Scheduler,
     testing::{Stage, parsed},
 };
 
-fn start_with(stage: &Stage, scheduler: Scheduler) -> Addr<Admission> {
-    let (store, tickets, routing) = (stage.store.clone(), stage.tickets.clone(), stage.routing.clone());
-    stage.supervise(Admission::new(Desk { store, node: stage.node, tickets, routing, scheduler }))
-}
-
 fn start(stage: &Stage) -> Addr<Admission> {
-    start_with(stage, stage.scheduler(stage.recorder()))
+    let (store, tickets, routing) = (stage.store.clone(), stage.tickets.clone(), stage.routing.clone());
+    let scheduler = stage.scheduler(stage.recorder());
+    stage.supervise(Admission::new(Desk { store, node: stage.node, tickets, routing, scheduler }))
 }
 
 fn message(app_id: AppId, request: &Request) -> Admit {
     let request = parsed(request);
     let (caller, room) = (Caller { app_id, active_profile: None }, Intake::default().reserve(1).unwrap());
-    Admit { caller, canonical: request.canonical(), request, vkey: None, room }
+    Admit { caller, canonical: request.canonical(), request, vkey: None, room, thread: Arbiter::current() }
 }
 
 async fn admit(admission: &Addr<Admission>, stage: &Stage, request: &Request) -> Result<Admitted, Problem> {
@@ -88,11 +84,11 @@ async fn a_row_that_the_database_refuses_fails_alone() {
 async fn a_run_that_cannot_be_scheduled_fails_and_is_answered_with_503() {
     let stage = Stage::new().await;
     let thread = Arbiter::new();
-    let scheduler = Scheduler { threads: [thread.handle()].into(), ..stage.scheduler(stage.recorder()) };
+    let message = Admit { thread: thread.handle(), ..message(stage.app, &Request::rules_only()) };
     thread.stop();
     thread.join().unwrap();
 
-    let problem = admit(&start_with(&stage, scheduler), &stage, &Request::rules_only()).await.unwrap_err();
+    let problem = start(&stage).send(message).await.unwrap().unwrap_err();
 
     assert_eq!((problem.status, problem.error_code), (503, ErrorCode::SchedulingFailed));
     assert_eq!(

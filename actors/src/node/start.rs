@@ -1,7 +1,5 @@
 //! Starting the actors and introducing them to each other.
 
-use std::{num::NonZero, thread::available_parallelism};
-
 use actix::Arbiter;
 use config::Settings;
 use entities::{ConnectError, Purpose, Store, nodes::Presence};
@@ -35,8 +33,7 @@ pub enum StartError {
 }
 
 impl Node {
-    /// The actors that mostly wait for the database share the calling thread. Scoring gets a thread per core, and the
-    /// two that speak TLS get one each.
+    /// The actors that mostly wait for the database share the calling thread, and the two that speak TLS get one each.
     pub async fn start(settings: &Settings) -> Result<Self, StartError> {
         let store =
             Store::connect(&settings.database_url, Purpose::Daemon { pool_size: settings.database_pool })
@@ -64,11 +61,7 @@ impl Node {
         let provider = Provider::new(ProviderClient::new(proxy)?, limits.ai_concurrency, metrics.clone());
         let provider = supervise(provider, &new_thread(), &metrics);
 
-        let scheduler = Scheduler {
-            threads: (0..available_parallelism().map_or(1, NonZero::get)).map(|_| new_thread()).collect(),
-            provider: provider.clone(),
-            ledger: Ledger::kept_by(recorder.clone()),
-        };
+        let scheduler = Scheduler { provider: provider.clone(), ledger: Ledger::kept_by(recorder.clone()) };
         let desk = admission::Desk {
             store: store.clone(),
             node: id,

@@ -11,7 +11,7 @@ use tokio::{
 };
 
 /// For each event being sent, this many may be leased: also those about to go, and those whose attempt is being written.
-const LEASES_PER_SENDER: usize = 4;
+const LEASES_PER_SENDER: usize = 16;
 /// A booked event that waits longer than this has a slow receiver, and goes back to the database.
 const MAX_WAIT: Duration = Duration::from_millis(500);
 

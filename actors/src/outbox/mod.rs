@@ -35,6 +35,7 @@ use crate::{
 };
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+const SETTLE_PACE: Duration = Duration::from_millis(40);
 /// An attempt, and ample time to write what came of it. A dead node's leases are ended sooner, by Recovery.
 const LEASE: Duration = ATTEMPT_TIMEOUT.saturating_mul(2);
 
@@ -122,7 +123,7 @@ impl Actor for Outbox {
 
     fn started(&mut self, ctx: &mut Context<Self>) {
         let store = self.courier.store.clone();
-        self.settlements = Batcher::start(ctx, async move |batch: Vec<Attempt>| {
+        self.settlements = Batcher::paced(ctx, SETTLE_PACE, async move |batch: Vec<Attempt>| {
             let settle =
                 async |batch: &[_]| events::settle(&store, batch).await.map(|()| vec![(); batch.len()]);
             isolating_bad_rows(&batch, settle).await

@@ -2,7 +2,7 @@
 
 mod ledger;
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use actix::{Actor, Context, Handler, Message, Supervised};
 use domain::{
@@ -25,6 +25,8 @@ use crate::{
     supervisor::long_lived,
     tickets::Ticket,
 };
+
+const FINISH_PACE: Duration = Duration::from_millis(20);
 
 /// What it takes to end a run. Its ticket goes back when the last holder lets go, which is after the commit.
 pub struct Run {
@@ -87,7 +89,7 @@ impl Actor for Recorder {
             isolating_bad_rows(&batch, async |runs| desk.start(runs).await).await
         });
         let desk = self.desk.clone();
-        self.finishes = Batcher::start(ctx, async move |batch: Vec<_>| {
+        self.finishes = Batcher::paced(ctx, FINISH_PACE, async move |batch: Vec<_>| {
             isolating_bad_rows(&batch, async |finishes| desk.finish(finishes).await).await
         });
     }

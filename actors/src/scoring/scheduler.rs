@@ -1,11 +1,10 @@
-//! Starts each run's Scoring actor on one of several threads, and sees to it that the run ends whatever happens there.
+//! Starts each run's Scoring actor on the given thread, and sees to it that the run ends whatever happens there.
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use actix::{Addr, ArbiterHandle, Context};
 use domain::run::{FailureCode, Outcome};
 use futures_util::FutureExt;
-use rand::seq::IndexedRandom;
 use tracing::error;
 
 use super::{Job, Scoring};
@@ -16,7 +15,6 @@ use crate::{
 
 #[derive(Clone)]
 pub struct Scheduler {
-    pub threads: Arc<[ArbiterHandle]>,
     pub provider: Addr<Provider>,
     pub ledger: Ledger,
 }
@@ -26,10 +24,10 @@ pub struct Scheduler {
 pub struct NotScheduled;
 
 impl Scheduler {
-    pub fn schedule(&self, run: Arc<Run>, job: Job) -> Result<(), NotScheduled> {
+    pub fn schedule(&self, thread: &ArbiterHandle, run: Arc<Run>, job: Job) -> Result<(), NotScheduled> {
         let scoring = self.actor(run.clone(), job);
         let start = move || drop(actix::spawn(scoring.live(Context::new())));
-        if self.threads.choose(&mut rand::rng()).is_some_and(|thread| thread.spawn_fn(start)) {
+        if thread.spawn_fn(start) {
             return Ok(());
         }
         actix::spawn(self.ledger.clone().finish(run, Outcome::Failed(FailureCode::SchedulingFailed)));

@@ -30,7 +30,7 @@ async fn a_run_is_running_during_its_calls_and_gives_its_ticket_back_after_its_e
     let run_id = run.identity.run_id;
     stage.ai.hold();
 
-    stage.scheduler(stage.recorder()).schedule(run, ai_job(&stage)).unwrap();
+    stage.scheduler(stage.recorder()).schedule(&actix::Arbiter::current(), run, ai_job(&stage)).unwrap();
     stage.ai.wait_for_calls(1).await;
     assert_eq!(stage.run(run_id).await.unwrap().summary.status, RunStatus::Running);
     assert!(stage.tickets.holds(run_id));
@@ -67,7 +67,7 @@ async fn a_run_erased_while_it_waits_for_a_slot_reaches_no_provider() {
     let stage = Stage::with(&[("ai_concurrency", "1")]).await;
     let scheduler = stage.scheduler(stage.recorder());
     let only_slot = scheduler.provider.send(TakeSlot).await.unwrap();
-    scheduler.schedule(stage.pending_run().await, ai_job(&stage)).unwrap();
+    scheduler.schedule(&actix::Arbiter::current(), stage.pending_run().await, ai_job(&stage)).unwrap();
 
     erasure::erase(&stage.store, &AUTHOR, stage.app, &Scope::Account(Request::ACCOUNT.parse().unwrap()))
         .await
@@ -84,7 +84,7 @@ async fn a_result_outlasts_failed_commits_and_a_restart_of_the_recorder() {
     let (recorder, run) = (stage.recorder(), stage.pending_run().await);
     let run_id = run.identity.run_id;
     stage.ai.hold();
-    stage.scheduler(recorder.clone()).schedule(run, ai_job(&stage)).unwrap();
+    stage.scheduler(recorder.clone()).schedule(&actix::Arbiter::current(), run, ai_job(&stage)).unwrap();
     stage.ai.wait_for_calls(1).await;
     stage.database.execute("ALTER TABLE events RENAME TO events_away").await;
     stage.ai.release();

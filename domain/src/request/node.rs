@@ -3,7 +3,7 @@
 //! A reader returns `None` only after it has reported a fault. Readers look at all their fields before
 //! they give up, so that one answer lists all there is to mend.
 
-use std::{cell::RefCell, collections::HashSet, fmt::Display, ops::RangeInclusive};
+use std::{cell::RefCell, collections::HashSet, fmt::Display, ops::RangeInclusive, str::FromStr};
 
 use super::{MAX_BODY_BYTES, MAX_ERRORS, MAX_ID_CHARS};
 use crate::{
@@ -166,15 +166,15 @@ impl<'a> Node<'a> {
         )
     }
 
-    pub fn text_id<Id: TryFrom<String, Error = InvalidId>>(&self) -> Option<Id> {
-        self.checked_id(self.text()?.to_owned())
+    pub fn text_id<Id: FromStr<Err = InvalidId>>(&self) -> Option<Id> {
+        self.checked_id(self.text()?)
     }
 
     /// An id that may come as an integer, as Rails sends it.
-    pub fn id<Id: TryFrom<String, Error = InvalidId>>(&self) -> Option<Id> {
+    pub fn id<Id: FromStr<Err = InvalidId>>(&self) -> Option<Id> {
         match self.json {
-            Json::Text(text) => self.checked_id(text.as_str().to_owned()),
-            Json::Number(number) if number.is_integer() => self.checked_id(number.to_string()),
+            Json::Text(text) => self.checked_id(text),
+            Json::Number(number) if number.is_integer() => self.checked_id(&number.to_string()),
             _ => self.refuse("expected text or an integer"),
         }
     }
@@ -185,7 +185,7 @@ impl<'a> Node<'a> {
         self.require(is_new.then_some(id), format_args!("expected an id that is unique among {among}"))
     }
 
-    fn checked_id<Id: TryFrom<String, Error = InvalidId>>(&self, text: String) -> Option<Id> {
-        Id::try_from(text).map_err(|invalid| self.report(invalid)).ok()
+    fn checked_id<Id: FromStr<Err = InvalidId>>(&self, text: &str) -> Option<Id> {
+        text.parse().map_err(|invalid| self.report(invalid)).ok()
     }
 }

@@ -19,7 +19,7 @@ use super::{Store, StoreError};
 /// Keeps a batch well within SQLite's 32,766 parameters.
 pub const MAX_BATCH_ROWS: usize = 500;
 /// On SQLite each size is a statement of its own, so only the small, common ones are worth their place in the cache.
-const MAX_CACHED_ROWS: usize = 8;
+const MAX_CACHED_ROWS: usize = 32;
 
 pub struct Step<'a, R> {
     sql: &'static str,

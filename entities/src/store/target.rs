@@ -83,8 +83,12 @@ impl Target {
     pub fn open(&self, purpose: Purpose) -> Pools {
         match self {
             Self::Sqlite(options) => {
-                let open = |size| pool::<Sqlite>(size, purpose).connect_lazy_with((**options).clone()).into();
-                Pools { readers: open((purpose.pool_size() - 1).max(1)), writers: open(1) }
+                let open = |size, options| pool::<Sqlite>(size, purpose).connect_lazy_with(options).into();
+                let reader = (**options).clone();
+                // A 12 MB cache holds a batch's pages. Checkpoints 32 MB apart copy a hot page once, not many times.
+                let writer =
+                    reader.clone().pragma("cache_size", "-12000").pragma("wal_autocheckpoint", "8000");
+                Pools { readers: open((purpose.pool_size() - 1).max(1), reader), writers: open(1, writer) }
             }
             Self::Postgres(options) => {
                 let pool = postgres_pool(options, purpose);

@@ -32,9 +32,9 @@ async fn a_hung_receiver_keeps_its_backlog_in_the_database_and_holds_up_no_other
 
     app.receivers[1].delivery_for(&app.client_of(1).submit(&Request::rules_only()).await).await;
 
-    assert!(
-        app.database.count("events WHERE lease IS NULL AND state = 'pending' AND attempts = 0").await > 80
-    );
+    let unleased =
+        app.database.count("events WHERE lease IS NULL AND state = 'pending' AND attempts = 0").await;
+    assert!(unleased >= 100 - 2 * 16, "a lane of two holds at most 32 leases, yet only {unleased} are free");
     app.receiver().release();
     wait_for_events(&app, "delivered", 101).await;
 }
