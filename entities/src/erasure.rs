@@ -20,6 +20,7 @@ use crate::{
         app,
         run::{Column, Entity},
     },
+    store::scrub::Rebuild,
 };
 
 const BATCH: u64 = 250;
@@ -58,7 +59,7 @@ pub async fn erase(store: &Store, author: &Author, app: AppId, scope: &Scope) ->
             Ok(())
         })
         .await?;
-    store.cut_write_ahead_log().await?;
+    store.scrub(Rebuild::IfQuick).await?;
     Ok(count)
 }
 
@@ -72,9 +73,14 @@ pub async fn purge(store: &Store, retention: Duration) -> Result<u64, StoreError
         count += delete_runs(store, app.app_id, expired.clone(), None).await?;
     }
     attempts::forget_expired(store).await?;
-    // Also where nothing was deleted, since the last cut may have failed.
-    store.cut_write_ahead_log().await?;
+    // The log is cut also where nothing was deleted, since the last cut may have failed.
+    store.scrub(if count > 0 { Rebuild::IfQuick } else { Rebuild::Never }).await?;
     Ok(count)
+}
+
+/// Rebuilds a SQLite file of any size from its live rows. Nothing else can write meanwhile.
+pub async fn compact(store: &Store) -> Result<(), StoreError> {
+    store.scrub(Rebuild::Always).await
 }
 
 async fn delete_runs(

@@ -13,10 +13,17 @@ use serde_json::json;
 
 use super::{context::Context, output::plain};
 
+const NOT_REBUILT: &str = "The SQLite file is too large to rebuild without stopping admission, so it may keep \
+    fragments of the deleted runs. To clear them, run `leadscore purge --compact` at a quiet time.";
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Delete the runs that are past RETENTION now, as the daemon does by itself
-    Purge,
+    Purge {
+        /// Then rebuild a SQLite file of any size, so that it keeps no trace of deleted runs. Admission stops meanwhile
+        #[arg(long)]
+        compact: bool,
+    },
     /// Erase one lead's runs, live ones and unsent events included
     DeleteSubject {
         #[command(flatten)]
@@ -43,8 +50,10 @@ pub struct Target {
 }
 
 pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
+    let store = &context.store;
+    let compact = matches!(command, Command::Purge { compact: true });
     let deleted = match command {
-        Command::Purge => erasure::purge(&context.store, context.settings.retention).await,
+        Command::Purge { .. } => erasure::purge(store, context.settings.retention).await,
         Command::DeleteSubject { target, account_id, subject_ref } => {
             erase(context, target, Scope::Subject(account_id, subject_ref)).await?
         }
@@ -54,6 +63,11 @@ pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
         Command::DeleteApp(target) => erase(context, target, Scope::App).await?,
     };
     let runs = deleted.context("the deletion is not complete, so run the command again")?;
+    if compact {
+        erasure::compact(store).await.context("cannot rebuild the file")?;
+    } else if runs > 0 && store.is_slow_to_rebuild().await? {
+        writeln!(io::stderr(), "{NOT_REBUILT}")?;
+    }
     context.output.show(&json!({ "deleted_runs": runs }), |_| format!("Runs deleted: {runs}"))
 }
 

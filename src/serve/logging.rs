@@ -26,11 +26,14 @@ pub fn init(format: LogFormat, default_level: &str) -> anyhow::Result<()> {
 
 /// A lone word that is no level would be read as a module's name, so that `warning` would turn the log off.
 fn level_filter(default_level: &str, directives: &str) -> Option<EnvFilter> {
+    let is_level = |directive: &str| !directive.is_empty() && directive.parse::<LevelFilter>().is_ok();
     let is_meant = |directive: &str| {
-        directive.contains('=')
+        directive.is_empty()
+            || directive.contains('=')
             || directive.starts_with("leadscore")
-            || directive.parse::<LevelFilter>().is_ok()
+            || is_level(directive)
     };
+    let default_level = if directives.split(',').any(is_level) { "" } else { default_level };
     let filter = EnvFilter::try_new(format!("{default_level},{directives}")).ok()?;
     directives.split(',').all(is_meant).then_some(filter)
 }

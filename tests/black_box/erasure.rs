@@ -161,6 +161,33 @@ async fn a_reader_of_the_file_holds_up_no_admission_and_the_next_purge_finishes_
     assert!(!app.database.dump().await.contains("erase-me"));
 }
 
+#[tokio::test]
+async fn a_large_file_is_rebuilt_only_on_request() {
+    let app = leadscore().sqlite().start().await;
+    let delete = async |account| {
+        app.client().score(&Request::rules_only().account(account)).await;
+        let command = app.command(&["delete-account", &app.app().id, account, "--yes"]);
+        let erasure = kit::Node::spawn(command);
+        assert!(erasure.exited().await.success());
+        erasure.log()
+    };
+    // Stands for a stale copy: text that is in the file and in no row.
+    let leave_text = "PRAGMA secure_delete = OFF; CREATE TABLE left_over AS
+        SELECT replace(hex(zeroblob(100000)), '00', 'erase-me'); DROP TABLE left_over";
+
+    app.database.execute(leave_text).await;
+    assert_eq!(delete("small").await, "Runs deleted: 1\n");
+    assert!(!app.database.dump().await.contains("erase-me"));
+
+    app.database.execute("CREATE TABLE ballast AS SELECT zeroblob(33 << 20)").await;
+    app.database.execute(leave_text).await;
+    assert!(delete("large").await.contains("purge --compact"));
+    assert!(app.database.dump().await.contains("erase-me"));
+
+    app.run(&["purge", "--compact"]).await.success();
+    assert!(!app.database.dump().await.contains("erase-me"));
+}
+
 /// Erases `count` copies of a run while another account's runs are posted, and gives the time that each POST took.
 async fn admissions_during_erasure_of(count: u64) -> Vec<Duration> {
     let app = leadscore().start().await;

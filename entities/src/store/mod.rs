@@ -3,8 +3,8 @@
 mod batch;
 mod clock;
 mod error;
+pub(crate) mod scrub;
 mod target;
-mod wal;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
