@@ -48,7 +48,7 @@ impl Rehearsal {
             RunIdentity::of(&request, RunId(Uuid::nil()), AppId(Uuid::nil()), chrono::Utc::now().into());
         let run = Run { identity, format: EventFormat::Notification, _ticket: None };
         let ai = AiPlan::new(&request, Some(profile), vkey, &self.routing);
-        let job = Job { footprint: request.canonical().footprint(), request: Arc::new(request), ai };
+        let job = Job { footprint: request.canonical().footprint(), request, ai };
         // A failure to schedule arrives as the outcome too.
         _ = scheduler.schedule(&Arbiter::current(), Arc::new(run), job);
         drop(scheduler);

@@ -142,7 +142,7 @@ impl Desk {
     ) -> Result<Admitted, Problem> {
         let (run_id, summary) = (identity.run_id, identity.summary(RunStatus::Pending));
         let run = Arc::new(Run { identity, format: seat.format, _ticket: Some(seat.ticket) });
-        let job = Job { request: Arc::new(request), footprint: seat.footprint, ai: seat.ai };
+        let job = Job { request, footprint: seat.footprint, ai: seat.ai };
         if self.scheduler.schedule(&seat.thread, run, job).is_err() {
             error!(%run_id, "a committed run could not be scheduled");
             return Err(Problem::about_run(ErrorCode::SchedulingFailed, run_id));

@@ -2,12 +2,9 @@
 
 use std::{error::Error, iter, time::Duration};
 
-use domain::{
-    ai::{
-        self, AiErrorCode, AiFailure, Answer, Assessment, Evidence, MAX_REPLY_BYTES, PROMPT_VERSION, Reply,
-        Route, Usage, Verdict,
-    },
-    request::ScoringRequest,
+use domain::ai::{
+    self, AiErrorCode, AiFailure, Answer, Assessment, Brief, Evidence, MAX_REPLY_BYTES, PROMPT_VERSION,
+    Reply, Route, Usage, Verdict,
 };
 use reqwest::{
     Body, Client, RequestBuilder,
@@ -38,11 +35,11 @@ impl ProviderClient {
     }
 
     /// Takes the route, so that its key is wiped when this ends or is dropped.
-    pub async fn assess(&self, request: &ScoringRequest, route: Route) -> Result<Assessment, AiFailure> {
+    pub async fn assess(&self, brief: &Brief, route: Route) -> Result<Assessment, AiFailure> {
         let deadline = route.profile().spec.timeout.get();
         let http = if route.carries_vkey() { &self.unpooled } else { &self.pooled };
         let mut calls = Calls { http, route, usage: None };
-        let outcome = tokio::time::timeout(deadline, calls.both(request)).await;
+        let outcome = tokio::time::timeout(deadline, calls.both(brief)).await;
         let usage = calls.usage;
         match outcome.unwrap_or(Err(AiErrorCode::AiTimeout)) {
             Ok((evidence, Verdict { score, confidence, reasoning })) => Ok(Assessment {
@@ -65,13 +62,12 @@ struct Calls<'a> {
 }
 
 impl Calls<'_> {
-    async fn both(&mut self, request: &ScoringRequest) -> Result<(Vec<Evidence>, Verdict), AiErrorCode> {
-        let evidence = match ai::evidence_body(request, &self.route.profile().spec) {
-            Some(body) => ai::checked_evidence(&self.call("evidence", body).await?, &request.snapshot)?,
+    async fn both(&mut self, brief: &Brief) -> Result<(Vec<Evidence>, Verdict), AiErrorCode> {
+        let evidence = match ai::evidence_body(brief, &self.route.profile().spec) {
+            Some(body) => ai::checked_evidence(&self.call("evidence", body).await?, brief.snapshot())?,
             None => Vec::new(),
         };
-        let answer =
-            self.call("score", ai::score_body(request, &evidence, &self.route.profile().spec)).await?;
+        let answer = self.call("score", ai::score_body(brief, &evidence, &self.route.profile().spec)).await?;
         Ok((evidence, Verdict::read(&answer, self.route.expose_bearer())?))
     }
 

@@ -12,7 +12,7 @@ use crate::{
 async fn assess(provider: &Addr<Provider>, stage: &Stage) -> Result<Assessment, AiFailure> {
     let slot = provider.send(TakeSlot).await.unwrap().unwrap();
     let route = ai::route(Some(stage.profile()), None, &stage.routing.providers()).unwrap();
-    provider.send(Assess { request: Arc::new(parsed(&Request::ai())), route, slot }).await.unwrap()
+    provider.send(Assess { brief: parsed(&Request::ai()).into(), route, slot }).await.unwrap()
 }
 
 #[actix::test]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use actix::{Actor, ActorContext, ActorFutureExt, Addr, AsyncContext, Context, MailboxError, WrapFuture};
 use domain::{
-    ai::{self, AiFailure, AiProfile, Assessment, Route, VKey},
+    ai::{self, AiFailure, AiProfile, Assessment, Brief, Route, VKey},
     blend,
     request::ScoringRequest,
     rules::{self, RuleReport},
@@ -29,7 +29,7 @@ use crate::{
 const HEAVY_BYTES: usize = 64 << 10;
 
 pub struct Job {
-    pub request: Arc<ScoringRequest>,
+    pub request: ScoringRequest,
     pub footprint: usize,
     pub ai: AiPlan,
 }
@@ -115,26 +115,26 @@ impl Scoring {
 
 async fn score(job: Job, run: Arc<Run>, provider: Addr<Provider>, ledger: Ledger) -> Result<Outcome, Halt> {
     let Job { request, footprint, ai } = job;
-    let report = apply_rules(&request, footprint).await?;
+    let weights = request.scoring_config.weights;
+    let (report, request) = apply_rules(request, footprint).await?;
     let ai = match ai {
         AiPlan::NotWanted => None,
         AiPlan::Unavailable(failure) => Some(Err(failure)),
-        AiPlan::Call(route) => Some(consult(&request, route, &run, &provider, &ledger).await?),
+        AiPlan::Call(route) => Some(consult(request.into(), route, &run, &provider, &ledger).await?),
     };
-    Ok(Outcome::Completed(blend::conclude(report, request.scoring_config.weights, ai)))
+    Ok(Outcome::Completed(blend::conclude(report, weights, ai)))
 }
 
-async fn apply_rules(request: &Arc<ScoringRequest>, footprint: usize) -> Result<RuleReport, JoinError> {
-    let evaluate = |request: &ScoringRequest| rules::evaluate(&request.snapshot, &request.scoring_config);
-    if footprint < HEAVY_BYTES {
-        return Ok(evaluate(request));
-    }
-    let request = request.clone();
-    spawn_blocking(move || evaluate(&request)).await
+async fn apply_rules(
+    request: ScoringRequest,
+    footprint: usize,
+) -> Result<(RuleReport, ScoringRequest), JoinError> {
+    let evaluate = move || (rules::evaluate(&request.snapshot, &request.scoring_config), request);
+    if footprint < HEAVY_BYTES { Ok(evaluate()) } else { spawn_blocking(evaluate).await }
 }
 
 async fn consult(
-    request: &Arc<ScoringRequest>,
+    brief: Brief,
     route: Route,
     run: &Run,
     provider: &Addr<Provider>,
@@ -143,7 +143,7 @@ async fn consult(
     let slot = provider.send(TakeSlot).await?.ok_or(MailboxError::Closed)?;
     // Written only now, after the wait: a run that was erased meanwhile must not reach a provider.
     match ledger.start(run.identity.run_id).await? {
-        Transition::Made => Ok(provider.send(Assess { request: request.clone(), route, slot }).await?),
+        Transition::Made => Ok(provider.send(Assess { brief, route, slot }).await?),
         Transition::Lost => Err(Halt::NoLongerLive),
     }
 }

@@ -20,7 +20,7 @@ impl Handler<Panic> for Scoring {
 fn ai_job(stage: &Stage) -> Job {
     let request = parsed(&Request::ai());
     let ai = AiPlan::new(&request, Some(stage.profile()), None, &stage.routing);
-    Job { request: Arc::new(request), footprint: HEAVY_BYTES, ai }
+    Job { request, footprint: HEAVY_BYTES, ai }
 }
 
 #[actix::test]

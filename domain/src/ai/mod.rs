@@ -1,6 +1,7 @@
 //! The AI step: what is sent, how a reply is read, and what a failure is called.
 
 mod assessment;
+mod brief;
 mod error_code;
 mod evidence;
 mod failure;
@@ -13,6 +14,7 @@ mod route;
 mod verdict;
 
 pub use assessment::{AiFailure, Assessment, Evidence, Signal, Usage};
+pub use brief::Brief;
 pub use error_code::AiErrorCode;
 pub use evidence::checked_evidence;
 pub use options::{GenerationOptions, OutputMode, TokenLimitField};

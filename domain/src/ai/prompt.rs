@@ -5,11 +5,8 @@ use std::sync::LazyLock;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::{Evidence, OutputMode, ProfileSpec, TokenLimitField};
-use crate::{
-    request::{ScoringRequest, Snapshot},
-    text::is_blank,
-};
+use super::{Brief, Evidence, OutputMode, ProfileSpec, TokenLimitField};
+use crate::{request::Snapshot, text::is_blank};
 
 /// Recorded on each run. Raise it with any change to `prompts/` or to the data that is sent.
 pub const PROMPT_VERSION: &str = "1";
@@ -39,42 +36,33 @@ static EVIDENCE: LazyLock<Pass> = pass!("evidence");
 static SCORE: LazyLock<Pass> = pass!("score");
 
 /// `None` where there is nothing to quote.
-pub fn evidence_body(request: &ScoringRequest, spec: &ProfileSpec) -> Option<String> {
-    #[derive(Serialize)]
-    struct Data {
-        snapshot: Snapshot,
-    }
-    let mut contents = request.snapshot.messages().flat_map(|message| &message.content);
-    contents
-        .any(|content| !is_blank(content))
-        .then(|| EVIDENCE.body(&Data { snapshot: oldest_first(&request.snapshot) }, spec))
-}
-
-pub fn score_body(request: &ScoringRequest, evidence: &[Evidence], spec: &ProfileSpec) -> String {
+pub fn evidence_body(Brief { snapshot, .. }: &Brief, spec: &ProfileSpec) -> Option<String> {
     #[derive(Serialize)]
     struct Data<'a> {
-        snapshot: Snapshot,
+        snapshot: &'a Snapshot,
+    }
+    let mut contents = snapshot.messages().flat_map(|message| &message.content);
+    contents.any(|content| !is_blank(content)).then(|| EVIDENCE.body(&Data { snapshot }, spec))
+}
+
+pub fn score_body(
+    Brief { snapshot, descriptions }: &Brief,
+    evidence: &[Evidence],
+    spec: &ProfileSpec,
+) -> String {
+    #[derive(Serialize)]
+    struct Data<'a> {
+        snapshot: &'a Snapshot,
         evidence: &'a [Evidence],
         business_context: BusinessContext<'a>,
     }
     #[derive(Serialize)]
     struct BusinessContext<'a> {
         note: &'static str,
-        descriptions: Vec<&'a str>,
+        descriptions: &'a [String],
     }
-    let business_context =
-        BusinessContext { note: CONTEXT_NOTE, descriptions: request.scoring_config.descriptions().collect() };
-    SCORE.body(&Data { snapshot: oldest_first(&request.snapshot), evidence, business_context }, spec)
-}
-
-/// Callers send messages in any order, and a model reads a chat from the top.
-fn oldest_first(snapshot: &Snapshot) -> Snapshot {
-    let mut snapshot = snapshot.clone();
-    for conversation in &mut snapshot.conversations {
-        conversation.messages.sort_by_key(|message| message.sent_at);
-    }
-    snapshot.conversations.sort_by_key(|conversation| conversation.messages.last().map(|last| last.sent_at));
-    snapshot
+    let business_context = BusinessContext { note: CONTEXT_NOTE, descriptions };
+    SCORE.body(&Data { snapshot, evidence, business_context }, spec)
 }
 
 /// Only fields that every server knows: Gemini refuses any other.
