@@ -73,6 +73,8 @@ impl<'a, R> Step<'a, R> {
             column.bind_all(arguments).map_err(sqlx::Error::Encode)?;
             placeholders.push(format!("${}", arguments.len()));
         }
+        // A planner that can see how short the arrays are plans every small batch anew.
+        placeholders[0] = format!("(SELECT {})", placeholders[0]);
         Ok(format!("unnest({}) AS batch ({})", placeholders.join(", "), self.names))
     }
 
