@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from . import baselines
 from .daemon import RUNS, Daemon, Installation, Json, example, with_new_id
@@ -49,26 +50,34 @@ def _heaviest_request() -> Json:
     return request
 
 
-def _score_ms(daemon: Daemon, request: Json) -> float:
-    """From just before the POST to the end of scoring, as the run records it. Both read this machine's clock."""
+class Scored(NamedTuple):
+    """Milliseconds until the end of scoring, as the run records it. All times are this machine's."""
+
+    since_post: float
+    since_admission: float
+
+
+def _score(daemon: Daemon, request: Json) -> Scored:
     prepared, start = with_new_id(request), time.time()
     run_id = daemon.post(*prepared)
-    while not (finished_at := daemon.get(f"{RUNS}/{run_id}")["finished_at"]):
+    while not (run := daemon.get(f"{RUNS}/{run_id}"))["finished_at"]:
         time.sleep(0.005)
-    return 1000 * (datetime.fromisoformat(finished_at).timestamp() - start)
+    created, finished = (datetime.fromisoformat(run[field]).timestamp() for field in ("created_at", "finished_at"))
+    return Scored(1000 * (finished - start), 1000 * (finished - created))
 
 
 def heavy(rig: Rig) -> Figures:
     heaviest, ordinary, beside = _heaviest_request(), example(), []
     with Installation(rig, "postgres", Receiver().url).serve() as daemon, ThreadPoolExecutor() as threads:
-        alone = [_score_ms(daemon, heaviest) for _ in range(50)]
+        alone = [_score(daemon, heaviest) for _ in range(50)]
         other_client = replace(daemon)
-        heavy_load = threads.submit(lambda: [_score_ms(other_client, heaviest) for _ in range(100)])
+        heavy_load = threads.submit(lambda: [_score(other_client, heaviest) for _ in range(100)])
         while not heavy_load.done():
-            beside.append(_score_ms(daemon, ordinary))
+            beside.append(_score(daemon, ordinary).since_post)
         heavy_load.result()
     return {
-        "heaviest request, POST to scored, median ms": statistics.median(alone),
+        "heaviest request, POST to scored, median ms": statistics.median(run.since_post for run in alone),
+        "heaviest request, admitted to scored, median ms": statistics.median(run.since_admission for run in alone),
         "ordinary request beside a stream of those, median ms": statistics.median(beside),
         "ordinary request beside a stream of those, p99 ms": statistics.quantiles(beside, n=100)[-1],
     }
