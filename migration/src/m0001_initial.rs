@@ -10,6 +10,19 @@ DO $$ BEGIN
 EXCEPTION WHEN feature_not_supported THEN NULL;
 END $$";
 
+/// Left to guess, SQLite takes an app for ten runs, and walks all of them in order of age whatever a listing asks for.
+/// Each row gives an index's entries, and then how many share its first column, its first two, and so on.
+const TYPICAL_RUNS: &str = "ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
+    ('runs', 'sqlite_autoindex_runs_2', '1000000 500000 1 1'),
+    ('runs', 'runs_by_age', '1000000 500000 1 1'),
+    ('runs', 'runs_by_account', '1000000 500000 50000 1'),
+    ('runs', 'runs_by_subject', '1000000 500000 10 1'),
+    ('runs', 'runs_degraded', '10000 5000 1 1'),
+    ('runs', 'runs_failed', '1000 500 1 1'),
+    ('runs', 'runs_live', '100 50 50');
+ANALYZE sqlite_schema";
+
 pub struct Initial;
 
 impl MigrationName for Initial {
@@ -23,10 +36,8 @@ impl MigrationTrait for Initial {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
         let db = manager.get_connection();
         db.execute_unprepared(include_str!("m0001_initial.up.sql")).await?;
-        if manager.get_database_backend() == DbBackend::Postgres {
-            db.execute_unprepared(REQUEST_STORAGE).await?;
-        }
-        Ok(())
+        let is_postgres = manager.get_database_backend() == DbBackend::Postgres;
+        db.execute_unprepared(if is_postgres { REQUEST_STORAGE } else { TYPICAL_RUNS }).await.map(drop)
     }
 
     async fn down(&self, manager: &SchemaManager) -> Result<(), DbErr> {

@@ -69,8 +69,9 @@ CREATE TABLE runs (
     END)
 );
 CREATE INDEX runs_by_age ON runs (app_id, created_at, id);
+CREATE INDEX runs_by_account ON runs (app_id, account_id, created_at);
 CREATE INDEX runs_by_subject ON runs (app_id, subject_ref, created_at);
-CREATE INDEX runs_live ON runs (node_id) WHERE finished_at IS NULL;
+CREATE INDEX runs_live ON runs (app_id, node_id) WHERE finished_at IS NULL;
 CREATE INDEX runs_failed ON runs (app_id, created_at, id) WHERE status = 'failed';
 CREATE INDEX runs_degraded ON runs (app_id, created_at, id) WHERE degraded;
 

@@ -21,6 +21,8 @@ use crate::{
     },
 };
 
+const LIVE_IDS: &str = "SELECT id FROM runs WHERE node_id = $1 AND finished_at IS NULL";
+
 pub async fn find(store: &Store, app: AppId, run: RunId) -> Result<Option<RunDetail>, StoreError> {
     let row = store.read(async |db| Ok(Entity::find_by_id(run.0).one(db).await?)).await?;
     let Some(row) = row.filter(|row| row.app_id == app.0) else { return Ok(None) };
@@ -85,7 +87,7 @@ fn matching(app: AppId, query: &RunQuery) -> Select<Entity> {
 
 /// The node's runs that have not ended. `MAX_LIVE_RUNS` bounds them.
 pub async fn live_ids(store: &Store, node: NodeId) -> Result<Vec<RunId>, StoreError> {
-    let select = store.sql("SELECT id FROM runs WHERE node_id = $1 AND finished_at IS NULL", [node.0.into()]);
+    let select = store.sql(LIVE_IDS, [node.0.into()]);
     let rows = store.read(async |db| Ok(db.query_all_raw(select).await?)).await?;
     rows.iter().map(|row| Ok(RunId(row.try_get_by_index(0)?))).collect()
 }
@@ -109,4 +111,41 @@ pub async fn still_live(store: &Store, runs: &[RunId]) -> Result<Vec<LiveRun>, S
     };
     let readable = |row| live(row).inspect_err(|error| error!(%error, "a live run cannot be recovered")).ok();
     Ok(rows.iter().filter_map(readable).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use migration::{Migrator, MigratorTrait};
+    use sea_orm::{Database, DbBackend, Statement};
+    use uuid::Uuid;
+
+    use super::*;
+
+    /// PostgreSQL plans by statistics that it gathers itself, so only a benchmark can check it.
+    #[tokio::test]
+    async fn sqlite_reads_each_filters_own_index() {
+        let db = Database::connect("sqlite::memory:").await.unwrap();
+        Migrator::up(&db, None).await.unwrap();
+        let listing = |query: &str| {
+            matching(AppId(Uuid::nil()), &RunQuery::parse(query).unwrap()).limit(101).build(DbBackend::Sqlite)
+        };
+        let cases = [
+            (listing("status=completed&created_after=2026-09-30T08:00:00Z"), "runs_by_age"),
+            (listing("account_id=42"), "runs_by_account"),
+            (listing("subject_ref=L-1"), "runs_by_subject"),
+            (listing("account_id=42&subject_ref=L-1"), "runs_by_subject"),
+            (listing(&format!("request_id={}", Uuid::nil())), "request_id=?"),
+            (listing("status=pending"), "runs_live"),
+            (listing("status=running"), "runs_live"),
+            (listing("account_id=42&status=failed"), "runs_failed"),
+            (listing("degraded=true"), "runs_degraded"),
+            (Statement::from_sql_and_values(DbBackend::Sqlite, LIVE_IDS, [Uuid::nil().into()]), "runs_live"),
+        ];
+        for (select, index) in cases {
+            let explain = Statement { sql: format!("EXPLAIN QUERY PLAN {}", select.sql), ..select.clone() };
+            let step = db.query_one_raw(explain).await.unwrap().unwrap();
+            let plan: String = step.try_get("", "detail").unwrap();
+            assert!(plan.contains(index), "{select}: {plan}");
+        }
+    }
 }
