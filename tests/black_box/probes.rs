@@ -1,6 +1,8 @@
-//! `/healthz`, `/readyz`, and paths that do not exist.
+//! `/healthz`, `/readyz`, systemd's notifications, and paths that do not exist.
 
+use kit::{Node, eventually};
 use reqwest::Method;
+use tokio::net::UnixDatagram;
 
 use crate::leadscore;
 
@@ -10,6 +12,26 @@ async fn the_probes_need_no_key() {
 
     app.node.get("/healthz").await.expect(200);
     app.node.get("/readyz").await.expect(200);
+}
+
+#[tokio::test]
+async fn systemd_is_told_of_the_start_and_the_stop() {
+    let (app, folder) = (leadscore().start().await, tempfile::tempdir().unwrap());
+    app.node.stop().await;
+    let path = folder.path().join("notify");
+    let systemd = UnixDatagram::bind(&path).unwrap();
+    let next_notice = async || {
+        let mut notice = Vec::new();
+        eventually("systemd is told", async || systemd.try_recv_buf(&mut notice).is_ok()).await;
+        String::from_utf8(notice).unwrap()
+    };
+    let mut serve = app.command(&["serve"]);
+    serve.env("NOTIFY_SOCKET", &path);
+
+    let node = Node::start(serve).await;
+    assert_eq!(next_notice().await, "READY=1\n");
+    node.stop().await;
+    assert_eq!(next_notice().await, "STOPPING=1\n");
 }
 
 #[tokio::test]
