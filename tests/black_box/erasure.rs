@@ -222,7 +222,10 @@ async fn admissions_during_erasure_of(count: u64) -> Vec<Duration> {
     }
 
     assert!(erasure.exited().await.success());
-    assert_eq!(erasure.log(), format!("Runs deleted: {}\n", count + 1));
+    // The runs admitted meanwhile can make the file large enough for a line about `purge --compact`.
+    let log = erasure.log();
+    let told: Vec<_> = log.lines().filter(|line| !line.contains("purge --compact")).collect();
+    assert_eq!(told, [format!("Runs deleted: {}", count + 1)]);
     assert_eq!(app.database.count("runs").await, times.len() as u64);
     times
 }
