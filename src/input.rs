@@ -2,12 +2,14 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, IsTerminal, Read},
+    io::{
+        BufRead, BufReader, IsTerminal, Read, {self},
+    },
     path::Path,
 };
 
 use anyhow::Context;
-use domain::problem::FieldError;
+use domain::request::FieldError;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use zeroize::Zeroizing;

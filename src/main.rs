@@ -1,6 +1,7 @@
 //! The `leadscore` binary: the command line, the HTTP edge and the operator's tools.
 
 mod admin;
+mod analysis;
 mod backtest;
 mod cli;
 mod contracts;
@@ -8,7 +9,9 @@ mod dev;
 mod http;
 mod input;
 mod listen;
+mod samples;
 mod serve;
+mod suite;
 
 use std::process::ExitCode;
 

@@ -58,10 +58,10 @@ impl<T: 'static, R: 'static> Batcher<T, R> {
         Self(sender)
     }
 
-    pub fn push(&self, item: T) -> Reply<R> {
+    pub fn push(&self, item: T) -> BatchResponse<R> {
         let (sender, receiver) = oneshot::channel();
         _ = self.0.send((item, sender));
-        Reply(receiver)
+        BatchResponse(receiver)
     }
 }
 
@@ -73,9 +73,9 @@ impl<T, R> Default for Batcher<T, R> {
 }
 
 /// A handler's answer, once its batch is done. It waits outside the context, which polls all its futures at each wake.
-pub struct Reply<R>(oneshot::Receiver<R>);
+pub struct BatchResponse<R>(oneshot::Receiver<R>);
 
-impl<A: Actor, M: Message<Result = R>, R: 'static> MessageResponse<A, M> for Reply<R> {
+impl<A: Actor, M: Message<Result = R>, R: 'static> MessageResponse<A, M> for BatchResponse<R> {
     fn handle(self, _: &mut A::Context, sender: Option<OneshotSender<R>>) {
         if let Some(sender) = sender {
             actix::spawn(async move { self.0.await.map(|answer| sender.send(answer)).map(drop) });
@@ -95,7 +95,7 @@ pub async fn isolating_bad_rows<T, R>(
         }
     };
     match work(items).await {
-        Err(error) if !error.may_pass() && items.len() > 1 => {
+        Err(error) if !error.is_transient() && items.len() > 1 => {
             let mut answers = Vec::with_capacity(items.len());
             for item in items.chunks(1) {
                 answers.extend(spread(work(item).await, 1));
@@ -113,7 +113,7 @@ where
 {
     loop {
         match send().await {
-            Ok(Err(error)) if error.may_pass() => {}
+            Ok(Err(error)) if error.is_transient() => {}
             Ok(answer) => return answer,
             Err(_restarting) => {}
         }

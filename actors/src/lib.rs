@@ -11,6 +11,7 @@
 
 mod admission;
 mod batcher;
+mod dry_run;
 mod gatekeeper;
 mod intake;
 mod metrics;
@@ -20,7 +21,6 @@ mod outbox;
 mod provider;
 mod recorder;
 mod recovery;
-mod rehearsal;
 mod retention;
 mod routing;
 mod scoring;
@@ -30,9 +30,9 @@ mod testing;
 mod tickets;
 
 pub use admission::{Admit, Admitted};
+pub use dry_run::DryRun;
 pub use gatekeeper::Caller;
 pub use intake::Reservation;
 pub use metrics::Metrics;
 pub use node::{Node, Readiness, StartError};
-pub use rehearsal::Rehearsal;
 pub use routing::Routing;

@@ -5,8 +5,7 @@ use std::{fmt, sync::Arc, time::Duration};
 use domain::{
     ai::{AiErrorCode, Usage},
     problem::ErrorCode,
-    result::ScoringMode,
-    run::{FailureCode, Outcome},
+    run::{FailureCode, Outcome, result::ScoringMode},
 };
 use entities::{Store, events};
 use prometheus_client::{

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use config::{Settings, Webhooks};
-use domain::{ai::ProviderAccess, ids::AppId, webhook::Mapping};
+use domain::{ai::ProviderAccess, values::ids::AppId, webhook::Mapping};
 use entities::events::LaneKey;
 use parking_lot::RwLock;
 

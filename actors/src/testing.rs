@@ -6,18 +6,25 @@ use actix::{Addr, Arbiter, Handler, MailboxError, dev::channel};
 use config::{Settings, Sources};
 use domain::{
     ai::{AiProfile, ProfileDraft, ProfileTimeout, ProviderKind},
-    app_key::AppKey,
-    endpoint::Environment,
-    ids::{AppId, NodeId, RunId},
     request::ScoringRequest,
     run::{FailureCode, Outcome, RunDetail, RunIdentity},
-    webhook::{EventFormat, Protocol},
+    values::{
+        endpoint::Environment,
+        ids::{AppId, NodeId, RunId},
+    },
+    webhook::Protocol,
 };
 use entities::{
-    Purpose, Store, apps,
+    Purpose, Store,
+    app_key::AppKey,
+    apps,
     audit::Author,
-    events::{self, EventFilter, Notification},
-    runs::{self, NewRun},
+    events::{
+        EventFilter, EventSummary, {self},
+    },
+    runs::{
+        NewRun, {self},
+    },
     schema,
 };
 use kit::{MockAi, MockReceiver, Request, TestDatabase, eventually};
@@ -26,9 +33,9 @@ use uuid::Uuid;
 
 use crate::{
     Metrics, Routing,
-    outbox::{Door, Lanes},
+    outbox::{Lanes, OutboxHandle},
     provider::{Provider, ProviderClient},
-    recorder::{Finish, Ledger, Recorder, Run},
+    recorder::{Finish, Recorder, RecorderClient, Run},
     scoring::Scheduler,
     supervisor::{LongLived, Panic, Ping, supervise},
     tickets::Tickets,
@@ -36,7 +43,7 @@ use crate::{
 
 pub const AUTHOR: Author = Author::Signal;
 
-pub struct Stage {
+pub struct Fixture {
     pub store: Store,
     pub app: AppId,
     pub key: AppKey,
@@ -50,7 +57,7 @@ pub struct Stage {
     pub database: TestDatabase,
 }
 
-impl Stage {
+impl Fixture {
     pub async fn new() -> Self {
         Self::with(&[]).await
     }
@@ -91,14 +98,14 @@ impl Stage {
 
     /// One with no Outbox behind it.
     pub fn recorder(&self) -> Addr<Recorder> {
-        self.recorder_for(Door {
+        self.recorder_for(OutboxHandle {
             outbox: Addr::new(channel::channel(0).0),
             lanes: Lanes::new(0),
             node: self.node,
         })
     }
 
-    pub fn recorder_for(&self, outbox: Door) -> Addr<Recorder> {
+    pub fn recorder_for(&self, outbox: OutboxHandle) -> Addr<Recorder> {
         self.supervise(Recorder::new(self.store.clone(), outbox, self.metrics.clone()))
     }
 
@@ -108,7 +115,7 @@ impl Stage {
     }
 
     pub fn scheduler(&self, recorder: Addr<Recorder>) -> Scheduler {
-        Scheduler { provider: self.provider(), ledger: Ledger::kept_by(recorder) }
+        Scheduler { provider: self.provider(), recorder: RecorderClient::new(recorder) }
     }
 
     /// One that points at the mock.
@@ -133,9 +140,20 @@ impl Stage {
         let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), self.app, self.store.now());
         let _ticket = self.tickets.take(identity.run_id, 1, None);
         let (request, protocol) = (&request.canonical(), Protocol::Notification);
-        let row = NewRun { identity: &identity, request, protocol, ai_profile_version: None };
+        let row = NewRun {
+            identity: &identity,
+            request,
+            protocol,
+            priority: Default::default(),
+            ai_profile_version: None,
+        };
         assert_eq!(runs::insert(&self.store, node, &[row]).await.unwrap().len(), 1);
-        Arc::new(Run { identity, format: EventFormat::Notification, _ticket })
+        Arc::new(Run {
+            identity,
+            format: Protocol::Notification.into(),
+            priority: Default::default(),
+            _ticket,
+        })
     }
 
     /// A failed run, whose event is due.
@@ -153,7 +171,7 @@ impl Stage {
         eventually("the run ends", async || self.run(run).await.filter(|run| run.finished_at.is_some())).await
     }
 
-    pub async fn events(&self) -> Vec<Notification> {
+    pub async fn events(&self) -> Vec<EventSummary> {
         events::list(&self.store, EventFilter::default(), 1000).await.unwrap()
     }
 }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use config::Limits;
-use domain::ids::{AccountId, AppId, RunId};
+use domain::values::ids::{AccountId, AppId, RunId};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 

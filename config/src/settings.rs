@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use domain::{ai::ProviderAccess, endpoint::Environment, webhook::RetrySchedule};
+use domain::{ai::ProviderAccess, values::endpoint::Environment, webhook::RetrySchedule};
 use secrecy::SecretString;
 use strum::EnumString;
 use url::Url;

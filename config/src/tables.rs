@@ -4,9 +4,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use domain::{
-    endpoint::{Endpoint, Environment},
-    ids::AppId,
-    webhook::{Dialect, Mapping, Protocol, ReviewPolicy, SigningSecret},
+    values::{
+        endpoint::{Endpoint, Environment},
+        ids::AppId,
+    },
+    webhook::{Mapping, Protocol, ReviewPolicy, SigningSecret, TerminalEventOptions},
 };
 use secrecy::SecretString;
 use serde_json::{Map, Value};
@@ -54,20 +56,20 @@ fn mapping(value: &Value, environment: Environment) -> Result<Mapping, String> {
         None | Some(Value::Null) => Protocol::Notification,
         Some(_) => text(fields, "protocol", |text| values::choice(text, "notification or terminal-event"))?,
     };
-    let dialect = match protocol {
-        Protocol::TerminalEvent => Dialect::TerminalEvent {
+    let terminal_event = match protocol {
+        Protocol::TerminalEvent => Some(TerminalEventOptions {
             key_id: text(fields, "key_id", str::parse)?,
             review: fields.get("review").map(review).transpose()?.unwrap_or_default(),
-        },
+        }),
         Protocol::Notification if fields.contains_key("key_id") || fields.contains_key("review") => {
             return Err(r#"key_id and review need "protocol": "terminal-event""#.into());
         }
-        Protocol::Notification => Dialect::Notification,
+        Protocol::Notification => None,
     };
     Ok(Mapping {
         url: text(fields, "url", |text| Endpoint::parse(text, environment))?,
         secret: text(fields, "signing_secret", |text| SigningSecret::new(text.into(), environment))?,
-        dialect,
+        terminal_event,
     })
 }
 

@@ -1,6 +1,6 @@
 use std::{fs, time::Duration};
 
-use domain::webhook::{EventFormat, ReviewPolicy};
+use domain::webhook::{EventFormat, Protocol, ReviewPolicy};
 use serde_json::json;
 use tempfile::NamedTempFile;
 
@@ -33,7 +33,10 @@ fn the_example_file_is_valid_and_shows_the_real_defaults() {
         |s: &Settings| (s.limits, s.listen, s.metrics_listen, s.database_pool, s.shutdown_grace, s.retention);
     assert_eq!(plain(&example), plain(&defaults));
     let review = ReviewPolicy { degraded: true, confidence_below: Some(0.5) };
-    assert_eq!(example.webhooks[&APP.parse().unwrap()].format(), EventFormat::TerminalEvent(review));
+    assert_eq!(
+        example.webhooks[&APP.parse().unwrap()].format(),
+        EventFormat { protocol: Protocol::TerminalEvent, review }
+    );
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::{
 
 use bytesize::ByteSize;
 use domain::{
-    endpoint::{Endpoint, Environment},
+    values::endpoint::{Endpoint, Environment},
     webhook::RetrySchedule,
 };
 use secrecy::SecretString;

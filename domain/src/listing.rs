@@ -5,10 +5,12 @@ use std::{fmt, str::FromStr};
 use chrono::DateTime;
 
 use crate::{
-    ids::{AccountId, RequestId, RunId, SubjectRef},
-    problem::FieldError,
+    request::FieldError,
     run::RunStatus,
-    time::Timestamp,
+    values::{
+        ids::{AccountId, RequestId, RunId, SubjectRef},
+        time::Timestamp,
+    },
 };
 
 pub const DEFAULT_PAGE_SIZE: u16 = 100;

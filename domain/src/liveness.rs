@@ -6,7 +6,7 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use crate::{ids::NodeId, time::Timestamp};
+use crate::values::{ids::NodeId, time::Timestamp};
 
 pub const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(500);
 /// For a peer that may only be slow, frozen or reconnecting.
@@ -19,12 +19,12 @@ const BLIND_GAP: Duration = Duration::from_secs(5);
 /// One look at the other nodes.
 #[derive(Clone, Debug)]
 pub struct Survey {
-    pub peers: Vec<Sighting>,
+    pub peers: Vec<PeerStatus>,
     pub database_uptime: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sighting {
+pub struct PeerStatus {
     pub node: NodeId,
     /// Absent for a node that has live runs but no row.
     pub heartbeat: Option<Timestamp>,
@@ -33,7 +33,7 @@ pub struct Sighting {
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Verdicts {
-    pub dead: Vec<Sighting>,
+    pub dead: Vec<PeerStatus>,
     /// Whether some peer has lost its lock, and it is too early to say why.
     pub undecided: bool,
 }
@@ -48,14 +48,14 @@ pub struct Watch {
 
 impl Watch {
     /// The observer could not look at `now`, a reading of its stopwatch.
-    pub fn blinded(&mut self, now: Duration) {
+    pub fn reset_observations(&mut self, now: Duration) {
         self.still.clear();
         self.last_blind = Some(now);
     }
 
     pub fn observe(&mut self, survey: &Survey, now: Duration) -> Verdicts {
         if self.last_look.replace(now).is_some_and(|last| now - last > BLIND_GAP) {
-            self.blinded(now);
+            self.reset_observations(now);
         }
         // Whatever cut this node off, or restarted the database, may have freed its peers' locks too.
         let locks_are_telling = survey.database_uptime >= LONG_SILENCE
@@ -97,7 +97,7 @@ mod tests {
     ) -> Option<u64> {
         seconds.into_iter().find(|&second| {
             let heartbeat = DateTime::from_timestamp(beat(second), 0).map(Into::into);
-            let peers = vec![Sighting { node: NodeId(Uuid::nil()), heartbeat, holds_lock }];
+            let peers = vec![PeerStatus { node: NodeId(Uuid::nil()), heartbeat, holds_lock }];
             let survey = Survey { peers, database_uptime: Duration::from_secs(uptime + second) };
             !watch.observe(&survey, Duration::from_secs(second)).dead.is_empty()
         })
@@ -119,7 +119,7 @@ mod tests {
         assert_eq!(death(Watch::default(), 0..60, 0, false, |_| 0), Some(20));
 
         let mut watch = Watch::default();
-        watch.blinded(Duration::ZERO);
+        watch.reset_observations(Duration::ZERO);
         assert_eq!(death(watch, 1..60, HOUR, false, |_| 0), Some(20));
     }
 

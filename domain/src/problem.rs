@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, IntoStaticStr};
 
-use crate::ids::RunId;
+use crate::{request::FieldError, values::ids::RunId};
 
 #[derive(
     Clone,
@@ -103,14 +103,6 @@ pub struct Problem {
     /// On `validation_failed`: what to mend.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<FieldError>,
-}
-
-/// One fault in a request. Its detail says what was expected, and never repeats what was sent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct FieldError {
-    /// A JSON Pointer into the body, or `/<name>` for a query parameter.
-    pub pointer: String,
-    pub detail: String,
 }
 
 impl From<ErrorCode> for Problem {

@@ -3,7 +3,7 @@
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::{problem::FieldError, request::ScoringRequest};
+use crate::request::{FieldError, ScoringRequest};
 
 pub const CAPTURED_AT: &str = "2026-09-30T08:00:00Z";
 pub const EXAMPLE: &str = include_str!("../../examples/request.json");

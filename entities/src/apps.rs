@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use domain::{
-    app_key::KeyHash,
+use domain::values::{
     ids::{AppId, AppName},
     time::Timestamp,
 };
@@ -17,6 +16,7 @@ use uuid::Uuid;
 
 use crate::{
     Store, StoreError,
+    app_key::KeyHash,
     audit::{Action, Author, Entry},
     models::app::{ActiveModel, Column, Entity, Model},
 };

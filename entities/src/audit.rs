@@ -1,6 +1,6 @@
 //! Who changed what, and when. An entry commits with its change, and holds no secret and no customer's data.
 
-use domain::time::Timestamp;
+use domain::values::time::Timestamp;
 use sea_orm::{
     ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
     sea_query::OnConflict,

@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
-use domain::ids::{AccountId, AppId, SubjectRef};
+use domain::values::ids::{AccountId, AppId, SubjectRef};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 use serde_json::json;
 use tokio::time::sleep;
@@ -26,7 +26,7 @@ use crate::{
 const BATCH: u64 = 250;
 /// A waiting SQLite writer in another process sleeps between its tries, and has to find the lock free on one of them.
 const MIN_REST: Duration = Duration::from_millis(10);
-/// A batch can lose a deadlock to a run that is just ending.
+/// A batch can lose a deadlock to a run that is just finished.
 const TRIES: u32 = 3;
 
 #[derive(Clone, Debug)]
@@ -126,7 +126,7 @@ async fn delete_runs(
 async fn persistently<T>(work: impl AsyncFn() -> Result<T, StoreError>) -> Result<T, StoreError> {
     for _ in 1..TRIES {
         match work().await {
-            Err(error) if error.may_pass() => sleep(MIN_REST * 10).await,
+            Err(error) if error.is_transient() => sleep(MIN_REST * 10).await,
             result => return result,
         }
     }

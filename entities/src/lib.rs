@@ -4,6 +4,7 @@
 //! after the store's patience.
 
 pub mod admins;
+pub mod app_key;
 pub mod apps;
 pub mod audit;
 pub mod erasure;

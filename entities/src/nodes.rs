@@ -12,8 +12,8 @@ use std::{
 
 use chrono::{DateTime, Utc};
 use domain::{
-    ids::NodeId,
-    liveness::{Sighting, Survey},
+    liveness::{PeerStatus, Survey},
+    values::ids::NodeId,
 };
 use sea_orm::{ConnectionTrait, DbErr, QueryResult};
 use uuid::Uuid;
@@ -47,7 +47,7 @@ pub struct Presence {
 
 pub enum Peers {
     /// This node has the database to itself, so these are dead.
-    Predecessors(Vec<Sighting>),
+    Predecessors(Vec<PeerStatus>),
     Watched(Survey),
 }
 
@@ -93,7 +93,7 @@ impl Presence {
         self.store.write(async |db| Ok(db.execute_raw(upsert).await.map(drop)?)).await
     }
 
-    async fn sightings(&self, sql: &str) -> Result<Vec<Sighting>, StoreError> {
+    async fn sightings(&self, sql: &str) -> Result<Vec<PeerStatus>, StoreError> {
         let select = self.store.sql(sql, [self.node.0.into()]);
         self.store
             .read(async |db| {
@@ -103,8 +103,8 @@ impl Presence {
     }
 }
 
-fn sighting(row: &QueryResult) -> Result<Sighting, DbErr> {
-    Ok(Sighting {
+fn sighting(row: &QueryResult) -> Result<PeerStatus, DbErr> {
+    Ok(PeerStatus {
         node: NodeId(row.try_get_by_index(0)?),
         heartbeat: row.try_get_by_index::<Option<DateTime<Utc>>>(1)?.map(Into::into),
         holds_lock: row.try_get_by_index(2)?,

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use domain::{
     ai::{AiProfile, ProfileDraft, ProfileSpec},
-    endpoint::Environment,
-    time::Timestamp,
+    values::{endpoint::Environment, time::Timestamp},
 };
 use sea_orm::{
     ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend,

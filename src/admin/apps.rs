@@ -6,10 +6,14 @@ use actix_web::{
 };
 use actors::Node;
 use askama::Template;
-use domain::ids::AppId;
+use domain::values::ids::AppId;
 use entities::{
-    apps::{self, App, Change, ChangeError},
-    events::{self, Backlog},
+    apps::{
+        App, Change, ChangeError, {self},
+    },
+    events::{
+        Backlog, {self},
+    },
 };
 use serde::Deserialize;
 

@@ -5,7 +5,7 @@ use actix_web::{
     cookie::{Cookie, SameSite, time::Duration},
 };
 use actors::Node;
-use domain::{admin::Token, endpoint::Environment};
+use domain::{admin::Token, values::endpoint::Environment};
 
 use super::fault::Fault;
 

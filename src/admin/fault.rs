@@ -67,7 +67,7 @@ impl Fault {
 
 impl From<StoreError> for Fault {
     fn from(error: StoreError) -> Self {
-        if !error.may_pass() {
+        if !error.is_transient() {
             return Self::internal(error);
         }
         warn!(%error, "cannot serve an admin page");

@@ -7,7 +7,9 @@ use actix_web::{
     error::InternalError,
     http::{
         ConnectionType, Method,
-        header::{self, HeaderName, HeaderValue},
+        header::{
+            HeaderName, HeaderValue, {self},
+        },
     },
     middleware::Next,
 };

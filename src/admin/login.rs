@@ -13,15 +13,20 @@ use domain::admin::{Counter, DevicePass, Password, Token, Username};
 use entities::{
     Store,
     admins::{
-        self, attempts,
-        sessions::{self, Login, Opening},
+        attempts,
+        sessions::{
+            Login, Opening, {self},
+        },
+        {self},
     },
 };
 use tracing::{info, warn};
 
 use super::{
     HOME, LOGIN,
-    cookies::{self, AdminCookie},
+    cookies::{
+        AdminCookie, {self},
+    },
     fault::Fault,
     form::Form,
     page,

@@ -19,7 +19,9 @@ use actix_web::{
     HttpResponse, Route,
     dev::HttpServiceFactory,
     middleware::from_fn,
-    web::{self, Data, PathConfig, QueryConfig, get, post},
+    web::{
+        Data, PathConfig, QueryConfig, get, post, {self},
+    },
 };
 
 use self::{fault::Fault, passwords::Checker};

@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use csv::{ReaderBuilder, StringRecord};
 use domain::{
     backtest::{Backtest, Columns, Plan, Report},
-    text::is_blank,
+    values::text::is_blank,
 };
 
 use super::tidy::Tidy;

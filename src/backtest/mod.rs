@@ -16,8 +16,8 @@ use chrono::Utc;
 use clap::Args;
 use domain::{
     backtest::{OutcomeColumn, Plan, Report},
-    moment::Moment,
-    request::ScoringConfig,
+    rules::ScoringConfig,
+    values::moment::Moment,
 };
 use encoding_rs::Encoding;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};

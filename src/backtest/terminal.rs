@@ -4,7 +4,9 @@ use comfy_table::{CellAlignment, Table, presets};
 use console::style;
 use domain::backtest::Report;
 
-use super::tables::{self, AUC_LEGEND, BAND_HEADER, BAND_LEGEND, RULE_HEADER, RULE_LEGEND};
+use super::tables::{
+    AUC_LEGEND, BAND_HEADER, BAND_LEGEND, RULE_HEADER, RULE_LEGEND, {self},
+};
 use crate::cli::output::plain;
 
 const BAR_WIDTH: f64 = 30.0;

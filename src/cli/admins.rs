@@ -1,11 +1,15 @@
 //! Commands for the people who may use the admin pages.
 
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 
 use anyhow::{Context as _, bail, ensure};
 use clap::{Args, Subcommand};
 use domain::admin::{Password, PasswordHash, Username};
-use entities::admins::{self, AdminError};
+use entities::admins::{
+    AdminError, {self},
+};
 use serde::Serialize;
 
 use super::context::Context;

@@ -2,11 +2,13 @@
 
 use anyhow::anyhow;
 use clap::{ArgAction, Subcommand};
-use domain::{
+use domain::values::ids::{AppId, AppName};
+use entities::{
     app_key::AppKey,
-    ids::{AppId, AppName},
+    apps::{
+        App, Change, {self},
+    },
 };
-use entities::apps::{self, App, Change};
 use serde::Serialize;
 
 use super::{

@@ -4,10 +4,12 @@ use std::env;
 
 use anyhow::bail;
 use config::{Settings, Sources};
-use domain::ids::AppId;
+use domain::values::ids::AppId;
 use entities::{
     Purpose, Store,
-    apps::{self, App, ChangeError},
+    apps::{
+        App, ChangeError, {self},
+    },
     audit::Author,
 };
 

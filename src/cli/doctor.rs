@@ -3,13 +3,17 @@
 use anyhow::ensure;
 use config::{Settings, Sources};
 use domain::{
-    ai::{self, Provider, VKey},
-    ids::AppId,
+    ai::{
+        ProviderTarget, VKey, {self},
+    },
+    values::ids::AppId,
     webhook::Protocol,
 };
 use entities::{
     ConnectError, Purpose, Store, StoreError, apps,
-    events::{self, LaneKey},
+    events::{
+        LaneKey, {self},
+    },
     profiles,
 };
 use serde::Serialize;
@@ -153,15 +157,15 @@ impl Report {
 
         let route = ai::route(Some(active.profile.into()), VKey::from_header(b"any"), &settings.providers);
         let (status, detail) = match (route, &spec.provider) {
-            (Err(_), Provider::AiHub) => {
+            (Err(_), ProviderTarget::AiHub) => {
                 (Status::Failed, "AIHub has no URL. Set AI_PLATFORM_AIHUB_URL".into())
             }
-            (Err(_), Provider::OpenAiCompatible(url)) => (
+            (Err(_), ProviderTarget::OpenAiCompatible(url)) => (
                 Status::Failed,
                 format!("{url} is not called in production. Activate a profile with an https URL"),
             ),
-            (Ok(_), Provider::AiHub) => (Status::Ok, "each request brings its own V-Key".into()),
-            (Ok(route), Provider::OpenAiCompatible(url)) => match route.expose_bearer() {
+            (Ok(_), ProviderTarget::AiHub) => (Status::Ok, "each request brings its own V-Key".into()),
+            (Ok(route), ProviderTarget::OpenAiCompatible(url)) => match route.expose_bearer() {
                 Some(_) => (Status::Ok, format!("a key is set for {url}")),
                 None => (
                     Status::Warning,

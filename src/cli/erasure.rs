@@ -1,13 +1,19 @@
 //! Commands that delete runs.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use anyhow::{Context as _, ensure};
 use clap::{Args, Subcommand};
-use domain::ids::{AccountId, AppId, SubjectRef};
+use domain::values::ids::{AccountId, AppId, SubjectRef};
 use entities::{
-    apps::{self, Change},
-    erasure::{self, Scope},
+    apps::{
+        Change, {self},
+    },
+    erasure::{
+        Scope, {self},
+    },
 };
 use serde_json::json;
 

@@ -2,21 +2,26 @@
 
 mod admins;
 mod apps;
+mod backup;
 pub mod context;
 mod doctor;
 mod erasure;
+mod export;
 mod manual;
 mod notifications;
 pub mod output;
 pub mod profiles;
 mod rehearse;
 pub mod result_view;
-mod score;
+pub mod score;
+mod usage;
 
 use std::{
     error::Error,
     fmt::Display,
-    io::{self, Write},
+    io::{
+        Write, {self},
+    },
     path::PathBuf,
     process::ExitCode,
     str::FromStr,
@@ -80,16 +85,20 @@ enum Command {
     Erasure(erasure::Command),
     #[command(flatten)]
     Admins(admins::Command),
-    /// Score requests from a file, with no database and no AI
-    Score(score::Score),
+    #[command(flatten)]
+    Usage(usage::Command),
+    #[command(flatten)]
+    Export(export::Command),
+    #[command(flatten)]
+    Backup(backup::Command),
+    #[command(flatten)]
+    Analysis(crate::analysis::Command),
     /// Receive webhooks of both protocols, verify them and print each decision
     Listen(crate::listen::command::Args),
     /// Write the contract packs: OpenAPI, schemas, fixtures and signature vectors
     GenerateContracts(crate::contracts::Args),
     #[command(flatten)]
     Manual(manual::Command),
-    /// Measure a rule set against a CSV export of leads whose outcome is known
-    Backtest(crate::backtest::Backtest),
 }
 
 /// What a shell reports for any other tool before `| head`.
@@ -125,11 +134,13 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Notifications(command) => notifications::run(command, &context().await?).await,
         Command::Erasure(command) => erasure::run(command, &context().await?).await,
         Command::Admins(command) => admins::run(command, &context().await?).await,
-        Command::Score(command) => command.run(output),
+        Command::Usage(command) => usage::run(command, &context().await?).await,
+        Command::Export(command) => export::run(command, &context().await?).await,
+        Command::Backup(command) => backup::run(command, &context().await?).await,
+        Command::Analysis(command) => command.run(output),
         Command::Listen(args) => crate::listen::command::run(args, output).await,
         Command::GenerateContracts(args) => crate::contracts::run(args),
         Command::Manual(command) => manual::run(command),
-        Command::Backtest(command) => command.run(output),
     }
 }
 
@@ -143,7 +154,7 @@ async fn migrate(context: &Context) -> anyhow::Result<()> {
 }
 
 /// Parses an enum by its names, and lists them in the help and the completions.
-fn one_of<T>() -> impl TypedValueParser<Value = T>
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: IntoEnumIterator + Display + FromStr<Err: Error + Send + Sync> + Clone + Send + Sync + 'static,
 {

@@ -1,14 +1,18 @@
 //! Commands for the outbox: what was sent, what is dead, and sending it again.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{
+    BufWriter, Write, {self},
+};
 
 use anyhow::{Context as _, ensure};
 use clap::{ArgGroup, Subcommand, value_parser};
 use domain::{
-    ids::{AppId, EventId},
+    values::ids::{AppId, EventId},
     webhook::EventState,
 };
-use entities::events::{self, EventFilter, LoggedAttempt, Notification, NotificationDetail};
+use entities::events::{
+    EventDetail, EventFilter, EventSummary, LoggedAttempt, {self},
+};
 use serde_json::json;
 
 use super::{
@@ -108,7 +112,7 @@ async fn list_as_table(context: &Context, filter: EventFilter, limit: u64) -> an
     let mut page = events::list(&context.store, filter, limit + 1).await?;
     let has_more = page.len() as u64 > limit && page.pop().is_some();
     let Some(last) = page.last() else { return Ok(print("There is no such event.")?) };
-    let row = |it: &Notification| {
+    let row = |it: &EventSummary| {
         let [event, run, app] = [it.event_id.0, it.run_id.0, it.app_id.0].map(|id| id.to_string());
         [event, run, app, it.state.to_string(), it.attempts.to_string(), or_dash(it.last_error.as_ref())]
     };
@@ -119,7 +123,7 @@ async fn list_as_table(context: &Context, filter: EventFilter, limit: u64) -> an
     Ok(())
 }
 
-fn describe(NotificationDetail { notification: event, attempt_log }: &NotificationDetail) -> String {
+fn describe(EventDetail { notification: event, attempt_log }: &EventDetail) -> String {
     let facts = [
         ("event_id", event.event_id.to_string()),
         ("run_id", event.run_id.to_string()),

@@ -1,6 +1,8 @@
 //! How commands print: JSON for programs, tables and plain lines for people.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use comfy_table::{Table, presets};
 use serde::Serialize;

@@ -6,10 +6,11 @@ use anyhow::{Context as _, anyhow};
 use clap::{Args, Subcommand};
 use domain::{
     ai::{GenerationOptions, OutputMode, ProfileDraft, ProfileSpec, ProviderKind, TokenLimitField},
-    endpoint::Environment,
-    time::Timestamp,
+    values::{endpoint::Environment, time::Timestamp},
 };
-use entities::profiles::{self, StoredProfile};
+use entities::profiles::{
+    StoredProfile, {self},
+};
 use serde::Serialize;
 use serde_json::json;
 

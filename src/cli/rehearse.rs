@@ -2,21 +2,25 @@
 
 use std::{sync::Arc, time::Instant};
 
-use actors::Rehearsal;
+use actors::DryRun;
 use anyhow::{Context as _, anyhow, bail};
 use clap::Args;
 use domain::{
-    ai::{self, AiErrorCode, AiProfile, VKey},
+    ai::{
+        AiErrorCode, AiProfile, VKey, {self},
+    },
     request::ScoringRequest,
-    result::RunResult,
-    run::Outcome,
-    samples::{SAMPLES, Sample},
+    run::{Outcome, result::RunResult},
 };
 use entities::profiles;
 use serde::Serialize;
 
 use super::{context::Context, output, result_view};
-use crate::{input, serve::logging};
+use crate::{
+    input,
+    samples::{SAMPLES, Sample},
+    serve::logging,
+};
 
 #[derive(Args)]
 pub struct Rehearse {
@@ -49,12 +53,12 @@ impl Rehearse {
             Err(AiErrorCode::AiVkeyMissing) => input::secret("V-Key: ").context("cannot read the V-Key")?,
             Err(code) => bail!("{code}. {}", code.hint()),
         };
-        let rehearsal = Rehearsal::standalone(&context.settings)?;
+        let dry_run = DryRun::standalone(&context.settings)?;
         let mut report = Report { version: profile.version, samples: Vec::new() };
         // One at a time: a local server with one slot would make the others time out.
         for sample in SAMPLES {
             let trial =
-                Trial::of(sample, &rehearsal, profile.clone(), VKey::from_header(vkey.as_bytes())).await?;
+                Trial::of(sample, &dry_run, profile.clone(), VKey::from_header(vkey.as_bytes())).await?;
             if trial.result.ai_error_code == Some(AiErrorCode::AiVkeyMissing) {
                 bail!(
                     "ai_vkey_missing. aihub needs a V-Key: type it at the prompt, or pipe it to standard input"
@@ -88,14 +92,14 @@ impl Rehearse {
 impl Trial {
     async fn of(
         &Sample { name, title, json }: &Sample,
-        rehearsal: &Rehearsal,
+        dry_run: &DryRun,
         profile: Arc<AiProfile>,
         vkey: Option<VKey>,
     ) -> anyhow::Result<Self> {
         let request =
             ScoringRequest::parse(json.as_bytes()).map_err(|faults| anyhow!(input::list_faults(&faults)))?;
         let started = Instant::now();
-        let result = match rehearsal.score(request, profile, vkey).await {
+        let result = match dry_run.score(request, profile, vkey).await {
             Outcome::Completed(result) => result,
             Outcome::Failed(code) => bail!("the sample {name} ended as {code}. RUST_LOG=error shows where"),
         };

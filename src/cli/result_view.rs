@@ -1,6 +1,6 @@
 //! A result and its reasons, for people.
 
-use domain::result::{RuleOutcome, RunResult};
+use domain::{rules::RuleOutcome, run::result::RunResult};
 
 use super::output::plain;
 

@@ -6,10 +6,9 @@ use anyhow::{Context, anyhow, ensure};
 use clap::Args;
 use domain::{
     ai::{AiErrorCode, AiFailure},
-    blend,
     request::ScoringRequest,
-    result::RunResult,
     rules,
+    run::{blend, result::RunResult},
 };
 use serde_json::{Deserializer, value::RawValue};
 

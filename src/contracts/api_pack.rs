@@ -3,12 +3,10 @@
 use anyhow::{Context, anyhow};
 use domain::{
     inbox,
-    preview::preview,
     problem::{ErrorCode, Problem},
-    request::ScoringRequest,
-    result::ScoringMode,
-    run::{FailureCode, ListedRun, RunPage, RunStatus},
-    webhook::{EventFormat, Protocol, body::Notification},
+    request::{ScoringRequest, preview::preview},
+    run::{FailureCode, ListedRun, RunPage, RunStatus, result::ScoringMode},
+    webhook::{Protocol, body::Notification},
 };
 use serde::Serialize;
 use serde_json::json;
@@ -35,7 +33,7 @@ pub fn build() -> anyhow::Result<Pack> {
         ("notifications/completed", Example::completed(ScoringMode::Hybrid)?),
         ("notifications/failed", Example::failed(FailureCode::WorkerInterrupted)?),
     ];
-    vectors::add_events(&mut pack, NOTIFICATION, EventFormat::Notification, &events)?;
+    vectors::add_events(&mut pack, NOTIFICATION, Protocol::Notification.into(), &events)?;
 
     pack.finish(json!({
         "pack": "lead-scoring",

@@ -4,14 +4,14 @@ use anyhow::anyhow;
 use chrono::TimeDelta;
 use domain::{
     ai::{AiErrorCode, AiFailure, Assessment, Evidence, PROMPT_VERSION, Signal, Usage},
-    blend,
-    ids::{AppId, EventId, RunId},
     request::ScoringRequest,
-    result::ScoringMode,
     rules,
-    run::{FailureCode, Outcome, RunDetail, RunIdentity, RunStatus},
-    score::Score,
-    time::Timestamp,
+    run::{FailureCode, Outcome, RunDetail, RunIdentity, RunStatus, blend, result::ScoringMode},
+    values::{
+        ids::{AppId, EventId, RunId},
+        score::Score,
+        time::Timestamp,
+    },
     webhook::{EventFormat, event_body},
 };
 use serde_json::{Value, json};

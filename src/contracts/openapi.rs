@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use domain::{
     listing::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE},
-    preview::Preview,
     problem::{ErrorCode, ErrorCode::*, Problem},
+    request::preview::Preview,
     run::{RunDetail, RunPage, RunSummary},
     verify::{MAX_BODY_BYTES as MAX_EVENT_BYTES, TOLERANCE},
     webhook::{ATTEMPTS, body::Notification, signature::notification},
@@ -15,7 +15,9 @@ use serde_json::{Value, json};
 use super::{
     example,
     pack::{component, schema_settings},
-    request_schema::{self, text_id},
+    request_schema::{
+        text_id, {self},
+    },
 };
 
 /// The version of the pack, which is not that of the program or of the routes' prefix.

@@ -3,8 +3,9 @@
 //! They accept all that the parser accepts. What JSON Schema cannot say, the descriptions do.
 
 use domain::{
+    lead::Sender,
     request::*,
-    rules::{Activity, Field, Operator},
+    rules::{Activity, Field, Operator, ThousandsSeparator},
 };
 use serde_json::{Value, json};
 use strum::VariantNames;

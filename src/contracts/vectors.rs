@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use domain::{
-    endpoint::{Endpoint, Environment::Development},
-    webhook::{Dialect, EventFormat, Mapping, SigningSecret, TEST_ONLY_PREFIX},
+    values::endpoint::{Endpoint, Environment::Development},
+    webhook::{EventFormat, Mapping, Protocol, SigningSecret, TEST_ONLY_PREFIX, TerminalEventOptions},
 };
 use serde::Serialize;
 use serde_json::json;
@@ -46,19 +46,19 @@ pub fn add_events(
             vectors.push(Vector {
                 fixture: fixture.clone(),
                 secret,
-                key_id: (format != EventFormat::Notification).then_some(key_id),
+                key_id: (format.protocol == Protocol::TerminalEvent).then_some(key_id),
                 signed_at: now.timestamp(),
                 headers: mapping.signed_headers(example.event_id, body.as_bytes(), now).into_iter().collect(),
                 body: body.clone(),
             });
         }
     }
-    let signed = match format {
-        EventFormat::Notification => "<timestamp>.<raw body>",
-        EventFormat::TerminalEvent(_) => "<event_id>.<timestamp>.<raw body>",
+    let signed = match format.protocol {
+        Protocol::Notification => "<timestamp>.<raw body>",
+        Protocol::TerminalEvent => "<event_id>.<timestamp>.<raw body>",
     };
     let file = json!({
-        "protocol": format.protocol(),
+        "protocol": format.protocol,
         "algorithm": "HMAC-SHA256",
         "signed_text": signed,
         "test_only": true,
@@ -72,9 +72,11 @@ fn mapping(format: EventFormat, key_id: &str, secret: &str) -> anyhow::Result<Ma
     Ok(Mapping {
         url: Endpoint::parse("https://example.com", Development)?,
         secret: SigningSecret::new(secret.into(), Development)?,
-        dialect: match format {
-            EventFormat::Notification => Dialect::Notification,
-            EventFormat::TerminalEvent(review) => Dialect::TerminalEvent { key_id: key_id.parse()?, review },
+        terminal_event: match format.protocol {
+            Protocol::Notification => None,
+            Protocol::TerminalEvent => {
+                Some(TerminalEventOptions { key_id: key_id.parse()?, review: format.review })
+            }
         },
     })
 }

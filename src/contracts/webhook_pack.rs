@@ -1,9 +1,10 @@
 //! `lead-scoring-webhook/v1`: the `terminal-event` protocol.
 
 use domain::{
-    inbox::{self, ErrorReply, Refusal},
-    result::ScoringMode,
-    run::FailureCode,
+    inbox::{
+        ErrorReply, Refusal, {self},
+    },
+    run::{FailureCode, result::ScoringMode},
     webhook::{
         Acknowledgement, EventFormat, Protocol, Receipt, ReviewPolicy,
         body::{EventType, EventVersion, TerminalEvent},
@@ -24,7 +25,10 @@ pub fn build() -> anyhow::Result<Pack> {
     pack.add_schema::<Receipt>(RECEIPT)?;
     pack.add_schema::<ErrorReply>(REFUSAL)?;
 
-    let format = EventFormat::TerminalEvent(ReviewPolicy { degraded: true, confidence_below: None });
+    let format = EventFormat {
+        protocol: Protocol::TerminalEvent,
+        review: ReviewPolicy { degraded: true, confidence_below: None },
+    };
     let events = [
         ("completed", Example::completed(ScoringMode::Hybrid)?),
         ("review_required", Example::completed(ScoringMode::RulesOnlyFallback)?),

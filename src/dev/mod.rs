@@ -10,8 +10,10 @@ use clap::Args;
 use config::{Settings, Sources};
 use domain::{
     ai::{GenerationOptions, ProfileDraft, ProfileSpec, ProfileTimeout, ProviderKind},
-    endpoint::Environment,
-    inbox::{self, Inbox},
+    inbox::{
+        Inbox, {self},
+    },
+    values::endpoint::Environment,
     verify::Key,
     webhook::Protocol,
 };

@@ -2,15 +2,22 @@
 
 use std::{
     fs,
-    path::{self, Path, PathBuf},
+    path::{
+        Path, PathBuf, {self},
+    },
 };
 
 use anyhow::Context as _;
-use domain::{admin::Password, ai::ProfileSpec, app_key::AppKey, ids::AppId};
+use domain::{admin::Password, ai::ProfileSpec, values::ids::AppId};
 use entities::{
     Purpose, Store,
-    admins::{self, AdminError},
-    apps::{self, Change},
+    admins::{
+        AdminError, {self},
+    },
+    app_key::AppKey,
+    apps::{
+        Change, {self},
+    },
     audit::Author,
     profiles, schema,
 };

@@ -5,12 +5,11 @@ use std::{net::SocketAddr, path::Path};
 use anyhow::{Context as _, bail, ensure};
 use domain::{
     admin::Password,
-    app_key::AppKey,
-    ids::RunId,
     inbox::{Decision, EventRef},
     run::{RunDetail, RunSummary},
-    samples::{SAMPLES, Sample},
+    values::ids::RunId,
 };
+use entities::app_key::AppKey;
 use reqwest::{Client, RequestBuilder};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -19,7 +18,10 @@ use tracing::error;
 use uuid::Uuid;
 
 use super::sandbox::{ADMIN_NAME, Sandbox};
-use crate::cli::{output::Output, result_view::describe};
+use crate::{
+    cli::{output::Output, result_view::describe},
+    samples::{SAMPLES, Sample},
+};
 
 pub struct Tour {
     client: Client,

@@ -5,7 +5,9 @@ use std::time::Duration;
 use actix_web::{
     HttpMessage, HttpRequest,
     http::header::ContentLength,
-    web::{self, Payload},
+    web::{
+        Payload, {self},
+    },
 };
 use actors::Reservation;
 use domain::{problem::ErrorCode, request::MAX_BODY_BYTES};

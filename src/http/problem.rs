@@ -4,7 +4,10 @@ use actix_web::{
     HttpResponse, ResponseError,
     http::{StatusCode, header},
 };
-use domain::problem::{ErrorCode, FieldError, Problem};
+use domain::{
+    problem::{ErrorCode, Problem},
+    request::FieldError,
+};
 use entities::StoreError;
 use tracing::{error, warn};
 
@@ -66,7 +69,7 @@ impl From<FieldError> for Refusal {
 
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
-        if error.may_pass() {
+        if error.is_transient() {
             warn!(%error, "cannot read runs");
             ErrorCode::StorageUnavailable.into()
         } else {

@@ -9,17 +9,17 @@ use actix_web::{
     web::{Data, Payload},
 };
 use actors::{Admit, Admitted, Caller, Node};
-use domain::{app_key::KeyHash, listing::RunQuery, problem::ErrorCode, request::ScoringRequest};
-use entities::runs;
+use domain::{listing::RunQuery, problem::ErrorCode, request::ScoringRequest};
+use entities::{app_key::KeyHash, runs};
 use tokio::time::{Instant, timeout};
 use tracing::debug;
 
 use super::{body, problem::Refusal, vkey};
 
 /// How long one request may wait for the database, over all its steps. The time its body takes does not count.
-struct Patience(Duration);
+struct Deadline(Duration);
 
-impl Patience {
+impl Deadline {
     fn new() -> Self {
         Self(Duration::from_millis(4500))
     }
@@ -38,11 +38,11 @@ impl Patience {
 async fn authenticate(
     node: &Node,
     request: &HttpRequest,
-    patience: &mut Patience,
+    deadline: &mut Deadline,
 ) -> Result<Caller, Refusal> {
     let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
     let key = header.and_then(KeyHash::from_authorization).ok_or(ErrorCode::Unauthorized)?;
-    patience.wait(node.authenticate(key)).await
+    deadline.wait(node.authenticate(key)).await
 }
 
 pub async fn create(node: Data<Node>, request: HttpRequest, payload: Payload) -> HttpResponse {
@@ -62,8 +62,8 @@ pub async fn create(node: Data<Node>, request: HttpRequest, payload: Payload) ->
 }
 
 async fn admit(node: &Node, http: &HttpRequest, payload: Payload) -> Result<Admitted, Refusal> {
-    let mut patience = Patience::new();
-    let caller = authenticate(node, http, &mut patience).await?;
+    let mut deadline = Deadline::new();
+    let caller = authenticate(node, http, &mut deadline).await?;
     let mut room = node.make_room()?;
     let body = body::read(http, payload, &mut room).await?;
     let ((request, canonical), mut room) = body::parse(body, room, |body| {
@@ -77,22 +77,22 @@ async fn admit(node: &Node, http: &HttpRequest, payload: Payload) -> Result<Admi
         return Err(ErrorCode::Overloaded.into());
     }
     let (vkey, thread) = (vkey::take(http), Arbiter::current());
-    patience.wait(node.admit(Admit { caller, request, canonical, vkey, room, thread })).await
+    deadline.wait(node.admit(Admit { caller, request, canonical, vkey, room, thread })).await
 }
 
 pub async fn show(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse, Refusal> {
-    let mut patience = Patience::new();
-    let caller = authenticate(&node, &request, &mut patience).await?;
+    let mut deadline = Deadline::new();
+    let caller = authenticate(&node, &request, &mut deadline).await?;
     let run_id = request.match_info().query("run_id").parse().map_err(|_| ErrorCode::RunNotFound)?;
-    let run = patience.wait(runs::find(node.store(), caller.app_id, run_id)).await?;
+    let run = deadline.wait(runs::find(node.store(), caller.app_id, run_id)).await?;
     Ok(HttpResponse::Ok().json(run.ok_or(ErrorCode::RunNotFound)?))
 }
 
 pub async fn list(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse, Refusal> {
-    let mut patience = Patience::new();
-    let caller = authenticate(&node, &request, &mut patience).await?;
+    let mut deadline = Deadline::new();
+    let caller = authenticate(&node, &request, &mut deadline).await?;
     let query = RunQuery::parse(request.query_string())?;
-    Ok(HttpResponse::Ok().json(patience.wait(runs::list(node.store(), caller.app_id, &query)).await?))
+    Ok(HttpResponse::Ok().json(deadline.wait(runs::list(node.store(), caller.app_id, &query)).await?))
 }
 
 pub async fn preview(
@@ -100,9 +100,9 @@ pub async fn preview(
     request: HttpRequest,
     payload: Payload,
 ) -> Result<HttpResponse, Refusal> {
-    authenticate(&node, &request, &mut Patience::new()).await?;
+    authenticate(&node, &request, &mut Deadline::new()).await?;
     let mut room = node.make_room()?;
     let body = body::read(&request, payload, &mut room).await?;
-    let (preview, _) = body::parse(body, room, |body| Ok(domain::preview::preview(body)?)).await?;
+    let (preview, _) = body::parse(body, room, |body| Ok(domain::request::preview::preview(body)?)).await?;
     Ok(HttpResponse::Ok().json(preview))
 }

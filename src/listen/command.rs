@@ -8,9 +8,13 @@ use std::{
 use anyhow::{Context, bail};
 use chrono::{DateTime, Utc};
 use domain::{
-    ids::{AccountId, AppId, EventId, RunId},
-    inbox::{self, Decision, Inbox},
-    time::Timestamp,
+    inbox::{
+        Decision, Inbox, {self},
+    },
+    values::{
+        ids::{AccountId, AppId, EventId, RunId},
+        time::Timestamp,
+    },
     verify::Key,
     webhook::{KeyId, Protocol},
 };

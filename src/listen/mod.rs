@@ -6,7 +6,9 @@ use std::{io, net::TcpListener, time::SystemTime};
 
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, dev::Server, http::StatusCode, web};
 use domain::{
-    inbox::{self, Decision, Inbox},
+    inbox::{
+        Decision, Inbox, {self},
+    },
     verify::{MAX_BODY_BYTES, Rejection},
     webhook::Protocol,
 };

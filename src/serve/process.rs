@@ -2,7 +2,7 @@
 
 use std::io;
 
-use domain::endpoint::Environment;
+use domain::values::endpoint::Environment;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 pub fn harden(environment: Environment) -> io::Result<()> {

@@ -100,7 +100,7 @@ fn the_request_schema_and_the_parser_agree() {
         rule(age("exists", json!(true))),
     ];
     let samples =
-        domain::samples::SAMPLES.iter().map(|sample| (serde_json::from_str(sample.json).unwrap(), true));
+        crate::samples::SAMPLES.iter().map(|sample| (serde_json::from_str(sample.json).unwrap(), true));
     let changed =
         |is_valid| move |(pointer, value)| (Request::rules_only().with(pointer, value).json(), is_valid);
     for (request, is_valid) in samples.chain(valid.map(changed(true))).chain(invalid.map(changed(false))) {

@@ -7,6 +7,7 @@
 mod admin;
 mod admission;
 mod ai;
+mod analysis;
 mod authentication;
 mod backtest;
 mod bad_requests;
@@ -21,6 +22,7 @@ mod dev;
 mod doctor;
 mod draining;
 mod erasure;
+mod fairness;
 mod faults;
 mod files;
 mod idempotency;
@@ -28,15 +30,22 @@ mod limits;
 mod listing;
 mod monitoring;
 mod notifications;
+mod operator;
 mod outcomes;
 mod overload;
 mod preview;
 mod probes;
+mod reading;
+#[expect(dead_code, reason = "the tests need no titles")]
+#[path = "../../src/samples/mod.rs"]
+mod samples;
 mod schema;
 mod score;
 mod secrets;
 mod signals;
 mod support;
+mod support_api;
+mod upgrade;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_leadscore");
 

@@ -4,20 +4,20 @@
 //! was lost may have happened: if the second try finds our own run id, the run is ours to schedule. If there is no
 //! answer then either, its ticket is dropped and Recovery ends it.
 
-mod desk;
+mod writer;
 
 use actix::{Actor, ArbiterHandle, Context, Handler, Message, Supervised};
-pub use desk::Desk;
 use domain::{
     ai::VKey,
     problem::Problem,
     request::{Canonical, ScoringRequest},
     run::RunSummary,
 };
+pub use writer::AdmissionWriter;
 
 use crate::{
     Caller, Reservation,
-    batcher::{Batcher, Reply},
+    batcher::{BatchResponse, Batcher},
     supervisor::long_lived,
 };
 
@@ -41,15 +41,15 @@ pub enum Admitted {
 }
 
 pub struct Admission {
-    desk: Desk,
+    writer: AdmissionWriter,
     commits: Batcher<Admit, Result<Admitted, Problem>>,
 }
 
 long_lived!(Admission, "admission");
 
 impl Admission {
-    pub fn new(desk: Desk) -> Self {
-        Self { desk, commits: Batcher::default() }
+    pub fn new(writer: AdmissionWriter) -> Self {
+        Self { writer, commits: Batcher::default() }
     }
 }
 
@@ -57,15 +57,15 @@ impl Actor for Admission {
     type Context = Context<Self>;
 
     fn started(&mut self, ctx: &mut Context<Self>) {
-        let desk = self.desk.clone();
-        self.commits = Batcher::start(ctx, async move |batch| desk.admit(batch).await);
+        let writer = self.writer.clone();
+        self.commits = Batcher::start(ctx, async move |batch| writer.admit(batch).await);
     }
 }
 
 impl Supervised for Admission {}
 
 impl Handler<Admit> for Admission {
-    type Result = Reply<Result<Admitted, Problem>>;
+    type Result = BatchResponse<Result<Admitted, Problem>>;
 
     fn handle(&mut self, message: Admit, _: &mut Context<Self>) -> Self::Result {
         self.commits.push(message)

@@ -1,8 +1,8 @@
 use actix::{Addr, Arbiter};
 use domain::{
-    ids::AppId,
     problem::ErrorCode,
     run::{FailureCode, RunStatus},
+    values::ids::AppId,
 };
 use futures_util::future::join_all;
 use kit::Request;
@@ -10,13 +10,19 @@ use kit::Request;
 use super::*;
 use crate::{
     intake::Intake,
-    testing::{Stage, parsed},
+    testing::{Fixture, parsed},
 };
 
-fn start(stage: &Stage) -> Addr<Admission> {
-    let (store, tickets, routing) = (stage.store.clone(), stage.tickets.clone(), stage.routing.clone());
-    let scheduler = stage.scheduler(stage.recorder());
-    stage.supervise(Admission::new(Desk { store, node: stage.node, tickets, routing, scheduler }))
+fn start(fixture: &Fixture) -> Addr<Admission> {
+    let (store, tickets, routing) = (fixture.store.clone(), fixture.tickets.clone(), fixture.routing.clone());
+    let scheduler = fixture.scheduler(fixture.recorder());
+    fixture.supervise(Admission::new(AdmissionWriter {
+        store,
+        node: fixture.node,
+        tickets,
+        routing,
+        scheduler,
+    }))
 }
 
 fn message(app_id: AppId, request: &Request) -> Admit {
@@ -25,12 +31,16 @@ fn message(app_id: AppId, request: &Request) -> Admit {
     Admit { caller, canonical: request.canonical(), request, vkey: None, room, thread: Arbiter::current() }
 }
 
-async fn admit(admission: &Addr<Admission>, stage: &Stage, request: &Request) -> Result<Admitted, Problem> {
-    admission.send(message(stage.app, request)).await.unwrap()
+async fn admit(
+    admission: &Addr<Admission>,
+    fixture: &Fixture,
+    request: &Request,
+) -> Result<Admitted, Problem> {
+    admission.send(message(fixture.app, request)).await.unwrap()
 }
 
-async fn admit_new(admission: &Addr<Admission>, stage: &Stage, request: &Request) -> RunSummary {
-    match admit(admission, stage, request).await {
+async fn admit_new(admission: &Addr<Admission>, fixture: &Fixture, request: &Request) -> RunSummary {
+    match admit(admission, fixture, request).await {
         Ok(Admitted::New(run)) => run,
         other => panic!("expected a new run, got {other:?}"),
     }
@@ -38,43 +48,43 @@ async fn admit_new(admission: &Addr<Admission>, stage: &Stage, request: &Request
 
 #[actix::test]
 async fn of_one_key_in_one_batch_the_first_is_new_and_the_rest_replay_or_conflict() {
-    let stage = Stage::new().await;
-    let (admission, request) = (start(&stage), Request::rules_only());
+    let fixture = Fixture::new().await;
+    let (admission, request) = (start(&fixture), Request::rules_only());
     let changed = request.clone().profile("city", "Huế");
 
     let answers =
-        join_all([&request, &request, &changed].map(|request| admit(&admission, &stage, request))).await;
+        join_all([&request, &request, &changed].map(|request| admit(&admission, &fixture, request))).await;
 
     let [Ok(Admitted::New(run)), Ok(Admitted::Replay(replay)), Err(conflict)] = &answers[..] else {
         panic!("{answers:?}")
     };
     assert_eq!(replay.run_id, run.run_id);
     assert_eq!(*conflict, Problem::about_run(ErrorCode::IdempotencyConflict, run.run_id));
-    assert_eq!(stage.finished(run.run_id).await.summary.status, RunStatus::Completed);
+    assert_eq!(fixture.finished(run.run_id).await.summary.status, RunStatus::Completed);
 }
 
 #[actix::test]
 async fn without_room_a_replay_is_answered_and_a_new_run_is_not_stored() {
-    let stage = Stage::new().await;
-    let (admission, request) = (start(&stage), Request::rules_only());
-    admit_new(&admission, &stage, &request).await;
+    let fixture = Fixture::new().await;
+    let (admission, request) = (start(&fixture), Request::rules_only());
+    admit_new(&admission, &fixture, &request).await;
 
-    stage.tickets.close();
+    fixture.tickets.close();
 
-    assert!(matches!(admit(&admission, &stage, &request).await, Ok(Admitted::Replay(_))));
-    assert_eq!(admit(&admission, &stage, &Request::rules_only()).await, Err(ErrorCode::Overloaded.into()));
-    assert_eq!(stage.database.count("runs").await, 1);
+    assert!(matches!(admit(&admission, &fixture, &request).await, Ok(Admitted::Replay(_))));
+    assert_eq!(admit(&admission, &fixture, &Request::rules_only()).await, Err(ErrorCode::Overloaded.into()));
+    assert_eq!(fixture.database.count("runs").await, 1);
 }
 
 #[actix::test]
 async fn a_row_that_the_database_refuses_fails_alone() {
-    let stage = Stage::new().await;
-    let admission = start(&stage);
-    let mut bad = message(stage.app, &Request::rules_only());
-    bad.caller.active_profile = Some(stage.profile());
+    let fixture = Fixture::new().await;
+    let admission = start(&fixture);
+    let mut bad = message(fixture.app, &Request::rules_only());
+    bad.caller.active_profile = Some(fixture.profile());
 
     let (bad, good) =
-        tokio::join!(admission.send(bad), admission.send(message(stage.app, &Request::rules_only())));
+        tokio::join!(admission.send(bad), admission.send(message(fixture.app, &Request::rules_only())));
 
     assert_eq!(bad.unwrap(), Err(ErrorCode::StorageUnavailable.into()));
     assert!(matches!(good.unwrap(), Ok(Admitted::New(_))));
@@ -82,27 +92,27 @@ async fn a_row_that_the_database_refuses_fails_alone() {
 
 #[actix::test]
 async fn a_run_that_cannot_be_scheduled_fails_and_is_answered_with_503() {
-    let stage = Stage::new().await;
+    let fixture = Fixture::new().await;
     let thread = Arbiter::new();
-    let message = Admit { thread: thread.handle(), ..message(stage.app, &Request::rules_only()) };
+    let message = Admit { thread: thread.handle(), ..message(fixture.app, &Request::rules_only()) };
     thread.stop();
     thread.join().unwrap();
 
-    let problem = start(&stage).send(message).await.unwrap().unwrap_err();
+    let problem = start(&fixture).send(message).await.unwrap().unwrap_err();
 
     assert_eq!((problem.status, problem.error_code), (503, ErrorCode::SchedulingFailed));
     assert_eq!(
-        stage.finished(problem.run_id.unwrap()).await.error,
+        fixture.finished(problem.run_id.unwrap()).await.error,
         Some(FailureCode::SchedulingFailed.into())
     );
-    assert_eq!(stage.events().await.len(), 1);
+    assert_eq!(fixture.events().await.len(), 1);
 }
 
 #[actix::test]
 async fn it_survives_a_panic() {
-    let stage = Stage::new().await;
-    let admission = start(&stage);
-    stage.crash(&admission).await;
-    let run = admit_new(&admission, &stage, &Request::rules_only()).await;
-    assert_eq!(stage.finished(run.run_id).await.summary.status, RunStatus::Completed);
+    let fixture = Fixture::new().await;
+    let admission = start(&fixture);
+    fixture.crash(&admission).await;
+    let run = admit_new(&admission, &fixture, &Request::rules_only()).await;
+    assert_eq!(fixture.finished(run.run_id).await.summary.status, RunStatus::Completed);
 }

@@ -6,13 +6,13 @@
 use std::{cell::RefCell, sync::Arc};
 
 use actix::{Actor, Context, Handler, Message, Supervised};
-use domain::{ai::AiProfile, app_key::KeyHash, ids::AppId, problem::ErrorCode};
-use entities::{Store, StoreError, apps, profiles};
+use domain::{ai::AiProfile, problem::ErrorCode, values::ids::AppId};
+use entities::{Store, StoreError, app_key::KeyHash, apps, profiles};
 use tracing::{error, warn};
 
 use crate::{
     Reservation,
-    batcher::{Batcher, Reply},
+    batcher::{BatchResponse, Batcher},
     supervisor::long_lived,
 };
 
@@ -47,9 +47,9 @@ impl Actor for Gatekeeper {
     type Context = Context<Self>;
 
     fn started(&mut self, ctx: &mut Context<Self>) {
-        let desk = Desk { store: self.store.clone(), last_profile: RefCell::default() };
+        let lookup = KeyLookup { store: self.store.clone(), last_profile: RefCell::default() };
         self.lookups = Batcher::start(ctx, async move |batch: Vec<Authenticate>| {
-            desk.look_up(&batch).await.unwrap_or_else(|error| {
+            lookup.look_up(&batch).await.unwrap_or_else(|error| {
                 warn!(%error, "cannot authenticate");
                 vec![Err(ErrorCode::StorageUnavailable); batch.len()]
             })
@@ -60,20 +60,20 @@ impl Actor for Gatekeeper {
 impl Supervised for Gatekeeper {}
 
 impl Handler<Authenticate> for Gatekeeper {
-    type Result = Reply<Result<Caller, ErrorCode>>;
+    type Result = BatchResponse<Result<Caller, ErrorCode>>;
 
     fn handle(&mut self, message: Authenticate, _: &mut Context<Self>) -> Self::Result {
         self.lookups.push(message)
     }
 }
 
-struct Desk {
+struct KeyLookup {
     store: Store,
     /// A version never changes, so it is safe to remember.
     last_profile: RefCell<Option<Arc<AiProfile>>>,
 }
 
-impl Desk {
+impl KeyLookup {
     async fn look_up(&self, batch: &[Authenticate]) -> Result<Vec<Result<Caller, ErrorCode>>, StoreError> {
         let mut keys: Vec<_> = batch.iter().map(|message| message.key).collect();
         keys.sort_unstable();
@@ -94,7 +94,7 @@ impl Desk {
     async fn profile(&self, version: i32) -> Result<Option<Arc<AiProfile>>, StoreError> {
         if self.last_profile.borrow().as_ref().is_none_or(|profile| profile.version != version) {
             let found = match profiles::find(&self.store, version).await {
-                Err(error) if !error.may_pass() => {
+                Err(error) if !error.is_transient() => {
                     error!(%error, version, "the active AI profile is broken, so runs go without. Activate another");
                     None
                 }

@@ -1,11 +1,10 @@
 use actix::Addr;
-use domain::app_key::AppKey;
-use entities::apps::Change;
+use entities::{app_key::AppKey, apps::Change};
 
 use super::*;
 use crate::{
     intake::Intake,
-    testing::{AUTHOR, Stage},
+    testing::{AUTHOR, Fixture},
 };
 
 async fn ask(gatekeeper: &Addr<Gatekeeper>, key: &AppKey) -> Result<Caller, ErrorCode> {
@@ -17,49 +16,49 @@ async fn ask(gatekeeper: &Addr<Gatekeeper>, key: &AppKey) -> Result<Caller, Erro
 
 #[actix::test]
 async fn keys_that_share_a_round_trip_get_their_own_answers() {
-    let stage = Stage::new().await;
-    let gatekeeper = stage.supervise(Gatekeeper::new(stage.store.clone()));
+    let fixture = Fixture::new().await;
+    let gatekeeper = fixture.supervise(Gatekeeper::new(fixture.store.clone()));
     let stranger = AppKey::from_random([0; 32]);
 
-    let (known, unknown) = tokio::join!(ask(&gatekeeper, &stage.key), ask(&gatekeeper, &stranger));
+    let (known, unknown) = tokio::join!(ask(&gatekeeper, &fixture.key), ask(&gatekeeper, &stranger));
 
-    assert_eq!(known.unwrap().app_id, stage.app);
+    assert_eq!(known.unwrap().app_id, fixture.app);
     assert_eq!(unknown.unwrap_err(), ErrorCode::Unauthorized);
 }
 
 #[actix::test]
 async fn each_change_counts_from_the_next_look_up() {
-    let stage = Stage::new().await;
-    let gatekeeper = stage.supervise(Gatekeeper::new(stage.store.clone()));
-    assert_eq!(ask(&gatekeeper, &stage.key).await.unwrap().active_profile, None);
+    let fixture = Fixture::new().await;
+    let gatekeeper = fixture.supervise(Gatekeeper::new(fixture.store.clone()));
+    assert_eq!(ask(&gatekeeper, &fixture.key).await.unwrap().active_profile, None);
 
     for version in [1, 2] {
-        profiles::create(&stage.store, &AUTHOR, &stage.profile().spec, true).await.unwrap();
-        assert_eq!(ask(&gatekeeper, &stage.key).await.unwrap().active_profile.unwrap().version, version);
+        profiles::create(&fixture.store, &AUTHOR, &fixture.profile().spec, true).await.unwrap();
+        assert_eq!(ask(&gatekeeper, &fixture.key).await.unwrap().active_profile.unwrap().version, version);
     }
     for (change, code) in
         [(Change::SetLeadScoring(false), ErrorCode::Forbidden), (Change::Revoke, ErrorCode::Unauthorized)]
     {
-        apps::change(&stage.store, &AUTHOR, stage.app, change).await.unwrap();
-        assert_eq!(ask(&gatekeeper, &stage.key).await.unwrap_err(), code);
+        apps::change(&fixture.store, &AUTHOR, fixture.app, change).await.unwrap();
+        assert_eq!(ask(&gatekeeper, &fixture.key).await.unwrap_err(), code);
     }
 }
 
 #[actix::test]
 async fn a_broken_profile_locks_nobody_out() {
-    let stage = Stage::new().await;
-    profiles::create(&stage.store, &AUTHOR, &stage.profile().spec, true).await.unwrap();
-    stage.database.execute("UPDATE ai_profiles SET options = 'not JSON'").await;
+    let fixture = Fixture::new().await;
+    profiles::create(&fixture.store, &AUTHOR, &fixture.profile().spec, true).await.unwrap();
+    fixture.database.execute("UPDATE ai_profiles SET options = 'not JSON'").await;
 
-    let gatekeeper = stage.supervise(Gatekeeper::new(stage.store.clone()));
+    let gatekeeper = fixture.supervise(Gatekeeper::new(fixture.store.clone()));
 
-    assert_eq!(ask(&gatekeeper, &stage.key).await.unwrap().active_profile, None);
+    assert_eq!(ask(&gatekeeper, &fixture.key).await.unwrap().active_profile, None);
 }
 
 #[actix::test]
 async fn it_survives_a_panic() {
-    let stage = Stage::new().await;
-    let gatekeeper = stage.supervise(Gatekeeper::new(stage.store.clone()));
-    stage.crash(&gatekeeper).await;
-    assert_eq!(ask(&gatekeeper, &stage.key).await.unwrap().app_id, stage.app);
+    let fixture = Fixture::new().await;
+    let gatekeeper = fixture.supervise(Gatekeeper::new(fixture.store.clone()));
+    fixture.crash(&gatekeeper).await;
+    assert_eq!(ask(&gatekeeper, &fixture.key).await.unwrap().app_id, fixture.app);
 }

@@ -7,18 +7,17 @@ use std::{fmt, time::Duration};
 
 use actix::{Addr, Recipient};
 use domain::{
-    app_key::KeyHash,
-    ids::NodeId,
     problem::{ErrorCode, Problem},
+    values::ids::NodeId,
 };
-use entities::Store;
+use entities::{Store, app_key::KeyHash};
 use futures_util::future::join_all;
 pub use start::StartError;
 use tokio::sync::watch;
 use tracing::{info, warn};
 
 use crate::{
-    Admit, Admitted, Caller, Metrics, Rehearsal, Reservation, Routing,
+    Admit, Admitted, Caller, DryRun, Metrics, Reservation, Routing,
     admission::Admission,
     gatekeeper::{Authenticate, Gatekeeper},
     intake::Intake,
@@ -48,7 +47,7 @@ pub struct Node {
     provider: Addr<Provider>,
     outbox: Addr<Outbox>,
     recovery: Addr<Recovery>,
-    everyone: Vec<Recipient<Ping>>,
+    actors: Vec<Recipient<Ping>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -78,8 +77,8 @@ impl Node {
         &self.metrics
     }
 
-    pub fn rehearsal(&self) -> Rehearsal {
-        Rehearsal { provider: self.provider.clone(), routing: self.routing.clone() }
+    pub fn dry_run(&self) -> DryRun {
+        DryRun { provider: self.provider.clone(), routing: self.routing.clone() }
     }
 
     /// Room for one more request. Its body has to be added with [`Reservation::grow`].
@@ -115,7 +114,7 @@ impl Node {
     }
 
     pub async fn is_healthy(&self) -> bool {
-        let pings = self.everyone.iter().map(|actor| actor.send(Ping).timeout(PING_TIMEOUT));
+        let pings = self.actors.iter().map(|actor| actor.send(Ping).timeout(PING_TIMEOUT));
         join_all(pings).await.iter().all(Result::is_ok)
     }
 

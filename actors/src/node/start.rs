@@ -8,13 +8,15 @@ use tokio::sync::watch;
 use super::Node;
 use crate::{
     Metrics, Routing,
-    admission::{self, Admission},
+    admission::{
+        Admission, {self},
+    },
     gatekeeper::Gatekeeper,
     intake::Intake,
     outbound::client_builder,
-    outbox::{Courier, Door, Lanes, Outbox},
+    outbox::{Courier, Lanes, Outbox, OutboxHandle},
     provider::{Provider, ProviderClient},
-    recorder::{Ledger, Recorder},
+    recorder::{Recorder, RecorderClient},
     recovery::{Recovery, Sweeper},
     retention::Retention,
     scoring::Scheduler,
@@ -54,22 +56,23 @@ impl Node {
         let lanes = Lanes::new(limits.delivery_concurrency);
         let outbox = supervise(Outbox::new(courier, id, lanes.clone()), &new_thread(), &metrics);
 
-        let door = Door { outbox: outbox.clone(), lanes: lanes.clone(), node: id };
-        let recorder = Recorder::new(store.clone(), door, metrics.clone());
+        let outbox_handle = OutboxHandle { outbox: outbox.clone(), lanes: lanes.clone(), node: id };
+        let recorder = Recorder::new(store.clone(), outbox_handle, metrics.clone());
         let recorder = supervise(recorder, &here, &metrics);
 
         let provider = Provider::new(ProviderClient::new(proxy)?, limits.ai_concurrency, metrics.clone());
         let provider = supervise(provider, &new_thread(), &metrics);
 
-        let scheduler = Scheduler { provider: provider.clone(), ledger: Ledger::kept_by(recorder.clone()) };
-        let desk = admission::Desk {
+        let scheduler =
+            Scheduler { provider: provider.clone(), recorder: RecorderClient::new(recorder.clone()) };
+        let writer = admission::AdmissionWriter {
             store: store.clone(),
             node: id,
             tickets: tickets.clone(),
             routing: routing.clone(),
             scheduler,
         };
-        let admission = supervise(Admission::new(desk), &here, &metrics);
+        let admission = supervise(Admission::new(writer), &here, &metrics);
         let gatekeeper = supervise(Gatekeeper::new(store.clone()), &here, &metrics);
 
         let (announce_recovered, recovered) = watch::channel(false);
@@ -81,7 +84,7 @@ impl Node {
         let recovery = supervise(Recovery::new(presence, sweeper, announce_recovered), &here, &metrics);
         let retention = supervise(Retention::new(store.clone(), settings.retention), &here, &metrics);
 
-        let everyone = vec![
+        let actors = vec![
             gatekeeper.clone().recipient(),
             admission.clone().recipient(),
             provider.clone().recipient(),
@@ -105,7 +108,7 @@ impl Node {
             provider,
             outbox,
             recovery,
-            everyone,
+            actors,
         })
     }
 }

@@ -1,15 +1,20 @@
-//! One attempt to deliver one event: sign, send, judge, and have it written.
+//! One attempt to deliver one event: sign, send, classify_response, and have it written.
 
 use std::time::{Duration, Instant};
 
 use actix::Addr;
 use domain::{
-    time::Timestamp,
-    webhook::{ATTEMPT_TIMEOUT, Answer, MAX_REPLY_BYTES, Mapping, NextStep, RetrySchedule, Verdict, judge},
+    values::time::Timestamp,
+    webhook::{
+        ATTEMPT_TIMEOUT, AttemptOutcome, MAX_REPLY_BYTES, Mapping, NextStep, ReceiverResponse, RetrySchedule,
+        classify_response,
+    },
 };
 use entities::{
     Store,
-    events::{self, Attempt, Claimed, Disposition},
+    events::{
+        Attempt, Claimed, Disposition, {self},
+    },
 };
 use reqwest::{
     Client,
@@ -64,17 +69,17 @@ impl Courier {
 
     async fn attempt(&self, mapping: &Mapping, event: &Claimed) -> Attempt {
         let (started_at, stopwatch) = (self.store.now(), Instant::now());
-        let (http_status, verdict) = self.send(mapping, event, started_at).await;
+        let (http_status, outcome) = self.send(mapping, event, started_at).await;
         let number = event.attempts.saturating_add(1);
         let disposition =
-            match self.schedule.next(verdict, number.unsigned_abs(), rand::random_range(-1.0..=1.0)) {
+            match self.schedule.next(outcome, number.unsigned_abs(), rand::random_range(-1.0..=1.0)) {
                 NextStep::Delivered => Disposition::Delivered,
                 NextStep::RetryIn(delay) => Disposition::DueAt((self.store.now().utc() + delay).into()),
                 NextStep::Dead => Disposition::Dead,
             };
-        let (acknowledgement, error) = match verdict {
-            Verdict::Delivered(acknowledgement) => (acknowledgement, None),
-            Verdict::Retry { error, .. } | Verdict::Refused(error) => (None, Some(error)),
+        let (acknowledgement, error) = match outcome {
+            AttemptOutcome::Delivered(acknowledgement) => (acknowledgement, None),
+            AttemptOutcome::Retry { error, .. } | AttemptOutcome::Refused(error) => (None, Some(error)),
         };
         Attempt {
             event_id: event.event_id,
@@ -90,13 +95,18 @@ impl Courier {
         }
     }
 
-    async fn send(&self, mapping: &Mapping, event: &Claimed, now: Timestamp) -> (Option<u16>, Verdict) {
+    async fn send(
+        &self,
+        mapping: &Mapping,
+        event: &Claimed,
+        now: Timestamp,
+    ) -> (Option<u16>, AttemptOutcome) {
         let mut request =
             self.client.post(mapping.url.url().clone()).header(CONTENT_TYPE, "application/json");
         for (name, value) in mapping.signed_headers(event.event_id, event.body.as_bytes(), now.utc()) {
             request = request.header(name, value);
         }
-        let judge = |answer| judge(mapping.protocol(), answer, now.utc());
+        let classify_response = |answer| classify_response(mapping.protocol(), answer, now.utc());
         match request.body(event.body.clone()).timeout(ATTEMPT_TIMEOUT).send().await {
             Ok(response) => {
                 let status = response.status().as_u16();
@@ -104,12 +114,12 @@ impl Courier {
                 let retry_after = retry_after.as_ref().and_then(|value| value.to_str().ok());
                 // The status has been given. A body that is too long or breaks off is only no acknowledgement.
                 let body = read_capped(response, MAX_REPLY_BYTES).await.ok().flatten().unwrap_or_default();
-                (Some(status), judge(Answer::Reply { status, retry_after, body: &body }))
+                (Some(status), classify_response(ReceiverResponse::Http { status, retry_after, body: &body }))
             }
-            Err(error) if error.is_timeout() => (None, judge(Answer::Timeout)),
+            Err(error) if error.is_timeout() => (None, classify_response(ReceiverResponse::Timeout)),
             Err(error) => {
                 warn!(event_id = %event.event_id, cause = %root_cause(&error), "cannot reach the receiver");
-                (None, judge(Answer::Unreachable))
+                (None, classify_response(ReceiverResponse::Unreachable))
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use domain::ids::AppId;
+use domain::values::ids::AppId;
 use entities::MAX_BATCH_ROWS;
 use parking_lot::Mutex;
 use tokio::{

@@ -2,10 +2,10 @@
 //!
 //! The backlog stays in the database. An event is leased only while it holds a place in its lane, so a hung receiver
 //! ties up its own lane and nothing else, and a mass redelivery reaches a receiver no faster than the lane allows.
-//! New events come through the [`Door`]. The poll finds retries, redeliveries and other nodes' events.
+//! New events come through the [`OutboxHandle`]. The poll finds retries, redeliveries and other nodes' events.
 
 mod courier;
-mod door;
+mod handle;
 mod lanes;
 
 use std::time::Duration;
@@ -15,22 +15,26 @@ use actix::{
 };
 pub use courier::Courier;
 use domain::{
-    ids::{AppId, NodeId},
-    time::Timestamp,
+    values::{
+        ids::{AppId, NodeId},
+        time::Timestamp,
+    },
     webhook::ATTEMPT_TIMEOUT,
 };
-pub use door::Door;
 use entities::{
     StoreError,
     audit::Author,
-    events::{self, Attempt, Claimed, LaneKey, Lease},
+    events::{
+        Attempt, Claimed, LaneKey, Lease, {self},
+    },
 };
+pub use handle::OutboxHandle;
 pub use lanes::Lanes;
 use tracing::{debug, info, warn};
 
 use self::lanes::Place;
 use crate::{
-    batcher::{Batcher, Reply, isolating_bad_rows},
+    batcher::{BatchResponse, Batcher, isolating_bad_rows},
     supervisor::long_lived,
 };
 
@@ -157,7 +161,7 @@ impl Handler<Deliver> for Outbox {
 }
 
 impl Handler<Settle> for Outbox {
-    type Result = Reply<Result<(), StoreError>>;
+    type Result = BatchResponse<Result<(), StoreError>>;
 
     fn handle(&mut self, Settle(app, attempt): Settle, ctx: &mut Context<Self>) -> Self::Result {
         self.pump(app, ctx);

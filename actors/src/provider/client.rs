@@ -3,8 +3,8 @@
 use std::{error::Error, iter, time::Duration};
 
 use domain::ai::{
-    self, AiErrorCode, AiFailure, Answer, Assessment, Brief, Evidence, MAX_REPLY_BYTES, PROMPT_VERSION,
-    Reply, Route, Usage, Verdict,
+    AiErrorCode, AiFailure, Assessment, Evidence, MAX_REPLY_BYTES, ModelAnswer, PROMPT_VERSION, PromptInput,
+    ProviderResponse, Route, ScoreAnswer, Usage, {self},
 };
 use reqwest::{
     Body, Client, RequestBuilder,
@@ -35,14 +35,14 @@ impl ProviderClient {
     }
 
     /// Takes the route, so that its key is wiped when this ends or is dropped.
-    pub async fn assess(&self, brief: &Brief, route: Route) -> Result<Assessment, AiFailure> {
+    pub async fn assess(&self, input: &PromptInput, route: Route) -> Result<Assessment, AiFailure> {
         let deadline = route.profile().spec.timeout.get();
         let http = if route.carries_vkey() { &self.unpooled } else { &self.pooled };
         let mut calls = Calls { http, route, usage: None };
-        let outcome = tokio::time::timeout(deadline, calls.both(brief)).await;
+        let outcome = tokio::time::timeout(deadline, calls.both(input)).await;
         let usage = calls.usage;
         match outcome.unwrap_or(Err(AiErrorCode::AiTimeout)) {
-            Ok((evidence, Verdict { score, confidence, reasoning })) => Ok(Assessment {
+            Ok((evidence, ScoreAnswer { score, confidence, reasoning })) => Ok(Assessment {
                 score,
                 confidence,
                 reasoning,
@@ -62,16 +62,16 @@ struct Calls<'a> {
 }
 
 impl Calls<'_> {
-    async fn both(&mut self, brief: &Brief) -> Result<(Vec<Evidence>, Verdict), AiErrorCode> {
-        let evidence = match ai::evidence_body(brief, &self.route.profile().spec) {
-            Some(body) => ai::checked_evidence(&self.call("evidence", body).await?, brief.snapshot())?,
+    async fn both(&mut self, input: &PromptInput) -> Result<(Vec<Evidence>, ScoreAnswer), AiErrorCode> {
+        let evidence = match ai::evidence_body(input, &self.route.profile().spec) {
+            Some(body) => ai::checked_evidence(&self.call("evidence", body).await?, input.snapshot())?,
             None => Vec::new(),
         };
-        let answer = self.call("score", ai::score_body(brief, &evidence, &self.route.profile().spec)).await?;
-        Ok((evidence, Verdict::read(&answer, self.route.expose_bearer())?))
+        let answer = self.call("score", ai::score_body(input, &evidence, &self.route.profile().spec)).await?;
+        Ok((evidence, ScoreAnswer::read(&answer, self.route.expose_bearer())?))
     }
 
-    async fn call(&mut self, pass: &'static str, body: String) -> Result<Answer, AiErrorCode> {
+    async fn call(&mut self, pass: &'static str, body: String) -> Result<ModelAnswer, AiErrorCode> {
         let response = self.post(body)?.send().await.map_err(|error| network_fault(pass, error))?;
         let status = response.status();
         let body = match read_capped(response, MAX_REPLY_BYTES).await {
@@ -79,7 +79,7 @@ impl Calls<'_> {
             // A refusal's status still names it where its body is lost.
             body => body.ok().flatten().unwrap_or_default(),
         };
-        let reply = Reply::read(status.as_u16(), &body);
+        let reply = ProviderResponse::read(status.as_u16(), &body);
         self.usage = Usage::sum(self.usage, reply.usage);
         reply
             .answer

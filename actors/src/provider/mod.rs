@@ -9,7 +9,7 @@ use std::{sync::Arc, time::Instant};
 
 use actix::{Actor, Context, Handler, Message, ResponseFuture, Supervised};
 pub use client::ProviderClient;
-use domain::ai::{AiFailure, Assessment, Brief, Route};
+use domain::ai::{AiFailure, Assessment, PromptInput, Route};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{Metrics, supervisor::long_lived};
@@ -27,7 +27,7 @@ pub struct Slot {
 #[derive(Message)]
 #[rtype(result = "Result<Assessment, AiFailure>")]
 pub struct Assess {
-    pub brief: Brief,
+    pub input: PromptInput,
     pub route: Route,
     pub slot: Slot,
 }
@@ -64,11 +64,11 @@ impl Handler<TakeSlot> for Provider {
 impl Handler<Assess> for Provider {
     type Result = ResponseFuture<Result<Assessment, AiFailure>>;
 
-    fn handle(&mut self, Assess { brief, route, slot }: Assess, _: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Assess { input, route, slot }: Assess, _: &mut Context<Self>) -> Self::Result {
         let (client, metrics) = (self.client.clone(), self.metrics.clone());
         Box::pin(async move {
             let started = Instant::now();
-            let answer = client.assess(&brief, route).await;
+            let answer = client.assess(&input, route).await;
             drop(slot);
             let usage = answer.as_ref().map_or_else(|failure| failure.usage, |assessment| assessment.usage);
             metrics.ai_step(started.elapsed(), usage);

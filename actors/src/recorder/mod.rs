@@ -1,27 +1,29 @@
 //! Recorder: the only writer of a run's transitions. The last one always commits together with its event.
 
-mod ledger;
+mod client;
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use actix::{Actor, Context, Handler, Message, Supervised};
+pub use client::RecorderClient;
 use domain::{
-    ids::{EventId, RunId},
     run::{Outcome, RunIdentity},
+    values::ids::{EventId, RunId},
     webhook::{EventFormat, event_body},
 };
 use entities::{
     Store, StoreError,
-    runs::{self, Ending},
+    runs::{
+        FinishedRun, {self},
+    },
 };
-pub use ledger::Ledger;
 use tracing::{info, warn};
 use uuid::Uuid;
 
 use crate::{
     Metrics,
-    batcher::{Batcher, Reply, isolating_bad_rows},
-    outbox::Door,
+    batcher::{BatchResponse, Batcher, isolating_bad_rows},
+    outbox::OutboxHandle,
     supervisor::long_lived,
     tickets::Ticket,
 };
@@ -32,6 +34,7 @@ const FINISH_PACE: Duration = Duration::from_millis(20);
 pub struct Run {
     pub identity: RunIdentity,
     pub format: EventFormat,
+    pub priority: domain::run::Priority,
     pub _ticket: Option<Ticket>,
 }
 
@@ -63,7 +66,7 @@ impl Transition {
 }
 
 pub struct Recorder {
-    desk: Desk,
+    writer: TransitionWriter,
     starts: Batcher<RunId, Recorded>,
     finishes: Batcher<Finish, Recorded>,
 }
@@ -71,9 +74,9 @@ pub struct Recorder {
 long_lived!(Recorder, "recorder");
 
 impl Recorder {
-    pub fn new(store: Store, outbox: Door, metrics: Metrics) -> Self {
+    pub fn new(store: Store, outbox: OutboxHandle, metrics: Metrics) -> Self {
         Self {
-            desk: Desk { store, outbox, metrics },
+            writer: TransitionWriter { store, outbox, metrics },
             starts: Batcher::default(),
             finishes: Batcher::default(),
         }
@@ -84,13 +87,13 @@ impl Actor for Recorder {
     type Context = Context<Self>;
 
     fn started(&mut self, ctx: &mut Context<Self>) {
-        let desk = self.desk.clone();
+        let writer = self.writer.clone();
         self.starts = Batcher::start(ctx, async move |batch: Vec<_>| {
-            isolating_bad_rows(&batch, async |runs| desk.start(runs).await).await
+            isolating_bad_rows(&batch, async |runs| writer.start(runs).await).await
         });
-        let desk = self.desk.clone();
+        let writer = self.writer.clone();
         self.finishes = Batcher::paced(ctx, FINISH_PACE, async move |batch: Vec<_>| {
-            isolating_bad_rows(&batch, async |finishes| desk.finish(finishes).await).await
+            isolating_bad_rows(&batch, async |finishes| writer.finish(finishes).await).await
         });
     }
 }
@@ -98,7 +101,7 @@ impl Actor for Recorder {
 impl Supervised for Recorder {}
 
 impl Handler<Start> for Recorder {
-    type Result = Reply<Recorded>;
+    type Result = BatchResponse<Recorded>;
 
     fn handle(&mut self, Start(run): Start, _: &mut Context<Self>) -> Self::Result {
         self.starts.push(run)
@@ -106,7 +109,7 @@ impl Handler<Start> for Recorder {
 }
 
 impl Handler<Finish> for Recorder {
-    type Result = Reply<Recorded>;
+    type Result = BatchResponse<Recorded>;
 
     fn handle(&mut self, message: Finish, _: &mut Context<Self>) -> Self::Result {
         self.finishes.push(message)
@@ -114,63 +117,64 @@ impl Handler<Finish> for Recorder {
 }
 
 #[derive(Clone)]
-struct Desk {
+struct TransitionWriter {
     store: Store,
-    outbox: Door,
+    outbox: OutboxHandle,
     metrics: Metrics,
 }
 
-impl Desk {
+impl TransitionWriter {
     async fn start(&self, batch: &[RunId]) -> Result<Vec<Transition>, StoreError> {
         let live = runs::mark_running(&self.store, batch).await?;
         Ok(batch.iter().map(|run| Transition::made_if(live.contains(run))).collect())
     }
 
     async fn finish(&self, batch: &[Finish]) -> Result<Vec<Transition>, StoreError> {
-        let mut endings: Vec<_> = batch.iter().map(|finish| self.ending(finish)).collect();
+        let mut batch_rows: Vec<_> = batch.iter().map(|finish| self.finished(finish)).collect();
         let places: Vec<_> =
-            endings.iter_mut().map(|ending| self.outbox.book(ending, self.store.now())).collect();
+            batch_rows.iter_mut().map(|finished| self.outbox.book(finished, self.store.now())).collect();
         let mut ended = self
-            .commit(&endings)
+            .commit(&batch_rows)
             .await
             .inspect_err(|error| warn!(%error, runs = batch.len(), "cannot record"))?;
-        let transition = |(ending, place): (Ending, _)| {
-            let made = ended.remove(&ending.run_id);
+        let transition = |(finished, place): (FinishedRun, _)| {
+            let made = ended.remove(&finished.run_id);
             if made {
-                self.announce(&ending);
-                self.outbox.hand_over(ending, place);
+                self.announce(&finished);
+                self.outbox.hand_over(finished, place);
             }
             Transition::made_if(made)
         };
-        Ok(endings.into_iter().zip(places).map(transition).collect())
+        Ok(batch_rows.into_iter().zip(places).map(transition).collect())
     }
 
     /// A connection that broke may have committed. Trying again at once keeps the leases that went with it.
-    async fn commit(&self, endings: &[Ending<'_>]) -> Result<HashSet<RunId>, StoreError> {
-        match runs::finish(&self.store, endings).await {
+    async fn commit(&self, batch_rows: &[FinishedRun<'_>]) -> Result<HashSet<RunId>, StoreError> {
+        match runs::finish(&self.store, batch_rows).await {
             Err(StoreError::Unavailable(_)) => {
-                runs::finish(&self.store, endings).await?;
-                runs::ended_by(&self.store, endings).await
+                runs::finish(&self.store, batch_rows).await?;
+                runs::ended_by(&self.store, batch_rows).await
             }
             result => result,
         }
     }
 
-    fn ending<'a>(&self, Finish { run, outcome }: &'a Finish) -> Ending<'a> {
+    fn finished<'a>(&self, Finish { run, outcome }: &'a Finish) -> FinishedRun<'a> {
+        let _ = run.priority;
         let (event_id, at) = (EventId(Uuid::now_v7()), self.store.now().max(run.identity.created_at));
-        Ending {
+        FinishedRun {
             run_id: run.identity.run_id,
             app_id: run.identity.app_id,
             outcome,
             at,
             event_id,
-            protocol: run.format.protocol(),
+            protocol: run.format.protocol,
             event_body: event_body(run.format, event_id, &run.identity, outcome, at),
             lease: None,
         }
     }
 
-    fn announce(&self, &Ending { run_id, app_id, outcome, .. }: &Ending) {
+    fn announce(&self, &FinishedRun { run_id, app_id, outcome, .. }: &FinishedRun) {
         self.metrics.run_ended(outcome);
         match outcome {
             Outcome::Completed(result) => match result.ai_error_code {

@@ -15,8 +15,8 @@ use actix::{
     Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, ResponseFuture, Supervised, WrapFuture,
 };
 use domain::{
-    ids::NodeId,
     liveness::{HEARTBEAT_INTERVAL, Verdicts, Watch},
+    values::ids::NodeId,
 };
 use entities::{
     StoreError,
@@ -83,14 +83,14 @@ impl Recovery {
         ctx.spawn(async move { presence.beat().await }.into_actor(self).map(|peers, this, ctx| {
             match peers {
                 Ok(peers) => this.judge(peers, ctx),
-                Err(error) => this.lose_sight(&error),
+                Err(error) => this.connection_lost(&error),
             }
             ctx.run_later(HEARTBEAT_INTERVAL, Self::beat);
         }));
     }
 
-    fn lose_sight(&mut self, error: &StoreError) {
-        self.watch.blinded(self.stopwatch.elapsed());
+    fn connection_lost(&mut self, error: &StoreError) {
+        self.watch.reset_observations(self.stopwatch.elapsed());
         if !std::mem::replace(&mut self.database_is_away, true) {
             error!(%error, "the database is away. Finished results wait in memory, so do not restart this node");
         }

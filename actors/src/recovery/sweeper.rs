@@ -1,11 +1,11 @@
-//! Ending a node's runs as `worker_interrupted`.
+//! FinishedRun a node's runs as `worker_interrupted`.
 
 use std::sync::Arc;
 
 use actix::Recipient;
 use domain::{
-    ids::{NodeId, RunId},
     run::{FailureCode, Outcome},
+    values::ids::{NodeId, RunId},
 };
 use entities::{MAX_BATCH_ROWS, Store, StoreError, nodes, runs};
 use futures_util::future::join_all;
@@ -47,13 +47,18 @@ impl Sweeper {
         let mut ended = 0;
         for orphans in orphans.chunks(MAX_BATCH_ROWS) {
             let finishes = runs::still_live(&self.store, orphans).await?.into_iter().map(|run| {
-                let run = Run { identity: run.identity, format: run.protocol.into(), _ticket: None };
+                let run = Run {
+                    identity: run.identity,
+                    format: run.protocol.into(),
+                    priority: Default::default(),
+                    _ticket: None,
+                };
                 self.recorder.send(Finish { run: Arc::new(run), outcome: outcome.clone() })
             });
             for answer in join_all(finishes).await {
                 match answer {
                     Ok(Ok(transition)) => ended += usize::from(transition == Transition::Made),
-                    Ok(Err(error)) if error.may_pass() => return Err(error),
+                    Ok(Err(error)) if error.is_transient() => return Err(error),
                     // Recorder has logged a bad row, or is restarting. The run stays live, and is found again.
                     Ok(Err(_)) | Err(_) => {}
                 }

@@ -8,11 +8,14 @@ use std::sync::Arc;
 
 use actix::{Actor, ActorContext, ActorFutureExt, Addr, AsyncContext, Context, MailboxError, WrapFuture};
 use domain::{
-    ai::{self, AiFailure, AiProfile, Assessment, Brief, Route, VKey},
-    blend,
+    ai::{
+        AiFailure, AiProfile, Assessment, PromptInput, Route, VKey, {self},
+    },
     request::ScoringRequest,
-    rules::{self, RuleReport},
-    run::{FailureCode, Outcome},
+    rules::{
+        RuleReport, {self},
+    },
+    run::{FailureCode, Outcome, blend},
 };
 use entities::StoreError;
 pub use scheduler::Scheduler;
@@ -22,7 +25,7 @@ use tracing::{debug, error};
 use crate::{
     Routing,
     provider::{Assess, Provider, TakeSlot},
-    recorder::{Ledger, Run, Transition},
+    recorder::{RecorderClient, Run, Transition},
 };
 
 /// Beyond this much memory, a request's rules may take long enough to hold up the other runs on its thread.
@@ -60,7 +63,7 @@ impl AiPlan {
 
 /// Why a run has no result.
 #[derive(Debug, thiserror::Error)]
-enum Halt {
+enum ScoringError {
     #[error("the run has ended or was erased")]
     NoLongerLive,
     #[error(transparent)]
@@ -76,7 +79,7 @@ pub struct Scoring {
     run: Arc<Run>,
     job: Option<Job>,
     provider: Addr<Provider>,
-    ledger: Ledger,
+    recorder: RecorderClient,
 }
 
 impl Actor for Scoring {
@@ -84,23 +87,23 @@ impl Actor for Scoring {
 
     fn started(&mut self, ctx: &mut Context<Self>) {
         let Some(job) = self.job.take() else { return ctx.stop() };
-        let scored = score(job, self.run.clone(), self.provider.clone(), self.ledger.clone());
+        let scored = score(job, self.run.clone(), self.provider.clone(), self.recorder.clone());
         ctx.spawn(scored.into_actor(self).map(|scored, this, ctx| this.conclude(scored, ctx)));
     }
 }
 
 impl Scoring {
-    fn conclude(&mut self, scored: Result<Outcome, Halt>, ctx: &mut Context<Self>) {
+    fn conclude(&mut self, scored: Result<Outcome, ScoringError>, ctx: &mut Context<Self>) {
         let run_id = self.run.identity.run_id;
         let outcome = match scored {
             Ok(outcome) => outcome,
-            Err(Halt::NoLongerLive) => {
+            Err(ScoringError::NoLongerLive) => {
                 debug!(%run_id, "the run is no longer live, so nothing was sent to the provider");
                 return ctx.stop();
             }
             Err(error) => {
                 error!(%run_id, %error, "cannot score");
-                let in_storage = matches!(error, Halt::Storage(_));
+                let in_storage = matches!(error, ScoringError::Storage(_));
                 Outcome::Failed(if in_storage {
                     FailureCode::StorageError
                 } else {
@@ -108,19 +111,24 @@ impl Scoring {
                 })
             }
         };
-        let recorded = self.ledger.clone().finish(self.run.clone(), outcome);
+        let recorded = self.recorder.clone().finish(self.run.clone(), outcome);
         ctx.spawn(recorded.into_actor(self).map(|(), _, ctx| ctx.stop()));
     }
 }
 
-async fn score(job: Job, run: Arc<Run>, provider: Addr<Provider>, ledger: Ledger) -> Result<Outcome, Halt> {
+async fn score(
+    job: Job,
+    run: Arc<Run>,
+    provider: Addr<Provider>,
+    recorder: RecorderClient,
+) -> Result<Outcome, ScoringError> {
     let Job { request, footprint, ai } = job;
     let weights = request.scoring_config.weights;
     let (report, request) = apply_rules(request, footprint).await?;
     let ai = match ai {
         AiPlan::NotWanted => None,
         AiPlan::Unavailable(failure) => Some(Err(failure)),
-        AiPlan::Call(route) => Some(consult(request.into(), route, &run, &provider, &ledger).await?),
+        AiPlan::Call(route) => Some(assess(request.into(), route, &run, &provider, &recorder).await?),
     };
     Ok(Outcome::Completed(blend::conclude(report, weights, ai)))
 }
@@ -133,18 +141,18 @@ async fn apply_rules(
     if footprint < HEAVY_BYTES { Ok(evaluate()) } else { spawn_blocking(evaluate).await }
 }
 
-async fn consult(
-    brief: Brief,
+async fn assess(
+    input: PromptInput,
     route: Route,
     run: &Run,
     provider: &Addr<Provider>,
-    ledger: &Ledger,
-) -> Result<Result<Assessment, AiFailure>, Halt> {
+    recorder: &RecorderClient,
+) -> Result<Result<Assessment, AiFailure>, ScoringError> {
     let slot = provider.send(TakeSlot).await?.ok_or(MailboxError::Closed)?;
     // Written only now, after the wait: a run that was erased meanwhile must not reach a provider.
-    match ledger.start(run.identity.run_id).await? {
-        Transition::Made => Ok(provider.send(Assess { brief, route, slot }).await?),
-        Transition::Lost => Err(Halt::NoLongerLive),
+    match recorder.start(run.identity.run_id).await? {
+        Transition::Made => Ok(provider.send(Assess { input, route, slot }).await?),
+        Transition::Lost => Err(ScoringError::NoLongerLive),
     }
 }
 

@@ -10,13 +10,13 @@ use tracing::error;
 use super::{Job, Scoring};
 use crate::{
     provider::Provider,
-    recorder::{Ledger, Run},
+    recorder::{RecorderClient, Run},
 };
 
 #[derive(Clone)]
 pub struct Scheduler {
     pub provider: Addr<Provider>,
-    pub ledger: Ledger,
+    pub recorder: RecorderClient,
 }
 
 /// The run's thread is gone. The run is being ended as `scheduling_failed`.
@@ -30,21 +30,21 @@ impl Scheduler {
         if thread.spawn_fn(start) {
             return Ok(());
         }
-        actix::spawn(self.ledger.clone().finish(run, Outcome::Failed(FailureCode::SchedulingFailed)));
+        actix::spawn(self.recorder.clone().finish(run, Outcome::Failed(FailureCode::SchedulingFailed)));
         Err(NotScheduled)
     }
 
     pub(super) fn actor(&self, run: Arc<Run>, job: Job) -> Scoring {
-        Scoring { run, job: Some(job), provider: self.provider.clone(), ledger: self.ledger.clone() }
+        Scoring { run, job: Some(job), provider: self.provider.clone(), recorder: self.recorder.clone() }
     }
 }
 
 impl Scoring {
     pub(super) async fn live(self, ctx: Context<Self>) {
-        let (run, ledger) = (self.run.clone(), self.ledger.clone());
+        let (run, recorder) = (self.run.clone(), self.recorder.clone());
         if AssertUnwindSafe(ctx.into_future(self)).catch_unwind().await.is_err() {
             error!(run_id = %run.identity.run_id, "scoring panicked");
-            ledger.finish(run, Outcome::Failed(FailureCode::InternalError)).await;
+            recorder.finish(run, Outcome::Failed(FailureCode::InternalError)).await;
         }
     }
 }

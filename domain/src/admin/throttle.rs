@@ -10,7 +10,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
 
 use super::{PasswordHash, Username};
-use crate::time::Timestamp;
+use crate::values::time::Timestamp;
 
 const MAX_ATTEMPTS: i32 = 5;
 /// From the first attempt. A good login ends it early.

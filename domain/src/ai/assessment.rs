@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::AiErrorCode;
-use crate::{ids::ItemId, score::Score};
+use crate::values::{ids::ItemId, score::Score};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assessment {

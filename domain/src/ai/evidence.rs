@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{AiErrorCode, Answer, Evidence, Signal, quote::Quotable};
-use crate::{ids::ItemId, request::Snapshot};
+use super::{AiErrorCode, Evidence, ModelAnswer, Signal, quote::Quotable};
+use crate::{lead::Snapshot, values::ids::ItemId};
 
 const MAX_ITEMS: usize = 10;
 const MAX_QUOTE_CHARS: usize = 300;
@@ -14,7 +14,7 @@ const MAX_QUOTE_CHARS: usize = 300;
 type Messages<'a> = HashMap<(&'a ItemId, &'a ItemId), Quotable<'a>>;
 
 /// The items that are well formed and whose quote is in the message they name.
-pub fn checked_evidence(answer: &Answer, snapshot: &Snapshot) -> Result<Vec<Evidence>, AiErrorCode> {
+pub fn checked_evidence(answer: &ModelAnswer, snapshot: &Snapshot) -> Result<Vec<Evidence>, AiErrorCode> {
     let items = answer.0["evidence"].as_array().ok_or(AiErrorCode::AiInvalidResponse)?;
     let mut messages = Messages::new();
     for conversation in &snapshot.conversations {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use strum::{Display, EnumIter, EnumString};
 
 use super::GenerationOptions;
-use crate::endpoint::{Endpoint, Environment};
+use crate::values::endpoint::{Endpoint, Environment};
 
 const MAX_MODEL_CHARS: usize = 255;
 const TIMEOUT_MILLIS: RangeInclusive<u64> = 100..=600_000;
@@ -22,20 +22,20 @@ pub struct AiProfile {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProfileSpec {
-    pub provider: Provider,
+    pub provider: ProviderTarget,
     pub model: ModelName,
     pub timeout: ProfileTimeout,
     pub options: GenerationOptions,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Provider {
+pub enum ProviderTarget {
     /// Has no URL of its own, so that no profile can send V-Keys elsewhere.
     AiHub,
     OpenAiCompatible(Endpoint),
 }
 
-impl Provider {
+impl ProviderTarget {
     pub fn kind(&self) -> ProviderKind {
         match self {
             Self::AiHub => ProviderKind::AiHub,
@@ -139,10 +139,10 @@ impl ProfileDraft {
         }
     }
 
-    fn provider(&self, environment: Environment) -> Result<Provider, ProfileError> {
+    fn provider(&self, environment: Environment) -> Result<ProviderTarget, ProfileError> {
         let field = ProfileField::Url;
         match (self.provider, self.url.as_deref().filter(|url| !url.trim().is_empty())) {
-            (ProviderKind::AiHub, None) => Ok(Provider::AiHub),
+            (ProviderKind::AiHub, None) => Ok(ProviderTarget::AiHub),
             (ProviderKind::AiHub, Some(_)) => {
                 Err(field.error("expected none: aihub is always called at AI_PLATFORM_AIHUB_URL"))
             }
@@ -154,7 +154,7 @@ impl ProfileDraft {
                 if base_url.url().path().ends_with("/chat/completions") {
                     return Err(field.error("expected the base URL, without /chat/completions"));
                 }
-                Ok(Provider::OpenAiCompatible(base_url))
+                Ok(ProviderTarget::OpenAiCompatible(base_url))
             }
         }
     }

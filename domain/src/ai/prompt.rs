@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::{Brief, Evidence, OutputMode, ProfileSpec, TokenLimitField};
-use crate::{request::Snapshot, text::is_blank};
+use super::{Evidence, OutputMode, ProfileSpec, PromptInput, TokenLimitField};
+use crate::{lead::Snapshot, values::text::is_blank};
 
 /// Recorded on each run. Raise it with any change to `prompts/` or to the data that is sent.
 pub const PROMPT_VERSION: &str = "1";
@@ -36,7 +36,7 @@ static EVIDENCE: LazyLock<Pass> = pass!("evidence");
 static SCORE: LazyLock<Pass> = pass!("score");
 
 /// `None` where there is nothing to quote.
-pub fn evidence_body(Brief { snapshot, .. }: &Brief, spec: &ProfileSpec) -> Option<String> {
+pub fn evidence_body(PromptInput { snapshot, .. }: &PromptInput, spec: &ProfileSpec) -> Option<String> {
     #[derive(Serialize)]
     struct Data<'a> {
         snapshot: &'a Snapshot,
@@ -46,7 +46,7 @@ pub fn evidence_body(Brief { snapshot, .. }: &Brief, spec: &ProfileSpec) -> Opti
 }
 
 pub fn score_body(
-    Brief { snapshot, descriptions }: &Brief,
+    PromptInput { snapshot, descriptions }: &PromptInput,
     evidence: &[Evidence],
     spec: &ProfileSpec,
 ) -> String {

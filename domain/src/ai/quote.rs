@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::fold;
+use crate::values::text::fold;
 
 /// A message, folded as rule text is and with one space between words.
 pub(super) struct Quotable<'a> {

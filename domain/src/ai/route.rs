@@ -5,8 +5,8 @@ use std::{collections::HashMap, sync::Arc};
 use secrecy::{ExposeSecret, SecretSlice, SecretString};
 use url::Url;
 
-use super::{AiErrorCode, AiProfile, Provider};
-use crate::endpoint::{Endpoint, Environment};
+use super::{AiErrorCode, AiProfile, ProviderTarget};
+use crate::values::endpoint::{Endpoint, Environment};
 
 /// The caller's own key for AIHub. It cannot be cloned, and is wiped when dropped.
 #[derive(Debug)]
@@ -53,11 +53,11 @@ pub fn route(
     let (base_url, bearer) = match &profile.spec.provider {
         // The one assumption about AIHub, whose protocol is unverified: it speaks OpenAI's format at this base
         // URL, and takes the V-Key as the bearer token.
-        Provider::AiHub => (
+        ProviderTarget::AiHub => (
             access.aihub_url.as_ref().ok_or(AiErrorCode::AiNotConfigured)?,
             Some(Bearer::Caller(vkey.ok_or(AiErrorCode::AiVkeyMissing)?)),
         ),
-        Provider::OpenAiCompatible(base_url) => {
+        ProviderTarget::OpenAiCompatible(base_url) => {
             (base_url, access.keys.get(base_url).cloned().map(Bearer::Server))
         }
     };

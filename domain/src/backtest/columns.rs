@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use crate::text;
+use crate::values::text;
 
 pub struct Columns {
     /// As written, but trimmed.

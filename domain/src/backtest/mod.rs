@@ -20,11 +20,12 @@ use self::{
     tally::{Histogram, Tally},
 };
 use crate::{
-    json::{Json, Object},
-    request::{Rule, ScoringConfig, Snapshot},
-    result::RuleOutcome,
-    rules::{Award, Field, Lead, Total},
-    text,
+    lead::Snapshot,
+    rules::{Award, Field, Lead, Rule, RuleOutcome, ScoringConfig, Total},
+    values::{
+        json::{Json, Object},
+        text,
+    },
 };
 
 /// What to measure, and as of when.

@@ -7,8 +7,8 @@ use super::{
     tally::{Tally, share},
 };
 use crate::{
-    ids::{ConfigVersion, ItemId},
-    request::Rule,
+    rules::Rule,
+    values::ids::{ConfigVersion, ItemId},
 };
 
 #[derive(Debug, Serialize)]

@@ -2,13 +2,12 @@
 
 use super::{
     Backtest, RuleTally, Warning,
-    tally::{self, Tally},
+    tally::{
+        Tally, {self},
+    },
     warning::{Concern, Rates},
 };
-use crate::{
-    request::Rule,
-    rules::{Field, Test},
-};
+use crate::rules::{Field, Rule, Test};
 
 /// Standard errors, which chance exceeds in one direction for 1 rule in 40.
 const SIGNIFICANT: f64 = 1.96;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use strum::IntoStaticStr;
 
 use super::columns::Nearest;
-use crate::ids::ItemId;
+use crate::values::ids::ItemId;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Warning {

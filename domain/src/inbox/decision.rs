@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    ids::{EventId, RunId},
+    values::ids::{EventId, RunId},
     verify::Rejection,
     webhook::{Acknowledgement, Protocol, Receipt},
 };

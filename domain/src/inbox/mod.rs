@@ -15,9 +15,13 @@ use sha2::{Digest, Sha256};
 
 pub use self::decision::{Decision, ErrorReply, EventRef, Refusal};
 use crate::{
-    ids::{AccountId, AppId, ConfigVersion, EventId, RequestId, RunId, SubjectRef},
-    time::Timestamp,
-    verify::{self, Key},
+    values::{
+        ids::{AccountId, AppId, ConfigVersion, EventId, RequestId, RunId, SubjectRef},
+        time::Timestamp,
+    },
+    verify::{
+        Key, {self},
+    },
     webhook::{
         Acknowledgement, Protocol,
         body::{Notification, TerminalEvent},

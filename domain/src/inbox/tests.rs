@@ -81,7 +81,7 @@ fn only_listed_apps_and_tenants_are_let_in() {
 
 #[test]
 fn the_largest_event_is_within_the_receivers_limit() {
-    let longest = "\u{1}".repeat(crate::ids::MAX_ID_CHARS);
+    let longest = "\u{1}".repeat(crate::values::ids::MAX_ID_CHARS);
     let run = RunIdentity {
         account_id: longest.parse().unwrap(),
         subject_ref: longest.parse().unwrap(),

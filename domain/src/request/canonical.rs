@@ -10,13 +10,18 @@ use chrono_tz::Tz;
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
-use super::{Conversation, Rule, ScoringConfig, ScoringRequest, Sender, ThousandsSeparator};
+use super::ScoringRequest;
 use crate::{
-    decimal::Decimal,
-    ids::RequestId,
-    json::{Json, Object},
-    moment::{self, Moment},
-    rules::{Comparison, Condition, Operator, Test},
+    lead::{Conversation, Sender},
+    rules::{Comparison, Condition, Operator, Rule, ScoringConfig, Test, ThousandsSeparator},
+    values::{
+        decimal::Decimal,
+        ids::RequestId,
+        json::{Json, Object},
+        moment::{
+            Moment, {self},
+        },
+    },
 };
 
 /// SHA-256 of the canonical form.

@@ -1,67 +1,71 @@
 //! Reading a condition, and checking its value against its operator.
 
-use std::ops::Bound::{self, Excluded, Included, Unbounded};
+use std::ops::Bound::{
+    Excluded, Included, Unbounded, {self},
+};
 
 use chrono_tz::Tz;
 use strum::VariantNames;
 
-use super::{MAX_CONDITION_DEPTH, node::Node};
+use super::{MAX_CONDITION_DEPTH, input::Input};
 use crate::{
-    decimal::Decimal,
-    json::Json,
-    moment::{Age, Moment},
     rules::{Activity, Comparison, Condition, Field, Operator, Pattern, Test, TextOptions},
-    text,
+    values::{
+        decimal::Decimal,
+        json::Json,
+        moment::{Age, Moment},
+        text,
+    },
 };
 
 const SIMPLE_FIELDS: [&str; 5] = ["field", "operator", "value", "ignore_accents", "whole_words"];
 
-/// `node` is an object inside `depth` levels of `all` and `any`.
-pub fn read_condition(node: &Node, depth: usize, zone: Tz) -> Option<Condition> {
-    let (all, any) = (node.field("all"), node.field("any"));
-    let is_simple = || SIMPLE_FIELDS.iter().any(|key| !node.field(key).is_absent());
+/// `input` is an object inside `depth` levels of `all` and `any`.
+pub fn read_condition(input: &Input, depth: usize, zone: Tz) -> Option<Condition> {
+    let (all, any) = (input.field("all"), input.field("any"));
+    let is_simple = || SIMPLE_FIELDS.iter().any(|key| !input.field(key).is_absent());
     match (is_simple(), !all.is_absent(), !any.is_absent()) {
-        (true, false, false) => read_comparison(node, zone).map(|it| Condition::Simple(Box::new(it))),
+        (true, false, false) => read_comparison(input, zone).map(|it| Condition::Simple(Box::new(it))),
         (false, true, false) => read_parts(&all, depth + 1, zone).map(Condition::All),
         (false, false, true) => read_parts(&any, depth + 1, zone).map(Condition::Any),
-        _ => node.refuse("expected exactly one condition: field with operator, or all, or any"),
+        _ => input.refuse("expected exactly one condition: field with operator, or all, or any"),
     }
 }
 
-fn read_parts(node: &Node, depth: usize, zone: Tz) -> Option<Vec<Condition>> {
+fn read_parts(input: &Input, depth: usize, zone: Tz) -> Option<Vec<Condition>> {
     if depth > MAX_CONDITION_DEPTH {
-        return node.refuse(format_args!("expected at most {MAX_CONDITION_DEPTH} levels of all and any"));
+        return input.refuse(format_args!("expected at most {MAX_CONDITION_DEPTH} levels of all and any"));
     }
-    if node.count() == 0 {
-        return node.refuse("expected a list of at least one condition");
+    if input.count() == 0 {
+        return input.refuse("expected a list of at least one condition");
     }
-    node.list(|part| {
+    input.list(|part| {
         part.object(&["field", "operator", "value", "ignore_accents", "whole_words", "all", "any"])?;
         read_condition(part, depth, zone)
     })
 }
 
-fn read_comparison(node: &Node, zone: Tz) -> Option<Comparison> {
-    let field = read_field(&node.field("field"));
-    let operator = read_operator(&node.field("operator"));
+fn read_comparison(input: &Input, zone: Tz) -> Option<Comparison> {
+    let field = read_field(&input.field("field"));
+    let operator = read_operator(&input.field("operator"));
     let (ignore_accents, whole_words) =
-        node.field("ignore_accents").flag().zip(node.field("whole_words").flag())?;
+        input.field("ignore_accents").flag().zip(input.field("whole_words").flag())?;
     let (operator, options) = (operator?, TextOptions { ignore_accents, whole_words });
-    let value = node.field("value");
+    let value = input.field("value");
     let test = value.require(test_for(operator, value.json, options, zone), expected_value(operator))?;
     Some(Comparison { field: field?, operator, value: value.json.clone(), options, test })
 }
 
-pub fn read_field(node: &Node) -> Option<Field> {
-    node.as_text().and_then(Field::parse).or_else(|| {
+pub fn read_field(input: &Input) -> Option<Field> {
+    input.as_text().and_then(Field::parse).or_else(|| {
         let activities = Activity::VARIANTS.join(", ");
-        node.refuse(format_args!("expected lead_profile.<path>, or activity. and one of {activities}"))
+        input.refuse(format_args!("expected lead_profile.<path>, or activity. and one of {activities}"))
     })
 }
 
-fn read_operator(node: &Node) -> Option<Operator> {
-    let operator = node.as_text().and_then(|name| name.parse().ok());
-    operator.or_else(|| node.refuse(format_args!("expected one of {}", Operator::VARIANTS.join(", "))))
+fn read_operator(input: &Input) -> Option<Operator> {
+    let operator = input.as_text().and_then(|name| name.parse().ok());
+    operator.or_else(|| input.refuse(format_args!("expected one of {}", Operator::VARIANTS.join(", "))))
 }
 
 fn expected_value(operator: Operator) -> &'static str {

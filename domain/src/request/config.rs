@@ -1,48 +1,17 @@
-//! The caller's rules, groups and weights.
+//! Parsing `scoring_config`.
 
 use std::collections::HashSet;
 
 use chrono_tz::Tz;
-use serde::Serialize;
 
 use super::{
-    Rule, Weights,
+    input::{Input, read_body},
     limits::*,
-    node::{Node, read_body},
 };
 use crate::{
-    ids::{ConfigVersion, ItemId},
-    problem::FieldError,
-    rules::{Comparison, Field},
-    text,
+    request::FieldError,
+    rules::{Comparison, Field, Group, Rule, ScoringConfig, ThousandsSeparator, Weights},
 };
-
-#[derive(Clone)]
-pub struct ScoringConfig {
-    pub version: ConfigVersion,
-    pub weights: Weights,
-    pub timezone: Tz,
-    pub thousands_separator: Option<ThousandsSeparator>,
-    // Private, because rules name their groups by position and `fields` follows from the rules.
-    rules: Vec<Rule>,
-    groups: Vec<Group>,
-    fields: Vec<Field>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum ThousandsSeparator {
-    #[serde(rename = ".")]
-    Dot,
-    #[serde(rename = ",")]
-    Comma,
-}
-
-#[derive(Clone)]
-pub struct Group {
-    pub id: ItemId,
-    pub min_points: Option<i32>,
-    pub max_points: Option<i32>,
-}
 
 impl ScoringConfig {
     /// Reads a `scoring_config` that stands alone.
@@ -50,26 +19,8 @@ impl ScoringConfig {
         read_body(json, Self::read)
     }
 
-    pub fn rules(&self) -> &[Rule] {
-        &self.rules
-    }
-
-    pub fn groups(&self) -> &[Group] {
-        &self.groups
-    }
-
-    /// Every field that a rule reads, once each and sorted.
-    pub fn fields(&self) -> &[Field] {
-        &self.fields
-    }
-
-    /// The rule descriptions that are not blank.
-    pub fn descriptions(&self) -> impl Iterator<Item = &str> {
-        self.rules.iter().filter_map(|rule| rule.description.as_deref()).filter(|it| !text::is_blank(it))
-    }
-
-    pub(super) fn read(node: &Node) -> Option<Self> {
-        node.object(&[
+    pub(super) fn read(input: &Input) -> Option<Self> {
+        input.object(&[
             "version",
             "rule_weight",
             "ai_weight",
@@ -78,12 +29,12 @@ impl ScoringConfig {
             "thousands_separator",
             "groups",
         ])?;
-        let version = node.field("version").id();
-        let weights = Weights::read(node);
-        let timezone = node.field("timezone").optional(read_timezone).flatten().unwrap_or(Tz::UTC);
-        let thousands_separator = node.field("thousands_separator").optional(read_separator);
-        let groups = node.field("groups").optional(read_groups).map(Option::unwrap_or_default);
-        let rules = read_rules(&node.field("rules"), groups.as_deref(), timezone)?;
+        let version = input.field("version").id();
+        let weights = Weights::read(input);
+        let timezone = input.field("timezone").optional(read_timezone).flatten().unwrap_or(Tz::UTC);
+        let thousands_separator = input.field("thousands_separator").optional(read_separator);
+        let groups = input.field("groups").optional(read_groups).map(Option::unwrap_or_default);
+        let rules = read_rules(&input.field("rules"), groups.as_deref(), timezone)?;
 
         let mut fields: Vec<&Field> = rules.iter().flat_map(Rule::fields).collect();
         fields.sort_unstable();
@@ -100,22 +51,22 @@ impl ScoringConfig {
     }
 }
 
-fn read_timezone(node: &Node) -> Option<Tz> {
-    let zone = node.as_text().and_then(|name| name.parse().ok());
-    node.require(zone, "expected an IANA time zone, such as Asia/Ho_Chi_Minh")
+fn read_timezone(input: &Input) -> Option<Tz> {
+    let zone = input.as_text().and_then(|name| name.parse().ok());
+    input.require(zone, "expected an IANA time zone, such as Asia/Ho_Chi_Minh")
 }
 
-fn read_separator(node: &Node) -> Option<ThousandsSeparator> {
-    match node.as_text() {
+fn read_separator(input: &Input) -> Option<ThousandsSeparator> {
+    match input.as_text() {
         Some(".") => Some(ThousandsSeparator::Dot),
         Some(",") => Some(ThousandsSeparator::Comma),
-        _ => node.refuse(r#"expected "." or ",""#),
+        _ => input.refuse(r#"expected "." or ",""#),
     }
 }
 
-fn read_groups(node: &Node) -> Option<Vec<Group>> {
+fn read_groups(input: &Input) -> Option<Vec<Group>> {
     let mut ids = HashSet::new();
-    node.list_of_at_most(MAX_GROUPS, "groups", |group| {
+    input.list_of_at_most(MAX_GROUPS, "groups", |group| {
         group.object(&["id", "min_points", "max_points"])?;
         let id = group.field("id").unique_id(&mut ids, "the groups");
         let min_points = group.field("min_points").optional(|bound| bound.integer(i32::MIN..=0));
@@ -125,13 +76,13 @@ fn read_groups(node: &Node) -> Option<Vec<Group>> {
 }
 
 /// `groups` is `None` where they have faults of their own.
-fn read_rules(node: &Node, groups: Option<&[Group]>, zone: Tz) -> Option<Vec<Rule>> {
-    let mut ids = HashSet::with_capacity(node.count().min(MAX_RULES));
-    let rules = node.list_of_at_most(MAX_RULES, "rules", |rule| Rule::read(rule, &mut ids, groups, zone))?;
+fn read_rules(input: &Input, groups: Option<&[Group]>, zone: Tz) -> Option<Vec<Rule>> {
+    let mut ids = HashSet::with_capacity(input.count().min(MAX_RULES));
+    let rules = input.list_of_at_most(MAX_RULES, "rules", |rule| Rule::read(rule, &mut ids, groups, zone))?;
 
     let comparisons = || rules.iter().flat_map(|rule| rule.condition.comparisons());
-    node.at_most(MAX_CONDITIONS, comparisons().count(), "simple conditions in all");
-    node.at_most(
+    input.at_most(MAX_CONDITIONS, comparisons().count(), "simple conditions in all");
+    input.at_most(
         MAX_LISTED_VALUES,
         comparisons().map(Comparison::listed_values).sum(),
         "listed values in all",

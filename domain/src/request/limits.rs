@@ -1,6 +1,6 @@
 //! The limits of a request. Each value is itself allowed.
 
-pub use crate::{ids::MAX_ID_CHARS, moment::MAX_CLOCK_SKEW};
+pub use crate::values::{ids::MAX_ID_CHARS, moment::MAX_CLOCK_SKEW};
 
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 

@@ -3,9 +3,11 @@
 mod canonical;
 mod condition;
 mod config;
+mod error;
 mod footprint;
+mod input;
 mod limits;
-mod node;
+pub mod preview;
 mod rule;
 mod snapshot;
 mod weights;
@@ -14,18 +16,16 @@ use std::fmt;
 
 use uuid::Uuid;
 
-use self::node::{Node, read_body};
+use self::input::{Input, read_body};
 pub use self::{
     canonical::{Canonical, Fingerprint},
-    config::{Group, ScoringConfig, ThousandsSeparator},
+    error::FieldError,
     limits::*,
-    rule::{Decay, Rule},
-    snapshot::{Conversation, Message, Sender, Snapshot},
-    weights::Weights,
 };
 use crate::{
-    ids::{AccountId, RequestId, SubjectRef},
-    problem::FieldError,
+    lead::Snapshot,
+    rules::ScoringConfig,
+    values::ids::{AccountId, RequestId, SubjectRef},
 };
 
 /// A request that has passed every check.
@@ -44,8 +44,8 @@ impl ScoringRequest {
         read_body(body, Self::read)
     }
 
-    fn read(node: &Node) -> Option<Self> {
-        node.object(&[
+    fn read(input: &Input) -> Option<Self> {
+        input.object(&[
             "request_id",
             "account_id",
             "subject_ref",
@@ -53,12 +53,12 @@ impl ScoringRequest {
             "scoring_config",
             "ai_profile",
         ])?;
-        let request_id = read_request_id(&node.field("request_id"));
-        let account_id = node.field("account_id").text_id();
-        let subject_ref = read_subject_ref(node);
-        let snapshot = Snapshot::read(&node.field("snapshot"));
-        let scoring_config = ScoringConfig::read(&node.field("scoring_config"));
-        check_ai_profile(&node.field("ai_profile"));
+        let request_id = read_request_id(&input.field("request_id"));
+        let account_id = input.field("account_id").text_id();
+        let subject_ref = read_subject_ref(input);
+        let snapshot = Snapshot::read(&input.field("snapshot"));
+        let scoring_config = ScoringConfig::read(&input.field("scoring_config"));
+        check_ai_profile(&input.field("ai_profile"));
         Some(Self {
             request_id: request_id?,
             account_id: account_id?,
@@ -91,37 +91,37 @@ impl fmt::Debug for ScoringRequest {
 
 /// Reads the body of a preview.
 pub(crate) fn parse_preview(body: &[u8]) -> Result<(Snapshot, ScoringConfig), Vec<FieldError>> {
-    read_body(body, |node| {
-        node.object(&["snapshot", "scoring_config"])?;
-        Snapshot::read(&node.field("snapshot")).zip(ScoringConfig::read(&node.field("scoring_config")))
+    read_body(body, |input| {
+        input.object(&["snapshot", "scoring_config"])?;
+        Snapshot::read(&input.field("snapshot")).zip(ScoringConfig::read(&input.field("scoring_config")))
     })
 }
 
-fn read_request_id(node: &Node) -> Option<RequestId> {
+fn read_request_id(input: &Input) -> Option<RequestId> {
     let is_canonical = |text: &&str| text.len() == 36 && !text.bytes().any(|byte| byte.is_ascii_uppercase());
-    let uuid = node.as_text().filter(is_canonical).and_then(|text| Uuid::try_parse(text).ok());
-    node.require(uuid.map(RequestId), "expected a UUID in lower case, with hyphens")
+    let uuid = input.as_text().filter(is_canonical).and_then(|text| Uuid::try_parse(text).ok());
+    input.require(uuid.map(RequestId), "expected a UUID in lower case, with hyphens")
 }
 
-fn read_subject_ref(request: &Node) -> Option<SubjectRef> {
-    let node = request.field("subject_ref");
-    let subject_ref: SubjectRef = node.text_id()?;
+fn read_subject_ref(request: &Input) -> Option<SubjectRef> {
+    let input = request.field("subject_ref");
+    let subject_ref: SubjectRef = input.text_id()?;
     match request.field("snapshot").field("lead_profile").field("ems_lead_id").as_text() {
         Some(lead_id) if lead_id != subject_ref.as_str() => {
-            node.refuse("expected the same text as snapshot.lead_profile.ems_lead_id")
+            input.refuse("expected the same text as snapshot.lead_profile.ems_lead_id")
         }
         _ => Some(subject_ref),
     }
 }
 
-fn check_ai_profile(node: &Node) {
-    match node.as_text() {
+fn check_ai_profile(input: &Input) {
+    match input.as_text() {
         Some("medium") => {}
         Some(depth @ ("light" | "heavy")) => {
-            node.report(format_args!("the {depth} profile is not supported; expected \"medium\""));
+            input.report(format_args!("the {depth} profile is not supported; expected \"medium\""));
         }
-        _ if node.is_absent() => {}
-        _ => node.report("expected \"medium\""),
+        _ if input.is_absent() => {}
+        _ => input.report("expected \"medium\""),
     }
 }
 

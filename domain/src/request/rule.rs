@@ -1,54 +1,27 @@
-//! One rule: a condition, and the points it is worth.
+//! Parsing one rule.
 
 use std::collections::HashSet;
 
 use chrono_tz::Tz;
 
 use super::{
-    Group,
     condition::{read_condition, read_field},
+    input::Input,
     limits::*,
-    node::Node,
 };
 use crate::{
-    decimal::Decimal,
-    ids::ItemId,
-    json::Json,
-    rules::{Condition, Field},
+    rules::{Decay, Group, Rule},
+    values::{ids::ItemId, json::Json},
 };
 
-#[derive(Clone)]
-pub struct Rule {
-    pub id: ItemId,
-    pub points: i32,
-    pub description: Option<String>,
-    pub condition: Condition,
-    pub decay: Option<Decay>,
-    /// A position in the config's groups.
-    pub group: Option<usize>,
-}
-
-/// Halves a rule's points each time its field grows older by the half-life.
-#[derive(Clone)]
-pub struct Decay {
-    pub field: Field,
-    pub half_life_days: Decimal,
-}
-
 impl Rule {
-    /// The fields of its condition and its decay.
-    pub fn fields(&self) -> impl Iterator<Item = &Field> {
-        let compared = self.condition.comparisons().map(|comparison| &comparison.field);
-        compared.chain(self.decay.iter().map(|decay| &decay.field))
-    }
-
     pub(super) fn read(
-        node: &Node,
+        input: &Input,
         ids: &mut HashSet<ItemId>,
         groups: Option<&[Group]>,
         zone: Tz,
     ) -> Option<Self> {
-        node.object(&[
+        input.object(&[
             "id",
             "points",
             "description",
@@ -62,12 +35,12 @@ impl Rule {
             "decay",
             "group",
         ])?;
-        let id = node.field("id").unique_id(ids, "the rules");
-        let points = node.field("points").integer(-MAX_POINTS..=MAX_POINTS);
-        let description = node.field("description").optional(read_description);
-        let condition = read_condition(node, 0, zone);
-        let decay = node.field("decay").optional(read_decay);
-        let group = node.field("group").optional(|group| read_membership(group, groups?));
+        let id = input.field("id").unique_id(ids, "the rules");
+        let points = input.field("points").integer(-MAX_POINTS..=MAX_POINTS);
+        let description = input.field("description").optional(read_description);
+        let condition = read_condition(input, 0, zone);
+        let decay = input.field("decay").optional(read_decay);
+        let group = input.field("group").optional(|group| read_membership(group, groups?));
         Some(Self {
             id: id?,
             points: points?,
@@ -79,15 +52,15 @@ impl Rule {
     }
 }
 
-fn read_description(node: &Node) -> Option<String> {
-    let description = node.text()?;
-    node.at_most(MAX_DESCRIPTION_CHARS, description.chars().count(), "characters");
+fn read_description(input: &Input) -> Option<String> {
+    let description = input.text()?;
+    input.at_most(MAX_DESCRIPTION_CHARS, description.chars().count(), "characters");
     Some(description.to_owned())
 }
 
-fn read_decay(node: &Node) -> Option<Decay> {
-    node.object(&["field", "half_life_days"])?;
-    let (field, half_life) = (node.field("field"), node.field("half_life_days"));
+fn read_decay(input: &Input) -> Option<Decay> {
+    input.object(&["field", "half_life_days"])?;
+    let (field, half_life) = (input.field("field"), input.field("half_life_days"));
     let time_field = read_field(&field).and_then(|read| {
         field.require(
             read.may_hold_a_time().then_some(read),
@@ -101,7 +74,7 @@ fn read_decay(node: &Node) -> Option<Decay> {
     Some(Decay { field: time_field?, half_life_days })
 }
 
-fn read_membership(node: &Node, groups: &[Group]) -> Option<usize> {
-    let id: ItemId = node.id()?;
-    node.require(groups.iter().position(|group| group.id == id), "expected the id of one of the groups")
+fn read_membership(input: &Input, groups: &[Group]) -> Option<usize> {
+    let id: ItemId = input.id()?;
+    input.require(groups.iter().position(|group| group.id == id), "expected the id of one of the groups")
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use strum::{EnumString, VariantNames};
 
 use super::{Field, Pattern, TextOptions};
-use crate::{
+use crate::values::{
     decimal::Decimal,
     json::Json,
     moment::{Age, Moment},

@@ -1,11 +1,15 @@
 //! One value of a field, and the ways to read it. `None` means unreadable: nothing is guessed at.
 
 use crate::{
-    decimal::{Decimal, is_digits},
-    json::Json,
-    moment::{self, Moment},
-    request::ThousandsSeparator,
-    text,
+    rules::ThousandsSeparator,
+    values::{
+        decimal::{Decimal, is_digits},
+        json::Json,
+        moment::{
+            Moment, {self},
+        },
+        text,
+    },
 };
 
 /// Never blank.

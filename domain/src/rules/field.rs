@@ -4,10 +4,8 @@ use smol_str::SmolStr;
 use strum::{EnumString, VariantNames};
 
 use crate::{
-    decimal::Decimal,
-    json::Json,
-    moment::Moment,
-    request::{Sender, Snapshot},
+    lead::{Sender, Snapshot},
+    values::{decimal::Decimal, json::Json, moment::Moment},
 };
 
 pub(super) const PROFILE_PREFIX: &str = "lead_profile.";

@@ -7,10 +7,15 @@ use super::{
     value::{Context, FieldValue},
 };
 use crate::{
-    json::Json,
-    moment::Age,
-    request::{Rule, ScoringConfig, Snapshot},
-    result::RuleOutcome::{self, Matched, NotMatched, Unreadable},
+    lead::Snapshot,
+    rules::{
+        Rule,
+        RuleOutcome::{
+            Matched, NotMatched, Unreadable, {self},
+        },
+        ScoringConfig,
+    },
+    values::{json::Json, moment::Age},
 };
 
 pub struct Lead<'a> {

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::{Field, field::PROFILE_PREFIX};
-use crate::json::{Json, Object};
+use crate::values::json::{Json, Object};
 
 /// Calls `found` with the position in `fields`, which are sorted, of each value that a path leads to.
 pub fn find_all<'a>(profile: &'a Object, fields: &[Field], found: impl FnMut(usize, &'a Json)) {

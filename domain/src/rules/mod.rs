@@ -1,27 +1,31 @@
 //! The rule engine. Runs, previews and backtests all score through it.
 
 mod condition;
+mod config;
 mod element;
 mod field;
 mod lead;
 mod lookup;
 mod pattern;
+mod result;
+mod rule;
 mod total;
 mod value;
+mod weights;
 
 pub use self::{
     condition::{Comparison, Condition, Operator, Test},
+    config::{Group, ScoringConfig, ThousandsSeparator},
     element::read_boolean,
     field::{Activity, Field},
     lead::{Award, Lead},
     pattern::{Pattern, TextOptions},
+    result::{GroupResult, RuleOutcome, RuleResult},
+    rule::{Decay, Rule},
     total::Total,
+    weights::Weights,
 };
-use crate::{
-    request::{Rule, ScoringConfig, Snapshot},
-    result::{GroupResult, RuleResult},
-    score::Score,
-};
+use crate::{lead::Snapshot, values::score::Score};
 
 /// What the rules make of a lead.
 #[derive(Clone, Debug, PartialEq, Eq)]

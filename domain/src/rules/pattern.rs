@@ -22,7 +22,7 @@ use suffix::SuffixTable;
 use unicode_normalization::char::is_combining_mark;
 
 use super::Operator;
-use crate::text;
+use crate::values::text;
 
 const START: char = 'S';
 const END: char = 'E';

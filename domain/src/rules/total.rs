@@ -1,9 +1,8 @@
 //! From the points of each rule to the rule score.
 
 use crate::{
-    request::{Group, Rule, ScoringConfig},
-    result::GroupResult,
-    score::Score,
+    rules::{Group, GroupResult, Rule, ScoringConfig},
+    values::score::Score,
 };
 
 pub struct Total<'a> {

@@ -14,15 +14,18 @@ use chrono::{DateTime, Utc};
 use super::{
     Test,
     condition::Bounds,
-    element::{self, Element},
+    element::{
+        Element, {self},
+    },
     pattern::Haystack,
 };
 use crate::{
-    decimal::Decimal,
-    json::Json,
-    moment::{Age, Moment},
-    request::ScoringConfig,
-    result::RuleOutcome,
+    rules::{RuleOutcome, ScoringConfig},
+    values::{
+        decimal::Decimal,
+        json::Json,
+        moment::{Age, Moment},
+    },
 };
 
 /// What the fields of one lead share.

@@ -4,7 +4,7 @@ use uuid::Uuid;
 
 use super::{Rejection::*, *};
 use crate::{
-    ids::EventId,
+    values::ids::EventId,
     webhook::{Mapping, Protocol},
 };
 

@@ -3,13 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::EventFormat;
+use super::{EventFormat, Protocol};
 use crate::{
-    ids::{AccountId, AppId, ConfigVersion, EventId, RequestId, RunId, SubjectRef},
-    result::{RunResult, ScoringMode},
-    run::{Outcome, RunError, RunIdentity},
-    score::Score,
-    time::Timestamp,
+    run::{
+        Outcome, RunError, RunIdentity,
+        result::{RunResult, ScoringMode},
+    },
+    values::{
+        ids::{AccountId, AppId, ConfigVersion, EventId, RequestId, RunId, SubjectRef},
+        score::Score,
+        time::Timestamp,
+    },
 };
 
 /// Says that a run has ended. The receiver fetches the run to learn more.
@@ -54,7 +58,7 @@ pub struct TerminalEvent {
     /// When the run was admitted. Of two results for a subject, the later by this time counts.
     pub run_created_at: Timestamp,
     #[serde(flatten)]
-    pub ending: Ending,
+    pub status: TerminalStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -73,7 +77,7 @@ pub enum EventVersion {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "status", rename_all = "snake_case")]
-pub enum Ending {
+pub enum TerminalStatus {
     Completed { result: Scores },
     ReviewRequired { result: Scores },
     Failed(RunError),
@@ -109,8 +113,8 @@ pub fn event_body(
     outcome: &Outcome,
     occurred_at: Timestamp,
 ) -> String {
-    let body = match format {
-        EventFormat::Notification => serde_json::to_string(&Notification {
+    let body = match format.protocol {
+        Protocol::Notification => serde_json::to_string(&Notification {
             event_id,
             app_id: run.app_id,
             account_id: run.account_id.clone(),
@@ -122,7 +126,7 @@ pub fn event_body(
             },
             occurred_at,
         }),
-        EventFormat::TerminalEvent(review) => serde_json::to_string(&TerminalEvent {
+        Protocol::TerminalEvent => serde_json::to_string(&TerminalEvent {
             event_id,
             event_type: EventType::RunTerminal,
             event_version: EventVersion::V1,
@@ -133,12 +137,12 @@ pub fn event_body(
             subject_ref: run.subject_ref.clone(),
             scoring_config_version: run.scoring_config_version.clone(),
             run_created_at: run.created_at,
-            ending: match outcome {
-                Outcome::Completed(result) if review.asks_for(result) => {
-                    Ending::ReviewRequired { result: result.into() }
+            status: match outcome {
+                Outcome::Completed(result) if format.review.asks_for(result) => {
+                    TerminalStatus::ReviewRequired { result: result.into() }
                 }
-                Outcome::Completed(result) => Ending::Completed { result: result.into() },
-                Outcome::Failed(code) => Ending::Failed((*code).into()),
+                Outcome::Completed(result) => TerminalStatus::Completed { result: result.into() },
+                Outcome::Failed(code) => TerminalStatus::Failed((*code).into()),
             },
         }),
     };
@@ -164,7 +168,8 @@ mod tests {
             "scoring_mode": "hybrid", "degraded": degraded, "ai_confidence": ai_confidence,
             "final_score": 1, "rule_score": 1, "breakdown": [], "groups": [], "evidence": [],
         }));
-        let (format, outcome) = (EventFormat::TerminalEvent(review), Outcome::Completed(result.unwrap()));
+        let (format, outcome) =
+            (EventFormat { protocol: Protocol::TerminalEvent, review }, Outcome::Completed(result.unwrap()));
         let body = event_body(format, EventId(id), &run, &outcome, run.created_at);
         from_str::<Value>(&body).unwrap()["status"].take()
     }

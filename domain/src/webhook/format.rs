@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
-use crate::result::RunResult;
+use crate::run::result::RunResult;
 
 #[derive(
     Clone,
@@ -44,25 +44,14 @@ impl ReviewPolicy {
 
 /// What a run freezes of its app's mapping at admission.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum EventFormat {
-    Notification,
-    TerminalEvent(ReviewPolicy),
-}
-
-impl EventFormat {
-    pub fn protocol(self) -> Protocol {
-        match self {
-            Self::Notification => Protocol::Notification,
-            Self::TerminalEvent(_) => Protocol::TerminalEvent,
-        }
-    }
+pub struct EventFormat {
+    pub protocol: Protocol,
+    /// Only `terminal-event` can ask for a review.
+    pub review: ReviewPolicy,
 }
 
 impl From<Protocol> for EventFormat {
     fn from(protocol: Protocol) -> Self {
-        match protocol {
-            Protocol::Notification => Self::Notification,
-            Protocol::TerminalEvent => Self::TerminalEvent(ReviewPolicy::default()),
-        }
+        Self { protocol, review: ReviewPolicy::default() }
     }
 }

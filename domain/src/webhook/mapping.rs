@@ -9,7 +9,7 @@ use super::{
     EventFormat, Protocol, ReviewPolicy,
     signature::{notification, terminal_event},
 };
-use crate::{
+use crate::values::{
     endpoint::{Endpoint, Environment},
     ids::EventId,
 };
@@ -71,11 +71,11 @@ impl fmt::Display for KeyId {
     }
 }
 
-/// A protocol, with the settings that only it has.
+/// The settings that only the `terminal-event` protocol has.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Dialect {
-    Notification,
-    TerminalEvent { key_id: KeyId, review: ReviewPolicy },
+pub struct TerminalEventOptions {
+    pub key_id: KeyId,
+    pub review: ReviewPolicy,
 }
 
 /// One app's receiver.
@@ -83,19 +83,20 @@ pub enum Dialect {
 pub struct Mapping {
     pub url: Endpoint,
     pub secret: SigningSecret,
-    pub dialect: Dialect,
+    /// `None` where the protocol is `notification`.
+    pub terminal_event: Option<TerminalEventOptions>,
 }
 
 impl Mapping {
     pub fn format(&self) -> EventFormat {
-        match self.dialect {
-            Dialect::Notification => EventFormat::Notification,
-            Dialect::TerminalEvent { review, .. } => EventFormat::TerminalEvent(review),
+        match &self.terminal_event {
+            None => Protocol::Notification.into(),
+            Some(options) => EventFormat { protocol: Protocol::TerminalEvent, review: options.review },
         }
     }
 
     pub fn protocol(&self) -> Protocol {
-        self.format().protocol()
+        self.format().protocol
     }
 
     /// The headers that authenticate one attempt. `Content-Type` is not among them.
@@ -106,13 +107,13 @@ impl Mapping {
         now: DateTime<Utc>,
     ) -> Vec<(&'static str, String)> {
         let secret = self.secret.expose();
-        match &self.dialect {
-            Dialect::Notification => {
+        match &self.terminal_event {
+            None => {
                 let timestamp = now.to_rfc3339_opts(SecondsFormat::Secs, true);
                 let signature = notification::sign(secret, &timestamp, body);
                 vec![(notification::TIMESTAMP, timestamp), (notification::SIGNATURE, signature)]
             }
-            Dialect::TerminalEvent { key_id, .. } => {
+            Some(TerminalEventOptions { key_id, .. }) => {
                 let (id, timestamp) = (id.to_string(), now.timestamp().to_string());
                 let signature = terminal_event::sign(secret, &id, &timestamp, body);
                 vec![
@@ -133,10 +134,10 @@ impl Mapping {
         Self {
             url: Endpoint::parse("https://example.com/hook", Environment::Production).unwrap(),
             secret: SigningSecret::new(secret.into(), Environment::Production).unwrap(),
-            dialect: match protocol {
-                Protocol::Notification => Dialect::Notification,
+            terminal_event: match protocol {
+                Protocol::Notification => None,
                 Protocol::TerminalEvent => {
-                    Dialect::TerminalEvent { key_id: KeyId("k1".into()), review: ReviewPolicy::default() }
+                    Some(TerminalEventOptions { key_id: KeyId("k1".into()), review: ReviewPolicy::default() })
                 }
             },
         }

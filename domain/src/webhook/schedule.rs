@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
-use super::Verdict;
+use super::AttemptOutcome;
 
 /// How many attempts an event gets, and gets again with each redelivery.
 pub const ATTEMPTS: u32 = 5;
@@ -67,13 +67,13 @@ impl RetrySchedule {
         Ok(Self(std::array::from_fn(|index| delays.get(index).copied().unwrap_or(last))))
     }
 
-    /// `attempts_made` counts from the last redelivery, and includes the attempt that `verdict` is about.
+    /// `attempts_made` counts from the last redelivery, and includes the attempt that `outcome` is about.
     /// `jitter` is a random number from -1 to 1.
-    pub fn next(&self, verdict: Verdict, attempts_made: u32, jitter: f64) -> NextStep {
-        match (verdict, self.0.get(attempts_made.saturating_sub(1) as usize)) {
-            (Verdict::Delivered(_), _) => NextStep::Delivered,
-            (Verdict::Refused(_), _) | (Verdict::Retry { .. }, None) => NextStep::Dead,
-            (Verdict::Retry { retry_after, .. }, Some(delay)) => {
+    pub fn next(&self, outcome: AttemptOutcome, attempts_made: u32, jitter: f64) -> NextStep {
+        match (outcome, self.0.get(attempts_made.saturating_sub(1) as usize)) {
+            (AttemptOutcome::Delivered(_), _) => NextStep::Delivered,
+            (AttemptOutcome::Refused(_), _) | (AttemptOutcome::Retry { .. }, None) => NextStep::Dead,
+            (AttemptOutcome::Retry { retry_after, .. }, Some(delay)) => {
                 let delay = delay.mul_f64(1.0 + JITTER * jitter.clamp(-1.0, 1.0));
                 NextStep::RetryIn(delay.max(retry_after.unwrap_or_default()))
             }
@@ -86,8 +86,8 @@ mod tests {
     use super::*;
     use crate::webhook::DeliveryError;
 
-    fn retry(after_seconds: Option<u64>) -> Verdict {
-        Verdict::Retry {
+    fn retry(after_seconds: Option<u64>) -> AttemptOutcome {
+        AttemptOutcome::Retry {
             error: DeliveryError::ReceiverBusy,
             retry_after: after_seconds.map(Duration::from_secs),
         }
@@ -120,7 +120,7 @@ mod tests {
 
     #[test]
     fn jitter_is_a_fifth_either_way_and_retry_after_only_lengthens() {
-        let first = |verdict, jitter| RetrySchedule::default().next(verdict, 1, jitter);
+        let first = |outcome, jitter| RetrySchedule::default().next(outcome, 1, jitter);
         assert_eq!(first(retry(None), -1.0), wait(8));
         assert_eq!(first(retry(None), 1.0), wait(12));
         assert_eq!(first(retry(Some(1)), 0.0), wait(10));
@@ -131,9 +131,9 @@ mod tests {
     fn a_refusal_is_dead_at_once_and_the_last_attempt_can_deliver() {
         let schedule = RetrySchedule::default();
         assert_eq!(
-            schedule.next(Verdict::Refused(DeliveryError::ReceiverClientError), 1, 0.0),
+            schedule.next(AttemptOutcome::Refused(DeliveryError::ReceiverClientError), 1, 0.0),
             NextStep::Dead
         );
-        assert_eq!(schedule.next(Verdict::Delivered(None), 5, 0.0), NextStep::Delivered);
+        assert_eq!(schedule.next(AttemptOutcome::Delivered(None), 5, 0.0), NextStep::Delivered);
     }
 }

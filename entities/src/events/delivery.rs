@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use domain::{
-    ids::{AppId, EventId, NodeId, RunId},
-    time::Timestamp,
+    values::{
+        ids::{AppId, EventId, NodeId, RunId},
+        time::Timestamp,
+    },
     webhook::{Acknowledgement, DeliveryError, EventState, Protocol},
 };
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult};
 use tracing::error;
 use uuid::Uuid;
 
-use crate::{MAX_BATCH_ROWS, Store, StoreError, store::Step};
+use crate::{MAX_BATCH_ROWS, Store, StoreError, store::BatchStatement};
 
 /// The events that an app's current mapping can send.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +30,7 @@ pub async fn next_due(store: &Store, lanes: &[LaneKey]) -> Result<Vec<(AppId, Ti
         FROM batch";
     let mut found = Vec::new();
     for lanes in lanes.chunks(MAX_BATCH_ROWS) {
-        let select = Step::new(select, lanes, |lane| lane.app_id.0)
+        let select = BatchStatement::new(select, lanes, |lane| lane.app_id.0)
             .column("protocol", |lane| <&str>::from(lane.protocol));
         for row in store.read(async |db| select.run(db).await).await? {
             let app = AppId(row.try_get_by_index(0)?);
@@ -173,7 +175,7 @@ pub async fn settle(store: &Store, attempts: &[Attempt]) -> Result<(), StoreErro
             last_error = batch.error, lease = NULL, leased_by = NULL
         FROM batch WHERE events.id = batch.row_id AND events.lease = batch.lease
         RETURNING id";
-    let update = Step::new(update, attempts, |attempt| attempt.event_id.0)
+    let update = BatchStatement::new(update, attempts, |attempt| attempt.event_id.0)
         .column("lease", |attempt| attempt.lease.token)
         .column("state", |attempt| <&str>::from(attempt.disposition.state()))
         .column("number", |attempt| attempt.number)
@@ -195,8 +197,8 @@ pub async fn settle(store: &Store, attempts: &[Attempt]) -> Result<(), StoreErro
     Ok(())
 }
 
-fn log<'a>(sql: &'static str, attempts: &'a [Attempt]) -> Step<'a, Attempt> {
-    Step::new(sql, attempts, |attempt| attempt.event_id.0)
+fn log<'a>(sql: &'static str, attempts: &'a [Attempt]) -> BatchStatement<'a, Attempt> {
+    BatchStatement::new(sql, attempts, |attempt| attempt.event_id.0)
         .column("started_at", |attempt| attempt.started_at.utc())
         .column("redelivery", |attempt| attempt.redelivery)
         .column("number", |attempt| attempt.number)

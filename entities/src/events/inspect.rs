@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use chrono::{DateTime, Utc};
 use domain::{
-    ids::{AppId, EventId, RunId},
-    time::Timestamp,
+    values::{
+        ids::{AppId, EventId, RunId},
+        time::Timestamp,
+    },
     webhook::{EventState, Protocol},
 };
 use sea_orm::{
@@ -23,7 +25,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Notification {
+pub struct EventSummary {
     pub event_id: EventId,
     pub run_id: RunId,
     pub app_id: AppId,
@@ -37,7 +39,7 @@ pub struct Notification {
     pub next_attempt_at: Option<Timestamp>,
 }
 
-impl TryFrom<Model> for Notification {
+impl TryFrom<Model> for EventSummary {
     type Error = StoreError;
 
     fn try_from(row: Model) -> Result<Self, StoreError> {
@@ -69,7 +71,7 @@ pub struct EventFilter {
 }
 
 /// Oldest first, as ids grow with time.
-pub async fn list(store: &Store, filter: EventFilter, limit: u64) -> Result<Vec<Notification>, StoreError> {
+pub async fn list(store: &Store, filter: EventFilter, limit: u64) -> Result<Vec<EventSummary>, StoreError> {
     let select = without_bodies()
         // Spelled out, since a planner cannot match a parameter to a partial index.
         .apply_if(filter.state, |select, state| select.filter(Expr::cust(format!("state = '{state}'"))))
@@ -81,9 +83,9 @@ pub async fn list(store: &Store, filter: EventFilter, limit: u64) -> Result<Vec<
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct NotificationDetail {
+pub struct EventDetail {
     #[serde(flatten)]
-    pub notification: Notification,
+    pub notification: EventSummary,
     pub attempt_log: Vec<LoggedAttempt>,
 }
 
@@ -99,7 +101,7 @@ pub struct LoggedAttempt {
     pub outcome: Option<String>,
 }
 
-pub async fn find(store: &Store, event: EventId) -> Result<Option<NotificationDetail>, StoreError> {
+pub async fn find(store: &Store, event: EventId) -> Result<Option<EventDetail>, StoreError> {
     let attempts = delivery_attempt::Entity::find()
         .filter(delivery_attempt::Column::EventId.eq(event.0))
         .order_by_asc(delivery_attempt::Column::StartedAt);
@@ -118,7 +120,7 @@ pub async fn find(store: &Store, event: EventId) -> Result<Option<NotificationDe
                 return Ok(None);
             };
             let attempt_log = attempts.all(db).await?.into_iter().map(logged).collect();
-            Ok(Some(NotificationDetail { notification: row.try_into()?, attempt_log }))
+            Ok(Some(EventDetail { notification: row.try_into()?, attempt_log }))
         })
         .await
 }

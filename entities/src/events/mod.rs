@@ -5,7 +5,5 @@ mod inspect;
 mod redeliver;
 
 pub use delivery::{Attempt, Claimed, Disposition, LaneKey, Lease, claim, next_due, release, settle};
-pub use inspect::{
-    Backlog, EventFilter, LoggedAttempt, Notification, NotificationDetail, backlogs, find, list,
-};
+pub use inspect::{Backlog, EventDetail, EventFilter, EventSummary, LoggedAttempt, backlogs, find, list};
 pub use redeliver::{redeliver, redeliver_dead};

@@ -1,7 +1,7 @@
 //! Giving events five new attempts.
 
 use domain::{
-    ids::{AppId, EventId},
+    values::ids::{AppId, EventId},
     webhook::EventState,
 };
 use sea_orm::{

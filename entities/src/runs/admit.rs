@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use domain::{
-    ids::{AccountId, AppId, NodeId, RequestId, RunId},
     request::{Canonical, Fingerprint},
     run::{RunIdentity, RunSummary},
+    values::ids::{AccountId, AppId, NodeId, RequestId, RunId},
     webhook::Protocol,
 };
 use sea_orm::FromQueryResult;
 
-use crate::{Store, StoreError, models::run::Model, store::Step};
+use crate::{Store, StoreError, models::run::Model, store::BatchStatement};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct IdempotencyKey(AppId, RequestId, AccountId);
@@ -26,6 +26,7 @@ pub struct NewRun<'a> {
     pub identity: &'a RunIdentity,
     pub request: &'a Canonical,
     pub protocol: Protocol,
+    pub priority: domain::run::Priority,
     pub ai_profile_version: Option<i32>,
 }
 
@@ -41,7 +42,7 @@ pub async fn insert(store: &Store, node: NodeId, runs: &[NewRun<'_>]) -> Result<
         SELECT *, 'pending' FROM batch WHERE true
         ON CONFLICT (app_id, request_id, account_id) DO NOTHING
         RETURNING id";
-    let insert_runs = Step::new(insert_runs, &runs, |run| run.identity.run_id.0)
+    let insert_runs = BatchStatement::new(insert_runs, &runs, |run| run.identity.run_id.0)
         .column("app_id", |run| run.identity.app_id.0)
         .column("request_id", |run| run.identity.request_id.0)
         .column("account_id", |run| run.identity.account_id.as_str())
@@ -53,7 +54,7 @@ pub async fn insert(store: &Store, node: NodeId, runs: &[NewRun<'_>]) -> Result<
         .column("protocol", |run| <&str>::from(run.protocol))
         .column("ai_profile_version", |run| run.ai_profile_version);
     let insert_requests = "INSERT INTO run_requests (run_id, body) SELECT * FROM batch";
-    let insert_requests = Step::new(insert_requests, &runs, |run| run.identity.run_id.0)
+    let insert_requests = BatchStatement::new(insert_requests, &runs, |run| run.identity.run_id.0)
         .column("body", |run| run.request.json.as_str());
 
     Ok(store.write_guarded(insert_runs, insert_requests).await?.into_iter().map(RunId).collect())
@@ -75,7 +76,7 @@ pub async fn find_existing(
     }
     let select = "SELECT runs.* FROM batch CROSS JOIN runs
         WHERE runs.app_id = batch.app_id AND runs.request_id = batch.row_id AND runs.account_id = batch.account_id";
-    let select = Step::new(select, runs, |run| run.request_id.0)
+    let select = BatchStatement::new(select, runs, |run| run.request_id.0)
         .column("app_id", |run| run.app_id.0)
         .column("account_id", |run| run.account_id.as_str());
     let rows = store.read(async |db| select.run(db).await).await?;

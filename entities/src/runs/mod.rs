@@ -6,11 +6,11 @@ mod transitions;
 
 pub use admit::{Existing, IdempotencyKey, NewRun, find_existing, insert};
 use domain::{
-    ids::{AppId, RequestId, RunId},
     run::{RunIdentity, RunStatus},
+    values::ids::{AppId, RequestId, RunId},
 };
 pub use read::{LiveRun, find, list, live_ids, still_live};
-pub use transitions::{Ending, ended_by, finish, mark_running};
+pub use transitions::{FinishedRun, ended_by, finish, mark_running};
 
 use crate::{
     StoreError,

@@ -1,9 +1,9 @@
 //! Reading runs, for their app and for recovery.
 
 use domain::{
-    ids::{AppId, NodeId, RunId},
     listing::{Cursor, RunQuery},
     run::{FailureCode, ListedRun, RunDetail, RunIdentity, RunPage, RunStatus},
+    values::ids::{AppId, NodeId, RunId},
     webhook::Protocol,
 };
 use sea_orm::{

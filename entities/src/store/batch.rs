@@ -1,6 +1,6 @@
 //! Many rows in one statement, on either database.
 //!
-//! A [`Step`] is SQL that reads a table called `batch`, and the columns that fill it. PostgreSQL gets an array per
+//! A [`BatchStatement`] is SQL that reads a table called `batch`, and the columns that fill it. PostgreSQL gets an array per
 //! column, so one prepared statement serves every size. SQLite gets a `VALUES` list.
 
 use std::collections::HashSet;
@@ -21,7 +21,7 @@ pub const MAX_BATCH_ROWS: usize = 500;
 /// On SQLite each size is a statement of its own, so only the small, common ones are worth their place in the cache.
 const MAX_CACHED_ROWS: usize = 32;
 
-pub struct Step<'a, R> {
+pub struct BatchStatement<'a, R> {
     sql: &'static str,
     rows: &'a [R],
     ids: Vec<Uuid>,
@@ -53,7 +53,7 @@ impl<T: for<'a> Cell<'a>> Column for Vec<T> {
     }
 }
 
-impl<'a, R> Step<'a, R> {
+impl<'a, R> BatchStatement<'a, R> {
     /// `id` fills the first column, `row_id`.
     pub fn new(sql: &'static str, rows: &'a [R], id: impl Fn(&R) -> Uuid) -> Self {
         let ids: Vec<_> = rows.iter().map(id).collect();
@@ -122,8 +122,8 @@ impl Store {
     /// only. On PostgreSQL that is one statement: one round trip, and no open transaction for a frozen node to hold.
     pub(crate) async fn write_guarded<R>(
         &self,
-        guard: Step<'_, R>,
-        follow_up: Step<'_, R>,
+        guard: BatchStatement<'_, R>,
+        follow_up: BatchStatement<'_, R>,
     ) -> Result<HashSet<Uuid>, StoreError> {
         if guard.rows.is_empty() {
             return Ok(HashSet::new());

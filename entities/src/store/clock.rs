@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
-use domain::time::Timestamp;
+use domain::values::time::Timestamp;
 use parking_lot::Mutex;
 
 #[derive(Default)]

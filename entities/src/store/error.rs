@@ -22,7 +22,7 @@ pub enum StoreError {
 }
 
 impl StoreError {
-    pub fn may_pass(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self, Self::Unavailable(_) | Self::TimedOut)
     }
 

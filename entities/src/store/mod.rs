@@ -8,10 +8,10 @@ mod target;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
+pub(crate) use batch::BatchStatement;
 pub use batch::MAX_BATCH_ROWS;
-pub(crate) use batch::Step;
 use chrono::{DateTime, Utc};
-use domain::time::Timestamp;
+use domain::values::time::Timestamp;
 pub use error::{ConnectError, StoreError};
 use parking_lot::RwLock;
 use sea_orm::{
@@ -170,7 +170,7 @@ impl Store {
         let pools = self.0.pools.read().clone();
         let result =
             timeout(self.0.purpose.patience(), work(&pools)).await.unwrap_or(Err(StoreError::TimedOut));
-        if self.backend() == DbBackend::Postgres && result.as_ref().is_err_and(StoreError::may_pass) {
+        if self.backend() == DbBackend::Postgres && result.as_ref().is_err_and(StoreError::is_transient) {
             self.replace(&pools);
         }
         result

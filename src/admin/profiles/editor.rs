@@ -14,7 +14,7 @@ use domain::{
         GenerationOptions, OutputMode, ProfileDraft, ProfileField, ProfileSpec, ProfileTimeout, ProviderKind,
         TokenLimitField,
     },
-    endpoint::Environment,
+    values::endpoint::Environment,
 };
 use entities::profiles;
 use serde::Deserialize;

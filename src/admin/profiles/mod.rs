@@ -9,12 +9,16 @@ use actix_web::{
 use actors::Node;
 use askama::Template;
 use domain::{
-    ai::{Provider, ProviderAccess},
-    endpoint::Endpoint,
+    ai::{ProviderAccess, ProviderTarget},
+    values::endpoint::Endpoint,
 };
 use entities::{
-    audit::{self, Action, Change},
-    profiles::{self, StoredProfile},
+    audit::{
+        Action, Change, {self},
+    },
+    profiles::{
+        StoredProfile, {self},
+    },
 };
 use serde::Deserialize;
 
@@ -67,7 +71,7 @@ impl Row {
         let access = match (provider, &url) {
             (_, None) => Access::NoAiHubUrl,
             (_, Some(url)) if !url.is_allowed_in(providers.environment) => Access::NeedsHttps,
-            (Provider::AiHub, _) => Access::CallersKey,
+            (ProviderTarget::AiHub, _) => Access::CallersKey,
             (_, Some(url)) if providers.keys.contains_key(url) => Access::ServerKey,
             _ => Access::NoServerKey,
         };

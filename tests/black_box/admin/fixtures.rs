@@ -15,7 +15,7 @@ async fn every_sample_can_be_read_before_there_is_a_profile() {
 
     let rule = "lead_profile.courses in ielts, toeic";
     assert_reads(&first, &["create an AI profile", "Trần Thị Mẫu", "con chị đang học lớp 12", rule]);
-    for sample in domain::samples::SAMPLES {
+    for sample in crate::samples::SAMPLES {
         let path = format!("/admin/fixtures/{}", sample.name);
         assert!(first.text.contains(&path));
         admin.get(&path).await.expect(200);

@@ -2,11 +2,10 @@
 
 use std::{env, time::Instant};
 
-use domain::samples::SAMPLES;
 use kit::Request;
 use serde_json::{Value, json};
 
-use crate::leadscore;
+use crate::{leadscore, samples::SAMPLES};
 
 fn setting(name: &str) -> Option<String> {
     env::var(format!("LEADSCORE_TEST_AI_{name}")).ok()

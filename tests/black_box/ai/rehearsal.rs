@@ -1,11 +1,10 @@
 //! `test-ai-profile`
 
-use domain::samples::SAMPLES;
 use kit::{Answer, Call, Installation, MockAi};
 use serde_json::json;
 
 use super::data_of;
-use crate::leadscore;
+use crate::{leadscore, samples::SAMPLES};
 
 const VKEY: &str = "vk-typed-0123456789";
 

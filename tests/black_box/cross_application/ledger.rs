@@ -6,7 +6,9 @@ use std::{
 };
 
 use chrono::{DateTime, Utc};
-use domain::verify::{self, Key};
+use domain::verify::{
+    Key, {self},
+};
 use kit::{Call, Request, SIGNING_SECRET};
 use serde_json::Value;
 

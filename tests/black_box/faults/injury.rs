@@ -11,7 +11,9 @@ use rand::{
 use tokio::{io::AsyncWriteExt, net::TcpStream, time::sleep};
 
 use super::{
-    callers::{self, MARK},
+    callers::{
+        MARK, {self},
+    },
     cluster::{Cluster, Seat},
 };
 

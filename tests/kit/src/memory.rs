@@ -1,7 +1,9 @@
 //! Searches the memory of a running daemon. Linux only, and only in development: in production it forbids this.
 
 use std::{
-    fs::{self, File},
+    fs::{
+        File, {self},
+    },
     os::unix::fs::FileExt,
     time::Duration,
 };

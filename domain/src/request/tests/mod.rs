@@ -5,7 +5,9 @@ mod validation;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::testing::{self, example, merged, parse, with};
+use crate::testing::{
+    example, merged, parse, with, {self},
+};
 
 const MESSAGE: &str = "/snapshot/conversations/0/messages/0";
 const RULE: &str = "/scoring_config/rules/0";

@@ -7,8 +7,12 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    result::RuleOutcome::{self, Matched, NotMatched, Unreadable},
-    testing::{self, merged},
+    rules::RuleOutcome::{
+        Matched, NotMatched, Unreadable, {self},
+    },
+    testing::{
+        merged, {self},
+    },
 };
 
 fn report(request: &Value) -> RuleReport {

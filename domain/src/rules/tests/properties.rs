@@ -1,7 +1,7 @@
 use proptest::{collection::vec, prelude::*, sample::select};
 
 use super::*;
-use crate::text::fold;
+use crate::values::text::fold;
 
 /// Few letters, so that texts often meet.
 const WORDING: &str = "[aáB1+][aáB1+ ]{0,3}";

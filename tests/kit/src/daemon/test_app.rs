@@ -99,14 +99,14 @@ pub struct Builder {
     database_proxy: bool,
     in_file: bool,
     more_apps: usize,
-    provider: Option<Provider>,
+    provider: Option<AiSetup>,
     profile_options: Vec<String>,
     mapping: Vec<(String, Value)>,
     settings: Vec<(String, Value)>,
     environment: Vec<(String, String)>,
 }
 
-enum Provider {
+enum AiSetup {
     OpenAiCompatible,
     AiHub,
 }
@@ -137,12 +137,12 @@ impl Builder {
 
     /// Activates an `openai-compatible` profile that points at [`TestApp::ai`].
     pub fn ai(self) -> Self {
-        Self { provider: Some(Provider::OpenAiCompatible), ..self }
+        Self { provider: Some(AiSetup::OpenAiCompatible), ..self }
     }
 
     /// Activates an `aihub` profile, with [`TestApp::ai`] as AIHub.
     pub fn aihub(self) -> Self {
-        Self { provider: Some(Provider::AiHub), ..self }
+        Self { provider: Some(AiSetup::AiHub), ..self }
     }
 
     /// More arguments for that profile, such as `["--timeout", "1s"]`.
@@ -212,8 +212,8 @@ impl Builder {
     async fn activate_profile(&self, installation: &mut Installation, url: &str) {
         let mut arguments = match self.provider {
             None => return,
-            Some(Provider::OpenAiCompatible) => vec!["--provider", "openai-compatible", "--url", url],
-            Some(Provider::AiHub) => {
+            Some(AiSetup::OpenAiCompatible) => vec!["--provider", "openai-compatible", "--url", url],
+            Some(AiSetup::AiHub) => {
                 installation.set("AIHUB_URL", url);
                 vec!["--provider", "aihub"]
             }

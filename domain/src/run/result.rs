@@ -6,8 +6,8 @@ use strum::{Display, EnumIter, IntoStaticStr};
 
 use crate::{
     ai::{AiErrorCode, Evidence, Usage},
-    ids::ItemId,
-    score::Score,
+    rules::{GroupResult, RuleResult},
+    values::score::Score,
 };
 
 /// The score of a completed run, with its reasons.
@@ -55,30 +55,4 @@ pub enum ScoringMode {
     RulesOnly,
     Hybrid,
     RulesOnlyFallback,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct RuleResult {
-    pub rule_id: ItemId,
-    pub outcome: RuleOutcome,
-    /// The points awarded.
-    pub points: i32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum RuleOutcome {
-    Matched,
-    NotMatched,
-    Unreadable,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct GroupResult {
-    pub group_id: ItemId,
-    /// The sum of the group's rules.
-    pub raw_points: i32,
-    /// That sum, held within the group's bounds.
-    pub points: i32,
 }

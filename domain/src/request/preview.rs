@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    moment::Age,
-    problem::FieldError,
-    request::{self, Rule},
-    result::{GroupResult, RuleOutcome, RuleResult},
-    rules::{self, Condition, Lead, Operator},
-    score::Score,
+    request::{
+        FieldError, {self},
+    },
+    rules::{
+        Condition, GroupResult, Lead, Operator, Rule, RuleOutcome, RuleResult, {self},
+    },
+    values::{moment::Age, score::Score},
 };
 
 /// What the rules would make of a lead.

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{AiErrorCode, Answer};
-use crate::score::Score;
+use super::{AiErrorCode, ModelAnswer};
+use crate::values::score::Score;
 
 const MAX_REASONING_CHARS: usize = 2000;
 
@@ -11,7 +11,7 @@ const MAX_REASONING_CHARS: usize = 2000;
 const MIN_SECRET_BYTES: usize = 8;
 
 #[derive(Debug, PartialEq)]
-pub struct Verdict {
+pub struct ScoreAnswer {
     pub score: Score,
     /// From 0 to 1.
     pub confidence: f64,
@@ -25,9 +25,9 @@ struct Claimed<'a> {
     confidence_percent: f64,
 }
 
-impl Verdict {
+impl ScoreAnswer {
     /// The reasoning is the only text of a provider's that is stored, so the call's `key` is taken out of it.
-    pub fn read(answer: &Answer, key: Option<&[u8]>) -> Result<Self, AiErrorCode> {
+    pub fn read(answer: &ModelAnswer, key: Option<&[u8]>) -> Result<Self, AiErrorCode> {
         let in_range = |number| (0.0..=100.0).contains(&number);
         let claimed = Claimed::deserialize(&answer.0)
             .ok()
@@ -56,10 +56,10 @@ mod tests {
 
     use super::*;
 
-    fn read(reasoning: &str, score: Value, confidence: Value) -> Result<Verdict, AiErrorCode> {
+    fn read(reasoning: &str, score: Value, confidence: Value) -> Result<ScoreAnswer, AiErrorCode> {
         let answer =
             json!({"reasoning": reasoning, "score": score, "confidence_percent": confidence, "extra": 1});
-        Verdict::read(&Answer(answer), Some(b"sk-0123456789"))
+        ScoreAnswer::read(&ModelAnswer(answer), Some(b"sk-0123456789"))
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::{cmp::Ordering, fmt};
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, TimeDelta, Utc};
 use chrono_tz::Tz;
 
-use crate::decimal::Decimal;
+use crate::values::decimal::Decimal;
 
 /// How far a caller's clocks may run ahead of `captured_at`.
 pub const MAX_CLOCK_SKEW: TimeDelta = TimeDelta::minutes(5);

@@ -4,11 +4,13 @@ use std::{fmt, iter};
 
 use serde::{
     Serialize, Serializer,
-    de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor},
+    de::{
+        DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor, {self},
+    },
 };
 use smol_str::SmolStr;
 
-use crate::decimal::Decimal;
+use crate::values::decimal::Decimal;
 
 /// It has no `Debug`, because it holds customers' text. Most text is short, and `SmolStr` keeps that off the heap.
 #[derive(Clone, PartialEq, Eq, Serialize)]

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use actix::ArbiterHandle;
 use domain::{
-    ids::{NodeId, RunId},
     problem::{ErrorCode, Problem},
     request::{Canonical, ScoringRequest},
     run::{RunIdentity, RunStatus},
+    values::ids::{NodeId, RunId},
     webhook::EventFormat,
 };
 use entities::{
     Store, StoreError,
-    runs::{self, Existing, NewRun},
+    runs::{
+        Existing, NewRun, {self},
+    },
 };
 use tracing::{debug, error, warn};
 use uuid::Uuid;
@@ -27,7 +29,7 @@ use crate::{
 };
 
 #[derive(Clone)]
-pub struct Desk {
+pub struct AdmissionWriter {
     pub store: Store,
     pub node: NodeId,
     pub tickets: Tickets,
@@ -60,7 +62,7 @@ enum Holder {
     Nobody,
 }
 
-impl Desk {
+impl AdmissionWriter {
     pub(super) async fn admit(&self, batch: Vec<Admit>) -> Vec<Result<Admitted, Problem>> {
         let candidates: Vec<_> = batch.into_iter().map(|message| self.seat(message)).collect();
         let holders = isolating_bad_rows(&candidates, async |candidates| {
@@ -141,7 +143,12 @@ impl Desk {
         seat: Seat,
     ) -> Result<Admitted, Problem> {
         let (run_id, summary) = (identity.run_id, identity.summary(RunStatus::Pending));
-        let run = Arc::new(Run { identity, format: seat.format, _ticket: Some(seat.ticket) });
+        let run = Arc::new(Run {
+            identity,
+            format: seat.format,
+            priority: Default::default(),
+            _ticket: Some(seat.ticket),
+        });
         let job = Job { request, footprint: seat.footprint, ai: seat.ai };
         if self.scheduler.schedule(&seat.thread, run, job).is_err() {
             error!(%run_id, "a committed run could not be scheduled");
@@ -157,7 +164,8 @@ impl Candidate {
         self.seat.as_ref().ok().map(|seat| NewRun {
             identity: &self.identity,
             request: &self.canonical,
-            protocol: seat.format.protocol(),
+            protocol: seat.format.protocol,
+            priority: Default::default(),
             ai_profile_version: self.ai_profile_version,
         })
     }

@@ -1,14 +1,19 @@
 //! A run: who it belongs to, how it ends, and how the API shows it.
 
+pub mod blend;
+pub mod result;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
 use crate::{
-    ids::{AccountId, AppId, ConfigVersion, RequestId, RunId, SubjectRef},
     request::ScoringRequest,
-    result::RunResult,
-    time::Timestamp,
+    run::result::RunResult,
+    values::{
+        ids::{AccountId, AppId, ConfigVersion, RequestId, RunId, SubjectRef},
+        time::Timestamp,
+    },
 };
 
 /// What is fixed about a run from its admission on.
@@ -45,6 +50,29 @@ pub enum RunStatus {
     Running,
     Completed,
     Failed,
+}
+
+/// Bulk runs yield to normal ones for AI calls and for delivery.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Priority {
+    #[default]
+    Normal,
+    Bulk,
 }
 
 /// How a run ends.

@@ -5,23 +5,23 @@ use std::sync::Arc;
 
 use actix::{Actor, Addr, Handler, Recipient, dev::ToEnvelope};
 use domain::{
-    ids::RunId,
     run::{FailureCode, Outcome},
+    values::ids::RunId,
 };
 use tracing::error;
 
 use super::{Finish, Recorded, Run, Start};
 use crate::batcher::until_stored;
 
-/// Where a run's transitions go. They are recipients, so that a rehearsal can score without storing.
+/// Where a run's transitions go. They are recipients, so that a dry run can score without storing.
 #[derive(Clone)]
-pub struct Ledger {
+pub struct RecorderClient {
     starts: Recipient<Start>,
     finishes: Recipient<Finish>,
 }
 
-impl Ledger {
-    pub fn kept_by<A>(keeper: Addr<A>) -> Self
+impl RecorderClient {
+    pub fn new<A>(keeper: Addr<A>) -> Self
     where
         A: Actor + Handler<Start> + Handler<Finish>,
         A::Context: ToEnvelope<A, Start> + ToEnvelope<A, Finish>,

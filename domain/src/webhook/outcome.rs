@@ -17,8 +17,8 @@ const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 /// What came of one attempt.
 #[derive(Clone, Copy)]
-pub enum Answer<'a> {
-    Reply { status: u16, retry_after: Option<&'a str>, body: &'a [u8] },
+pub enum ReceiverResponse<'a> {
+    Http { status: u16, retry_after: Option<&'a str>, body: &'a [u8] },
     Timeout,
     Unreachable,
 }
@@ -60,7 +60,7 @@ pub enum DeliveryError {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum AttemptOutcome {
     Delivered(Option<Acknowledgement>),
     Retry {
         error: DeliveryError,
@@ -70,27 +70,27 @@ pub enum Verdict {
     Refused(DeliveryError),
 }
 
-pub fn judge(protocol: Protocol, answer: Answer, now: DateTime<Utc>) -> Verdict {
+pub fn classify_response(protocol: Protocol, answer: ReceiverResponse, now: DateTime<Utc>) -> AttemptOutcome {
     use DeliveryError::*;
 
-    let retry = |error| Verdict::Retry { error, retry_after: None };
+    let retry = |error| AttemptOutcome::Retry { error, retry_after: None };
     let (status, retry_after, body) = match answer {
-        Answer::Reply { status, retry_after, body } => (status, retry_after, body),
-        Answer::Timeout => return retry(Timeout),
-        Answer::Unreachable => return retry(Unreachable),
+        ReceiverResponse::Http { status, retry_after, body } => (status, retry_after, body),
+        ReceiverResponse::Timeout => return retry(Timeout),
+        ReceiverResponse::Unreachable => return retry(Unreachable),
     };
     let retry_after = retry_after.and_then(|header| asked_wait(header, now));
     match (protocol, status) {
-        (Protocol::Notification, 200..=299) => Verdict::Delivered(None),
+        (Protocol::Notification, 200..=299) => AttemptOutcome::Delivered(None),
         (Protocol::TerminalEvent, 200..=299) => match acknowledgement(body) {
-            Some(outcome) if status == 200 => Verdict::Delivered(Some(outcome)),
+            Some(outcome) if status == 200 => AttemptOutcome::Delivered(Some(outcome)),
             _ => retry(InvalidAcknowledgement),
         },
         (_, 408) => retry(ReceiverBusy),
-        (_, 429) => Verdict::Retry { error: ReceiverBusy, retry_after },
-        (_, 503) => Verdict::Retry { error: ReceiverServerError, retry_after },
+        (_, 429) => AttemptOutcome::Retry { error: ReceiverBusy, retry_after },
+        (_, 503) => AttemptOutcome::Retry { error: ReceiverServerError, retry_after },
         (Protocol::Notification, 300..=499) => retry(ReceiverClientError),
-        (Protocol::TerminalEvent, 300..=499) => Verdict::Refused(ReceiverClientError),
+        (Protocol::TerminalEvent, 300..=499) => AttemptOutcome::Refused(ReceiverClientError),
         _ => retry(ReceiverServerError),
     }
 }
@@ -117,21 +117,25 @@ fn asked_wait(header: &str, now: DateTime<Utc>) -> Option<Duration> {
 mod tests {
     use super::{DeliveryError::*, Protocol::*, *};
 
-    fn verdict(protocol: Protocol, status: u16, retry_after: Option<&str>, body: &str) -> Verdict {
+    fn outcome(protocol: Protocol, status: u16, retry_after: Option<&str>, body: &str) -> AttemptOutcome {
         let now = "2026-09-30T08:00:00Z".parse().unwrap();
-        judge(protocol, Answer::Reply { status, retry_after, body: body.as_bytes() }, now)
+        classify_response(
+            protocol,
+            ReceiverResponse::Http { status, retry_after, body: body.as_bytes() },
+            now,
+        )
     }
 
-    fn retry(error: DeliveryError) -> Verdict {
-        Verdict::Retry { error, retry_after: None }
+    fn retry(error: DeliveryError) -> AttemptOutcome {
+        AttemptOutcome::Retry { error, retry_after: None }
     }
 
     #[test]
     fn a_notification_is_delivered_by_any_2xx_and_never_refused() {
         for status in 100..=999 {
-            match verdict(Notification, status, None, "") {
-                Verdict::Delivered(None) => assert_eq!(status / 100, 2),
-                Verdict::Retry { .. } => assert_ne!(status / 100, 2),
+            match outcome(Notification, status, None, "") {
+                AttemptOutcome::Delivered(None) => assert_eq!(status / 100, 2),
+                AttemptOutcome::Retry { .. } => assert_ne!(status / 100, 2),
                 other => panic!("{status} gave {other:?}"),
             }
         }
@@ -141,14 +145,14 @@ mod tests {
     fn a_terminal_event_needs_a_200_with_a_known_outcome() {
         let stale = r#"{"outcome": "stale", "detail": "accepted"}"#;
         assert_eq!(
-            verdict(TerminalEvent, 200, None, stale),
-            Verdict::Delivered(Some(Acknowledgement::Stale))
+            outcome(TerminalEvent, 200, None, stale),
+            AttemptOutcome::Delivered(Some(Acknowledgement::Stale))
         );
-        assert_eq!(verdict(TerminalEvent, 202, None, stale), retry(InvalidAcknowledgement));
+        assert_eq!(outcome(TerminalEvent, 202, None, stale), retry(InvalidAcknowledgement));
         for body in
             ["", "accepted", r#"["accepted"]"#, r#"{"outcome":"ok"}"#, r#"{"outcome":{"stale":null}}"#]
         {
-            assert_eq!(verdict(TerminalEvent, 200, None, body), retry(InvalidAcknowledgement), "{body}");
+            assert_eq!(outcome(TerminalEvent, 200, None, body), retry(InvalidAcknowledgement), "{body}");
         }
     }
 
@@ -158,10 +162,10 @@ mod tests {
             let expected = match status {
                 408 | 429 => retry(ReceiverBusy),
                 500.. => retry(ReceiverServerError),
-                _ => Verdict::Refused(ReceiverClientError),
+                _ => AttemptOutcome::Refused(ReceiverClientError),
             };
             assert_eq!(
-                verdict(TerminalEvent, status, None, r#"{"outcome":"accepted"}"#),
+                outcome(TerminalEvent, status, None, r#"{"outcome":"accepted"}"#),
                 expected,
                 "{status}"
             );
@@ -170,8 +174,8 @@ mod tests {
 
     #[test]
     fn retry_after_counts_on_429_and_503_up_to_an_hour() {
-        let seconds = |status, header| match verdict(Notification, status, Some(header), "") {
-            Verdict::Retry { retry_after, .. } => retry_after.map(|wait| wait.as_secs()),
+        let seconds = |status, header| match outcome(Notification, status, Some(header), "") {
+            AttemptOutcome::Retry { retry_after, .. } => retry_after.map(|wait| wait.as_secs()),
             other => panic!("{other:?}"),
         };
         assert_eq!(seconds(429, " 120 "), Some(120));

@@ -1,19 +1,19 @@
 //! All that a provider may learn of a request. Rule ids, conditions, points and weights are not in it.
 
-use crate::request::{ScoringRequest, Snapshot};
+use crate::{lead::Snapshot, request::ScoringRequest};
 
-pub struct Brief {
+pub struct PromptInput {
     pub(super) snapshot: Snapshot,
     pub(super) descriptions: Vec<String>,
 }
 
-impl Brief {
+impl PromptInput {
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
 }
 
-impl From<ScoringRequest> for Brief {
+impl From<ScoringRequest> for PromptInput {
     fn from(ScoringRequest { snapshot, scoring_config, .. }: ScoringRequest) -> Self {
         let descriptions = scoring_config.descriptions().map(str::to_owned).collect();
         Self { snapshot: oldest_first(snapshot), descriptions }

@@ -9,7 +9,7 @@ pub struct Sample {
 
 macro_rules! sample {
     ($name:literal, $title:literal) => {
-        Sample { name: $name, title: $title, json: include_str!(concat!("../samples/", $name, ".json")) }
+        Sample { name: $name, title: $title, json: include_str!(concat!($name, ".json")) }
     };
 }
 
@@ -25,8 +25,9 @@ pub const SAMPLES: &[Sample] = &[
 
 #[cfg(test)]
 mod tests {
+    use domain::{request::ScoringRequest, rules::evaluate};
+
     use super::*;
-    use crate::{request::ScoringRequest, rules::evaluate};
 
     #[test]
     fn the_samples_want_ai_and_score_from_hot_to_cold() {

@@ -6,22 +6,24 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    AiErrorCode::{self, *},
+    AiErrorCode::{
+        *, {self},
+    },
     Usage, failure,
 };
 
 pub const MAX_REPLY_BYTES: usize = 1024 * 1024;
 
 /// What one call came to. A failed call may still have cost tokens.
-pub struct Reply {
-    pub answer: Result<Answer, AiErrorCode>,
+pub struct ProviderResponse {
+    pub answer: Result<ModelAnswer, AiErrorCode>,
     pub usage: Option<Usage>,
 }
 
 /// The model's JSON, not yet checked. It has no `Debug`, as it holds customers' words and may echo a key.
-pub struct Answer(pub(super) Value);
+pub struct ModelAnswer(pub(super) Value);
 
-impl Reply {
+impl ProviderResponse {
     /// `body` is empty where it was over [`MAX_REPLY_BYTES`].
     pub fn read(status: u16, body: &[u8]) -> Self {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
@@ -34,7 +36,7 @@ impl Reply {
     }
 }
 
-fn answer_in(body: &Value) -> Result<Answer, AiErrorCode> {
+fn answer_in(body: &Value) -> Result<ModelAnswer, AiErrorCode> {
     let choice = &body["choices"][0];
     if let Some(error) = failure::error_in(body).or(failure::error_in(choice)) {
         return Err(failure::of_embedded(error));
@@ -44,7 +46,7 @@ fn answer_in(body: &Value) -> Result<Answer, AiErrorCode> {
         reason if reason.starts_with("content_filter") || is_refusal(message) => Err(AiRefused),
         "error" => Err(AiUnavailable),
         "length" => Err(AiInvalidResponse),
-        _ => json_in(&text_of(&message["content"])).map(Answer).ok_or(AiInvalidResponse),
+        _ => json_in(&text_of(&message["content"])).map(ModelAnswer).ok_or(AiInvalidResponse),
     }
 }
 
@@ -124,7 +126,7 @@ mod tests {
             "choices": [{"finish_reason": "length", "message": {"content": "{}"}}],
             "usage": {"prompt_tokens": 7, "completion_tokens": 9, "total_tokens": 16},
         });
-        let reply = Reply::read(200, body.to_string().as_bytes());
+        let reply = ProviderResponse::read(200, body.to_string().as_bytes());
         assert_eq!(reply.answer.err(), Some(AiInvalidResponse));
         assert_eq!(reply.usage, Some(Usage { prompt_tokens: 7, completion_tokens: 9 }));
     }

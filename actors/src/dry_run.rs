@@ -6,10 +6,10 @@ use actix::{Actor, Addr, Arbiter, Context, Handler};
 use config::Settings;
 use domain::{
     ai::{AiProfile, VKey},
-    ids::{AppId, RunId},
     request::ScoringRequest,
     run::{FailureCode, Outcome, RunIdentity},
-    webhook::EventFormat,
+    values::ids::{AppId, RunId},
+    webhook::Protocol,
 };
 use tokio::sync::oneshot;
 use uuid::Uuid;
@@ -17,18 +17,18 @@ use uuid::Uuid;
 use crate::{
     Metrics, Routing, StartError,
     provider::{Provider, ProviderClient},
-    recorder::{Finish, Ledger, Recorded, Run, Start, Transition},
+    recorder::{Finish, Recorded, RecorderClient, Run, Start, Transition},
     scoring::{AiPlan, Job, Scheduler},
 };
 
 #[derive(Clone)]
-pub struct Rehearsal {
+pub struct DryRun {
     pub(crate) provider: Addr<Provider>,
     pub(crate) routing: Routing,
 }
 
-impl Rehearsal {
-    /// For a command. In the daemon, [`Node::rehearsal`](crate::Node::rehearsal) shares the node's AI slots.
+impl DryRun {
+    /// For a command. In the daemon, [`Node::dry_run`](crate::Node::dry_run) shares the node's AI slots.
     pub fn standalone(settings: &Settings) -> Result<Self, StartError> {
         let client = ProviderClient::new(settings.outbound_proxy.as_ref())?;
         let provider = Provider::new(client, settings.limits.ai_concurrency, Metrics::default()).start();
@@ -42,11 +42,16 @@ impl Rehearsal {
         vkey: Option<VKey>,
     ) -> Outcome {
         let (sender, outcome) = oneshot::channel();
-        let ledger = Ledger::kept_by(Scratchpad(Some(sender)).start());
-        let scheduler = Scheduler { provider: self.provider.clone(), ledger };
+        let recorder = RecorderClient::new(InMemoryRecorder(Some(sender)).start());
+        let scheduler = Scheduler { provider: self.provider.clone(), recorder };
         let identity =
             RunIdentity::of(&request, RunId(Uuid::nil()), AppId(Uuid::nil()), chrono::Utc::now().into());
-        let run = Run { identity, format: EventFormat::Notification, _ticket: None };
+        let run = Run {
+            identity,
+            format: Protocol::Notification.into(),
+            priority: Default::default(),
+            _ticket: None,
+        };
         let ai = AiPlan::new(&request, Some(profile), vkey, &self.routing);
         let job = Job { footprint: request.canonical().footprint(), request, ai };
         // A failure to schedule arrives as the outcome too.
@@ -57,13 +62,13 @@ impl Rehearsal {
 }
 
 /// Stands in for Recorder.
-struct Scratchpad(Option<oneshot::Sender<Outcome>>);
+struct InMemoryRecorder(Option<oneshot::Sender<Outcome>>);
 
-impl Actor for Scratchpad {
+impl Actor for InMemoryRecorder {
     type Context = Context<Self>;
 }
 
-impl Handler<Start> for Scratchpad {
+impl Handler<Start> for InMemoryRecorder {
     type Result = Recorded;
 
     fn handle(&mut self, _: Start, _: &mut Context<Self>) -> Recorded {
@@ -71,7 +76,7 @@ impl Handler<Start> for Scratchpad {
     }
 }
 
-impl Handler<Finish> for Scratchpad {
+impl Handler<Finish> for InMemoryRecorder {
     type Result = Recorded;
 
     fn handle(&mut self, finish: Finish, _: &mut Context<Self>) -> Recorded {

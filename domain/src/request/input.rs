@@ -7,16 +7,18 @@ use std::{cell::RefCell, collections::HashSet, fmt::Display, ops::RangeInclusive
 
 use super::{MAX_BODY_BYTES, MAX_ERRORS, MAX_ID_CHARS};
 use crate::{
-    ids::{InvalidId, ItemId},
-    json::Json,
-    problem::FieldError,
+    request::FieldError,
+    values::{
+        ids::{InvalidId, ItemId},
+        json::Json,
+    },
 };
 
 /// Parses `body` and hands its root to `read`.
-pub fn read_body<T>(body: &[u8], read: impl FnOnce(&Node) -> Option<T>) -> Result<T, Vec<FieldError>> {
+pub fn read_body<T>(body: &[u8], read: impl FnOnce(&Input) -> Option<T>) -> Result<T, Vec<FieldError>> {
     let json = parse(body).map_err(|detail| vec![FieldError { pointer: String::new(), detail }])?;
     let errors = RefCell::default();
-    let root = Node { json: &json, parent: None, errors: &errors };
+    let root = Input { json: &json, parent: None, errors: &errors };
     // `1e300` is short only until it is stored.
     root.at_most(MAX_BODY_BYTES, json.compact_len(), "bytes with every number written in full");
     let value = read(&root);
@@ -34,28 +36,28 @@ fn parse(body: &[u8]) -> Result<Json, String> {
 }
 
 /// A value and the way to it. An absent field reads as null.
-pub struct Node<'a> {
+pub struct Input<'a> {
     pub json: &'a Json,
-    parent: Option<(&'a Node<'a>, Step<'a>)>,
+    parent: Option<(&'a Input<'a>, PathSegment<'a>)>,
     errors: &'a RefCell<Vec<FieldError>>,
 }
 
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum PathSegment<'a> {
     Key(&'a str),
     Index(usize),
 }
 
-impl<'a> Node<'a> {
-    fn child<'b>(&'b self, step: Step<'b>, json: &'b Json) -> Node<'b> {
-        Node { json, parent: Some((self, step)), errors: self.errors }
+impl<'a> Input<'a> {
+    fn child<'b>(&'b self, step: PathSegment<'b>, json: &'b Json) -> Input<'b> {
+        Input { json, parent: Some((self, step)), errors: self.errors }
     }
 
     fn pointer(&self) -> String {
         match self.parent {
             None => String::new(),
-            Some((parent, Step::Index(index))) => format!("{}/{index}", parent.pointer()),
-            Some((parent, Step::Key(key))) => {
+            Some((parent, PathSegment::Index(index))) => format!("{}/{index}", parent.pointer()),
+            Some((parent, PathSegment::Key(key))) => {
                 format!("{}/{}", parent.pointer(), key.replace('~', "~0").replace('/', "~1"))
             }
         }
@@ -100,7 +102,7 @@ impl<'a> Node<'a> {
         for (key, value) in object.iter().filter(|(key, _)| !known.contains(key)).take(MAX_ERRORS) {
             let detail = format!("unknown field; expected one of {}", known.join(", "));
             if key.len() <= MAX_ID_CHARS {
-                self.child(Step::Key(key), value).report(detail);
+                self.child(PathSegment::Key(key), value).report(detail);
             } else {
                 self.report(detail);
             }
@@ -108,9 +110,9 @@ impl<'a> Node<'a> {
         Some(())
     }
 
-    pub fn field<'b>(&'b self, key: &'b str) -> Node<'b> {
+    pub fn field<'b>(&'b self, key: &'b str) -> Input<'b> {
         let value = if let Json::Object(object) = self.json { object.get(key) } else { None };
-        self.child(Step::Key(key), value.unwrap_or(&Json::Null))
+        self.child(PathSegment::Key(key), value.unwrap_or(&Json::Null))
     }
 
     /// The length of a list, and 0 for anything else.
@@ -118,14 +120,14 @@ impl<'a> Node<'a> {
         if let Json::List(items) = self.json { items.len() } else { 0 }
     }
 
-    pub fn list<T>(&self, mut read: impl FnMut(&Node) -> Option<T>) -> Option<Vec<T>> {
+    pub fn list<T>(&self, mut read: impl FnMut(&Input) -> Option<T>) -> Option<Vec<T>> {
         let Json::List(items) = self.json else { return self.refuse("expected a list") };
         let mut values = Vec::with_capacity(items.len().min(64));
         for (index, item) in items.iter().enumerate() {
             if self.errors.borrow().len() == MAX_ERRORS {
                 return None;
             }
-            values.extend(read(&self.child(Step::Index(index), item)));
+            values.extend(read(&self.child(PathSegment::Index(index), item)));
         }
         (values.len() == items.len()).then_some(values)
     }
@@ -135,7 +137,7 @@ impl<'a> Node<'a> {
         &self,
         limit: usize,
         what: &str,
-        read: impl FnMut(&Node) -> Option<T>,
+        read: impl FnMut(&Input) -> Option<T>,
     ) -> Option<Vec<T>> {
         self.at_most(limit, self.count(), what);
         if self.count() > limit { None } else { self.list(read) }

@@ -2,9 +2,8 @@
 
 use crate::{
     ai::{AiFailure, Assessment},
-    request::Weights,
-    result::{RunResult, ScoringMode},
-    rules::RuleReport,
+    rules::{RuleReport, Weights},
+    run::result::{RunResult, ScoringMode},
 };
 
 /// `ai` is `None` where no AI was wanted.
@@ -55,8 +54,8 @@ mod tests {
     use super::*;
     use crate::{
         ai::{AiErrorCode, Usage},
-        score::Score,
         testing,
+        values::score::Score,
     };
 
     const USAGE: Option<Usage> = Some(Usage { prompt_tokens: 9, completion_tokens: 1 });

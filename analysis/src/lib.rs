@@ -1,0 +1,1 @@
+//! Internal to leadscore: reading spreadsheets, backtests and suggested rules. This crate is no public API.

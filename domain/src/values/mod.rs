@@ -1,0 +1,10 @@
+//! The plain values that everything else is built from: text, numbers, times, JSON, ids and URLs.
+
+pub mod decimal;
+pub mod endpoint;
+pub mod ids;
+pub mod json;
+pub mod moment;
+pub mod score;
+pub mod text;
+pub mod time;

@@ -1,0 +1,1 @@
+//! The leads and measures by which a model is judged.

@@ -1,0 +1,1 @@
+//! How apps and accounts share a node.

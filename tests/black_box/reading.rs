@@ -1,0 +1,1 @@
+//! How rules read chats and CRM values.

@@ -1,0 +1,1 @@
+//! The routes and headers that answer support questions.

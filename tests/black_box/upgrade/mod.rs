@@ -1,0 +1,1 @@
+//! Upgrading a database that the previous release wrote.
