@@ -114,6 +114,7 @@ impl Fields {
                 temperature: temperature
                     .and_then(|text| errors.parse("temperature", text, "a number with a dot, such as 0.2")),
                 output_mode: output_mode.unwrap_or(default.output_mode),
+                ..default
             },
         };
         match draft.validate(environment) {
