@@ -12,9 +12,9 @@ use crate::{
 };
 
 /// Long enough for the tests that keep a call open until its node is taken for dead.
-const PATIENT_PROFILE: &[&str] = &["--timeout", "2m"];
+const LONG_AI_TIMEOUT: &[&str] = &["--timeout", "2m"];
 
-/// Waits until every node's heartbeat has moved on by so many seconds: each has looked at the others as long.
+/// Waits until every node's heartbeat has advanced by `seconds`, so each has watched its peers for that long.
 async fn watch_each_other(app: &TestApp, seconds: u32) {
     let now = app.database.rows("SELECT now()").await[0]["now"].as_str().unwrap().to_owned();
     let behind = format!("nodes WHERE heartbeat_at < timestamptz '{now}' + interval '{seconds} s'");
@@ -60,6 +60,9 @@ async fn a_peer_ends_a_killed_nodes_runs_and_sends_its_events() {
     require_postgres!();
     let app = leadscore().ai().start().await;
     let peer = app.serve().await;
+    // For 20 s after a server's start, a free lock does not prove that its node is dead.
+    let is_new = "pg_postmaster_start_time() AS started WHERE started > now() - interval '20 s'";
+    eventually("the server has been up for 20 s", async || app.database.count(is_new).await == 0).await;
     let run_id = app.hold_a_run(&app.client(), &Request::ai()).await;
     app.receiver().hold();
     let in_delivery = app.client().submit(&Request::rules_only()).await;
@@ -68,21 +71,26 @@ async fn a_peer_ends_a_killed_nodes_runs_and_sends_its_events() {
     app.node.kill();
     app.receiver().release();
 
-    let run = within(30, "a killed node's run ends", peer.client(&app.app().key).finished(&run_id)).await;
+    // Three seconds of silence, a heartbeat interval at either end, and the commit.
+    let run = within(5, "a killed node's run ends", peer.client(&app.app().key).finished(&run_id)).await;
     assert_interrupted(&app, &run).await;
-    within(2, "its event is sent", app.event_in_state(&in_delivery, "delivered")).await;
+    let resent = eventually("the event is sent again", async || {
+        app.receiver().deliveries_for(&in_delivery).len() == 2
+    });
+    within(2, "the peer sends its event", resent).await;
+    app.event_in_state(&in_delivery, "delivered").await;
     assert_eq!(app.ai.call_count(), 1);
 }
 
 #[tokio::test]
 async fn a_frozen_nodes_runs_are_ended_and_once_thawed_it_overwrites_nothing() {
     require_postgres!();
-    let app = leadscore().ai().profile_options(PATIENT_PROFILE).start().await;
+    let app = leadscore().ai().profile_options(LONG_AI_TIMEOUT).start().await;
     let peer = app.serve().await;
     let run_id = app.hold_a_run(&app.client(), &Request::ai()).await;
 
     app.node.signal(Signal::STOP);
-    let run = within(30, "a frozen node's run ends", peer.client(&app.app().key).finished(&run_id)).await;
+    let run = within(22, "a frozen node's run ends", peer.client(&app.app().key).finished(&run_id)).await;
     assert_interrupted(&app, &run).await;
 
     app.ai.release();
@@ -121,7 +129,7 @@ async fn a_node_cut_off_from_the_database_cannot_undo_what_its_peer_decided() {
 #[tokio::test]
 async fn after_an_outage_no_node_takes_another_for_dead() {
     require_postgres!();
-    let app = leadscore().ai().profile_options(PATIENT_PROFILE).database_proxy().start().await;
+    let app = leadscore().ai().profile_options(LONG_AI_TIMEOUT).database_proxy().start().await;
     let peer = app.serve().await;
     let clients = [app.client(), peer.client(&app.app().key)];
     let run_ids = [

@@ -1,18 +1,13 @@
 //! Metrics and logs.
 
-use kit::{Answer, MockAi, Node, Request, eventually};
+use kit::{Answer, MockAi, Request, eventually};
 use serde_json::Value;
 
 use crate::leadscore;
 
-async fn metric(node: &Node, series: &str) -> Option<f64> {
-    let prefix = format!("leadscore_{series} ");
-    node.metrics().await.lines().find_map(|line| line.strip_prefix(&prefix)?.parse().ok())
-}
-
 #[tokio::test]
 async fn the_metrics_count_what_happened() {
-    let app = leadscore().ai().set("METRICS_LISTEN", "127.0.0.1:0").start().await;
+    let app = leadscore().ai().metrics().start().await;
     let (client, replayed) = (app.client(), Request::ai());
     client.score(&replayed).await;
     client.post(&replayed).await.expect(200);
@@ -43,16 +38,15 @@ async fn the_metrics_count_what_happened() {
         ("live_runs", 1),
         ("database_up", 1),
     ] {
-        assert_eq!(metric(&app.node, series).await, Some(value as f64), "{series}");
+        assert_eq!(app.node.metric(series).await, Some(value as f64), "{series}");
     }
     app.node.get("/metrics").await.expect(404);
 }
 
 #[tokio::test]
 async fn a_waiting_event_shows_its_age() {
-    let app =
-        leadscore().set("METRICS_LISTEN", "127.0.0.1:0").set("RETRY_DELAYS", "1h,1h,1h,1h").start().await;
-    let age = async || metric(&app.node, "oldest_pending_event_age_seconds").await;
+    let app = leadscore().metrics().set("RETRY_DELAYS", "1h,1h,1h,1h").start().await;
+    let age = async || app.node.metric("oldest_pending_event_age_seconds").await;
     assert_eq!(age().await, Some(0.0));
 
     app.receiver().answer(Answer::status(500));
@@ -63,7 +57,7 @@ async fn a_waiting_event_shows_its_age() {
 
 #[tokio::test]
 async fn the_alert_rules_read_only_metrics_that_exist() {
-    let page = leadscore().set("METRICS_LISTEN", "127.0.0.1:0").start().await.node.metrics().await;
+    let page = leadscore().metrics().start().await.node.metrics().await;
     let words = include_str!("../../packaging/alerts.yml").split(|c: char| c != '_' && !c.is_alphanumeric());
 
     let names: Vec<_> = words.filter(|word| word.starts_with("leadscore_")).collect();

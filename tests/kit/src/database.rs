@@ -12,19 +12,20 @@ use tempfile::TempDir;
 use url::Url;
 use uuid::Uuid;
 
-use crate::{Proxy, background};
+use crate::{PostgresServer, Proxy, background};
 
 const SERVER_VARIABLE: &str = "LEADSCORE_TEST_DATABASE_URL";
 
 /// An empty database: a SQLite file or, where `LEADSCORE_TEST_DATABASE_URL` is set, a new one on that server.
 pub struct TestDatabase {
     url: String,
-    home: Home,
+    location: Location,
 }
 
-enum Home {
+enum Location {
     Sqlite { file: PathBuf, _folder: TempDir },
     Postgres { server: String, name: String },
+    OwnPostgres(PostgresServer),
 }
 
 impl TestDatabase {
@@ -35,7 +36,7 @@ impl TestDatabase {
         }
     }
 
-    /// Whether [`Self::create`] gives PostgreSQL.
+    /// Returns true if [`Self::create`] uses PostgreSQL.
     pub fn postgres_is_configured() -> bool {
         server().is_some()
     }
@@ -45,7 +46,22 @@ impl TestDatabase {
         let folder = TempDir::new().expect("a temporary folder");
         let file = folder.path().join("leadscore.db");
         fs::write(&file, "").expect("an empty database file");
-        Self { url: format!("sqlite://{}", file.display()), home: Home::Sqlite { file, _folder: folder } }
+        Self {
+            url: format!("sqlite://{}", file.display()),
+            location: Location::Sqlite { file, _folder: folder },
+        }
+    }
+
+    /// A database on a new PostgreSQL server that no other test uses.
+    pub async fn on_own_postgres() -> Self {
+        let server = PostgresServer::start().await;
+        Self { url: server.url().to_owned(), location: Location::OwnPostgres(server) }
+    }
+
+    /// The server of [`Self::on_own_postgres`].
+    pub fn own_server(&self) -> &PostgresServer {
+        let Location::OwnPostgres(server) = &self.location else { panic!("use Builder::own_postgres") };
+        server
     }
 
     async fn postgres(server: String) -> Self {
@@ -53,7 +69,7 @@ impl TestDatabase {
         execute(&server, &format!("CREATE DATABASE {name}")).await.expect("a new database");
         let mut url = Url::parse(&server).expect("a PostgreSQL URL");
         url.set_path(&name);
-        Self { url: url.into(), home: Home::Postgres { server, name } }
+        Self { url: url.into(), location: Location::Postgres { server, name } }
     }
 
     pub fn url(&self) -> &str {
@@ -61,14 +77,14 @@ impl TestDatabase {
     }
 
     pub fn is_postgres(&self) -> bool {
-        matches!(self.home, Home::Postgres { .. })
+        self.file().is_none()
     }
 
     /// The SQLite file.
     pub fn file(&self) -> Option<&Path> {
-        match &self.home {
-            Home::Sqlite { file, .. } => Some(file),
-            Home::Postgres { .. } => None,
+        match &self.location {
+            Location::Sqlite { file, .. } => Some(file),
+            Location::Postgres { .. } | Location::OwnPostgres(_) => None,
         }
     }
 
@@ -97,7 +113,7 @@ impl TestDatabase {
         self.try_execute(sql).await.unwrap_or_else(|error| panic!("{sql}: {error}"));
     }
 
-    /// Gives the database's own words where it refuses.
+    /// Returns the database's error message if it refuses.
     pub async fn try_execute(&self, sql: &str) -> Result<(), String> {
         execute(&self.url, sql).await.map_err(|error| error.to_string())
     }
@@ -177,7 +193,7 @@ impl TestDatabase {
 
 impl Drop for TestDatabase {
     fn drop(&mut self) {
-        if let Home::Postgres { server, name } = &self.home {
+        if let Location::Postgres { server, name } = &self.location {
             let (server, sql) = (server.clone(), format!("DROP DATABASE {name} WITH (FORCE)"));
             background::finish(async move {
                 if let Err(error) = execute(&server, &sql).await {
@@ -188,6 +204,7 @@ impl Drop for TestDatabase {
     }
 }
 
+/// One open connection, which keeps its transaction and its locks between statements.
 pub struct Session(DatabaseConnection);
 
 impl Session {
@@ -207,7 +224,7 @@ async fn connect(url: &str) -> Result<DatabaseConnection, DbErr> {
     Database::connect(options).await
 }
 
-async fn execute(url: &str, sql: &str) -> Result<(), DbErr> {
+pub(crate) async fn execute(url: &str, sql: &str) -> Result<(), DbErr> {
     let connection = connect(url).await?;
     let outcome = connection.execute_unprepared(sql).await;
     connection.close().await?;

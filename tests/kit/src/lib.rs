@@ -15,8 +15,10 @@ mod daemon;
 mod database;
 mod memory;
 mod mock;
+mod postgres;
 mod proxy;
 mod request;
+mod timing;
 mod tls;
 mod wait;
 
@@ -24,13 +26,15 @@ pub use daemon::{App, Builder, Client, Installation, Node, Output, Reply, TestAp
 pub use database::{Session, TestDatabase};
 pub use memory::fresh_secret;
 pub use mock::{Answer, Call, MockAi, MockReceiver, MockServer, SIGNING_SECRET};
+pub use postgres::PostgresServer;
 pub use proxy::Proxy;
 pub use request::Request;
 pub use rustix::process::Signal;
+pub use timing::within;
 pub use tls::TlsFront;
-pub use wait::{PATIENCE, eventually, within};
+pub use wait::{PATIENCE, eventually};
 
-/// Whether `needle` occurs in `bytes`.
+/// Returns true if `needle` occurs in `bytes`.
 pub fn contains(bytes: impl AsRef<[u8]>, needle: impl AsRef<[u8]>) -> bool {
     memchr::memmem::find(bytes.as_ref(), needle.as_ref()).is_some()
 }
@@ -52,6 +56,19 @@ macro_rules! require_postgres {
     () => {
         if !$crate::TestDatabase::postgres_is_configured() {
             return $crate::skip("LEADSCORE_TEST_DATABASE_URL names no PostgreSQL server");
+        }
+    };
+}
+
+/// Returns from a test that uses [`Builder::own_postgres`], where the suite runs on SQLite or cannot start a server.
+#[macro_export]
+macro_rules! require_own_postgres {
+    () => {
+        $crate::require_postgres!();
+        if !$crate::PostgresServer::is_installed() {
+            return $crate::skip(
+                "initdb was not found, so the test cannot start a PostgreSQL server of its own",
+            );
         }
     };
 }

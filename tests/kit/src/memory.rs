@@ -1,4 +1,4 @@
-//! Searches the memory of a running daemon. Linux only, and only in development: in production it forbids this.
+//! Measures and searches the memory of a running daemon, on Linux. A daemon in production forbids the search.
 
 use std::{
     fs::{
@@ -15,8 +15,8 @@ use crate::Node;
 /// An allocator writes over the start of a freed block, so a secret is sought in pieces of this length.
 const PIECE: usize = 16;
 
-/// A connection may close a moment after its answer. This stays well short of any keep-alive or pool timeout,
-/// which would otherwise pass for a wipe.
+/// The scan is repeated, because a connection may close a moment after its answer. It stops well before any
+/// keep-alive or pool timeout, which would otherwise be mistaken for a wipe.
 const SCANS: usize = 15;
 const PAUSE: Duration = Duration::from_millis(100);
 
@@ -26,6 +26,23 @@ pub fn fresh_secret() -> String {
 }
 
 impl Node {
+    /// The memory that the process holds now, in bytes.
+    pub fn resident_bytes(&self) -> u64 {
+        self.status_bytes("VmRSS:")
+    }
+
+    /// The most memory that the process has held, in bytes.
+    pub fn peak_resident_bytes(&self) -> u64 {
+        self.status_bytes("VmHWM:")
+    }
+
+    fn status_bytes(&self, label: &str) -> u64 {
+        let status =
+            fs::read_to_string(format!("/proc/{}/status", self.pid().as_raw_pid())).expect("a process");
+        let line = status.lines().find_map(|line| line.strip_prefix(label)).expect("a running process");
+        line.trim_end_matches("kB").trim().parse::<u64>().expect("a size") * 1024
+    }
+
     /// Where pieces of `secret` lie in the process's writable memory: heap, stacks and data.
     pub fn copies_in_memory(&self, secret: &str) -> Vec<String> {
         assert!(secret.len() >= PIECE, "a shorter secret could turn up by chance");
@@ -90,7 +107,7 @@ impl<'a> Region<'a> {
         in_use.chunk_by(|a, b| a == b).filter_map(part).collect()
     }
 
-    /// With the bytes before it, which tell whose copy it is.
+    /// Describes a copy with the bytes before it, which show what made it.
     fn describe(&self, bytes: &[u8], at: usize) -> String {
         let context = bytes[at.saturating_sub(48)..at + PIECE].escape_ascii();
         format!("{} of {} KiB, at +{at:#x}: {context}", self.name, self.length / 1024)

@@ -1,6 +1,6 @@
-//! The kit's own checks: a test is worth no more than the tools it looks through.
+//! Tests of the kit itself, since a fault here could hide one in the product.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use reqwest::Method;
 use serde_json::json;
@@ -53,6 +53,61 @@ async fn a_proxy_can_be_cut_and_restored() {
     assert!(call(&origin).await.is_err());
     proxy.restore();
     assert_eq!(call(&origin).await.unwrap().status, 202);
+}
+
+#[tokio::test]
+async fn a_proxy_delays_each_direction() {
+    let receiver = MockReceiver::start();
+    let proxy = Proxy::start([receiver.address()]);
+    proxy.delay(Duration::from_millis(200));
+
+    let started = Instant::now();
+    assert_eq!(call(&format!("http://{}", proxy.address())).await.unwrap().status, 202);
+
+    assert!(receiver.calls()[0].at - started >= Duration::from_millis(200));
+    assert!(started.elapsed() >= Duration::from_millis(400));
+}
+
+#[tokio::test]
+async fn a_proxy_hangs_only_the_matching_connection() {
+    let receiver = MockReceiver::start();
+    let proxy = Proxy::start([receiver.address()]);
+    let origin = format!("http://{}", proxy.address());
+    proxy.hang_when(|bytes| contains(bytes, "/path"));
+
+    let (hung, ()) = tokio::join!(call(&origin), async {
+        eventually("the call hangs", async || proxy.hung_requests() == 1).await;
+        Client::new(&origin, "key").get("/other").await.expect(202);
+        assert_eq!(receiver.call_count(), 1);
+        proxy.restore();
+    });
+
+    assert_eq!((hung.unwrap().status, proxy.connections()), (202, 2));
+}
+
+#[tokio::test]
+#[should_panic(expected = "is promised in 1 s")]
+async fn a_broken_promise_fails_without_waiting_for_the_work() {
+    within(1, "endless work", std::future::pending::<()>()).await;
+}
+
+#[tokio::test]
+async fn an_own_server_refuses_writes_and_stalls_commits() {
+    require_own_postgres!();
+    let database = TestDatabase::on_own_postgres().await;
+    let server = database.own_server();
+
+    server.refuse_writes(true).await;
+    assert!(database.try_execute("CREATE TABLE t ()").await.unwrap_err().contains("read-only"));
+    server.refuse_writes(false).await;
+
+    server.stall_commits(true).await;
+    tokio::join!(database.execute("CREATE TABLE t ()"), async {
+        let waiting = "pg_stat_activity WHERE wait_event = 'SyncRep'";
+        eventually("the commit waits", async || database.count(waiting).await == 1).await;
+        server.stall_commits(false).await;
+    });
+    assert_eq!(database.tables().await, ["t"]);
 }
 
 #[tokio::test]

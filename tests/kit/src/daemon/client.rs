@@ -14,7 +14,7 @@ pub struct Client {
     http: reqwest::Client,
     origin: String,
     app_key: String,
-    vkey: Option<String>,
+    run_headers: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,12 +44,19 @@ impl Client {
     }
 
     pub(super) fn with(http: reqwest::Client, origin: String, app_key: &str) -> Self {
-        Self { http, origin, app_key: app_key.to_owned(), vkey: None }
+        Self { http, origin, app_key: app_key.to_owned(), run_headers: Vec::new() }
     }
 
     /// Sends `X-Tenant-VKey` with each run.
     pub fn vkey(self, vkey: &str) -> Self {
-        Self { vkey: Some(vkey.to_owned()), ..self }
+        self.header("X-Tenant-VKey", vkey)
+    }
+
+    /// Sends this header with each run, in place of an earlier one of the same name.
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.run_headers.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
+        self.run_headers.push((name.to_owned(), value.to_owned()));
+        self
     }
 
     /// A request with no headers yet. Send it with [`Reply::to`].
@@ -69,17 +76,14 @@ impl Client {
             .header("Content-Type", "application/json")
             .header("Idempotency-Key", idempotency_key)
             .body(body);
-        match &self.vkey {
-            Some(vkey) => post.header("X-Tenant-VKey", vkey),
-            None => post,
-        }
+        self.run_headers.iter().fold(post, |post, (name, value)| post.header(name, value))
     }
 
     pub async fn post(&self, request: &Request) -> Reply {
         Reply::to(self.prepare(request.id(), request.body())).await
     }
 
-    /// The same POST as bytes, for a test that mistreats the connection.
+    /// The same POST as bytes, for a test that sends it slowly or in part.
     pub fn raw_post(&self, request: &Request) -> Vec<u8> {
         let (key, id, body) = (&self.app_key, request.id(), request.body());
         format!(
@@ -90,7 +94,7 @@ impl Client {
         .into()
     }
 
-    /// Posts again after each 503, as a caller should, and gives the run's id.
+    /// Posts again after each 503, as a caller should, and returns the run's id.
     pub async fn insist(&self, request: &Request) -> String {
         eventually("the run is accepted", async || {
             let reply = self.post(request).await;
@@ -100,7 +104,7 @@ impl Client {
         .await
     }
 
-    /// Posts a run that must be accepted, and gives its id.
+    /// Posts a run that must be accepted, and returns its id.
     pub async fn submit(&self, request: &Request) -> String {
         self.post(request).await.expect(202).run_id()
     }
@@ -113,7 +117,7 @@ impl Client {
         self.get(&format!("{RUNS}/{run_id}")).await
     }
 
-    /// Waits until a run is completed or failed, and gives it.
+    /// Waits until a run is completed or failed, and returns it.
     pub async fn finished(&self, run_id: &str) -> Value {
         eventually("the run ends", async || {
             let reply = self.get_run(run_id).await;

@@ -14,6 +14,8 @@ use super::{Node, Output};
 use crate::TestDatabase;
 
 const PREFIX: &str = "AI_PLATFORM_";
+/// Names another build to test, such as a release build or the previous release.
+const BINARY_VARIABLE: &str = "LEADSCORE_TEST_BINARY";
 
 pub struct Installation {
     pub database: TestDatabase,
@@ -44,7 +46,7 @@ impl Installation {
         Self {
             settings: settings.map(|(name, value)| (name.to_owned(), value.into())).into(),
             database,
-            binary: binary.into(),
+            binary: std::env::var_os(BINARY_VARIABLE).map_or_else(|| binary.into(), PathBuf::from),
             folder: TempDir::new().expect("a temporary folder"),
             in_file: false,
             environment: BTreeMap::new(),
@@ -142,7 +144,7 @@ impl Installation {
         App::from(self.json(&["create-app", "--name", name]).await)
     }
 
-    /// Creates and activates an AI profile for the model `mock-model`, and gives its version.
+    /// Creates and activates an AI profile for the model `mock-model`, and returns its version.
     pub async fn activate_ai(&self, arguments: &[&str]) -> u64 {
         let create = ["create-ai-profile", "--model", "mock-model", "--activate"];
         self.json(&[&create, arguments].concat()).await["version"].as_u64().expect("a version")

@@ -4,10 +4,14 @@ use std::{
     io::{BufRead, BufReader, pipe},
     net::SocketAddr,
     process::{Child, Command, ExitStatus, Stdio},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     thread::{
         JoinHandle, {self},
     },
+    time::Duration,
 };
 
 use parking_lot::Mutex;
@@ -25,6 +29,7 @@ pub struct Node {
     child: Mutex<Child>,
     log: Arc<Mutex<String>>,
     reader: JoinHandle<()>,
+    reader_is_paused: Arc<AtomicBool>,
     http: reqwest::Client,
     address: Option<SocketAddr>,
 }
@@ -44,13 +49,17 @@ impl Node {
         command.stdin(Stdio::null()).stdout(input.try_clone().expect("a pipe")).stderr(input);
         let child = Mutex::new(command.spawn().expect("a runnable program"));
         let log = Arc::<Mutex<String>>::default();
-        let sink = log.clone();
+        let reader_is_paused = Arc::<AtomicBool>::default();
+        let (sink, is_paused) = (log.clone(), reader_is_paused.clone());
         let reader = thread::spawn(move || {
             for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
                 sink.lock().extend([&String::from_utf8_lossy(&line), "\n"]);
+                while is_paused.load(Ordering::SeqCst) {
+                    thread::sleep(Duration::from_millis(10));
+                }
             }
         });
-        Self { child, log, reader, http: super::client::http(), address: None }
+        Self { child, log, reader, reader_is_paused, http: super::client::http(), address: None }
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -80,12 +89,23 @@ impl Node {
         Reply::to(self.http.get(format!("http://{address}/metrics"))).await.expect(200).text
     }
 
+    /// One series, named without the prefix: `metric(r#"deliveries_total{result="dead"}"#)`.
+    pub async fn metric(&self, series: &str) -> Option<f64> {
+        let prefix = format!("leadscore_{series} ");
+        self.metrics().await.lines().find_map(|line| line.strip_prefix(&prefix)?.parse().ok())
+    }
+
+    /// Stops or resumes reading the process's output, as a log collector that hangs would.
+    pub fn pause_log_reader(&self, paused: bool) {
+        self.reader_is_paused.store(paused, Ordering::SeqCst);
+    }
+
     /// Standard output and standard error so far.
     pub fn log(&self) -> String {
         self.log.lock().clone()
     }
 
-    /// Waits for a line that holds `text`, and gives it.
+    /// Waits for a line that holds `text`, and returns it.
     pub async fn wait_for_log(&self, text: &str) -> String {
         self.wait_for_line(text, |line| line.contains(text).then(|| line.to_owned())).await
     }
@@ -147,6 +167,7 @@ impl Node {
 impl Drop for Node {
     fn drop(&mut self) {
         self.kill();
+        self.pause_log_reader(false);
         if thread::panicking() {
             let log = self.log();
             let lines: Vec<_> = log.lines().collect();

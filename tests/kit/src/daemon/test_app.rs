@@ -67,7 +67,7 @@ impl TestApp {
         crate::eventually("all work is done", async || self.database.count(unsettled).await == 0).await;
     }
 
-    /// Waits until a run's event is in `state`, and gives it as `list-notifications` does.
+    /// Waits until a run's event is in `state`, and returns it as `list-notifications` does.
     pub async fn event_in_state(&self, run_id: &str, state: &str) -> Value {
         crate::eventually(&format!("the run's event is {state}"), async || {
             let events = self.list(&["list-notifications", "--state", state]).await;
@@ -95,7 +95,7 @@ impl DerefMut for TestApp {
 #[derive(Default)]
 pub struct Builder {
     binary: PathBuf,
-    sqlite: bool,
+    database: DatabaseKind,
     database_proxy: bool,
     in_file: bool,
     more_apps: usize,
@@ -104,6 +104,15 @@ pub struct Builder {
     mapping: Vec<(String, Value)>,
     settings: Vec<(String, Value)>,
     environment: Vec<(String, String)>,
+}
+
+#[derive(Default)]
+enum DatabaseKind {
+    /// Whichever the suite runs on.
+    #[default]
+    Configured,
+    Sqlite,
+    OwnPostgres,
 }
 
 enum AiSetup {
@@ -118,7 +127,17 @@ impl Builder {
 
     /// SQLite, also where the suite runs on PostgreSQL.
     pub fn sqlite(self) -> Self {
-        Self { sqlite: true, ..self }
+        Self { database: DatabaseKind::Sqlite, ..self }
+    }
+
+    /// A PostgreSQL server of the test's own, for [`TestDatabase::own_server`]. See [`crate::require_own_postgres`].
+    pub fn own_postgres(self) -> Self {
+        Self { database: DatabaseKind::OwnPostgres, ..self }
+    }
+
+    /// Serves metrics, for [`Node::metric`].
+    pub fn metrics(self) -> Self {
+        self.set("METRICS_LISTEN", "127.0.0.1:0")
     }
 
     /// Reaches PostgreSQL through [`TestApp::proxy`].
@@ -170,7 +189,11 @@ impl Builder {
 
     /// Only the settings and an empty database: no schema, app, mock or daemon.
     pub async fn install(&self) -> Installation {
-        let database = if self.sqlite { TestDatabase::sqlite() } else { TestDatabase::create().await };
+        let database = match self.database {
+            DatabaseKind::Configured => TestDatabase::create().await,
+            DatabaseKind::Sqlite => TestDatabase::sqlite(),
+            DatabaseKind::OwnPostgres => TestDatabase::on_own_postgres().await,
+        };
         let mut installation = Installation::new(&self.binary, database);
         self.settings.iter().for_each(|(name, value)| installation.set(name, value.clone()));
         self.environment.iter().for_each(|(name, value)| installation.env(name, value));
@@ -180,7 +203,7 @@ impl Builder {
         installation
     }
 
-    /// That, with the schema.
+    /// The same as [`Self::install`], with the schema.
     pub async fn migrated(&self) -> Installation {
         let installation = self.install().await;
         installation.migrate().await;

@@ -57,7 +57,7 @@ impl Deref for MockReceiver {
 }
 
 impl Call {
-    /// Whether the raw body carries a right signature of either protocol.
+    /// Returns true if the raw body has a valid signature of either protocol.
     pub fn is_signed_with(&self, secret: &str) -> bool {
         let header = |name| self.header(name).unwrap_or_default();
         let sign = |prefix: String| {

@@ -63,7 +63,7 @@ impl MockServer {
         format!("http://{}", self.address)
     }
 
-    /// Answers every call from now on so.
+    /// Uses this answer for every call from now on.
     pub fn answer(&self, answer: Answer) {
         self.answer_with(move |_| answer.clone());
     }
@@ -72,7 +72,7 @@ impl MockServer {
         *self.state.responder.lock() = Box::new(responder);
     }
 
-    /// Queues an answer for one call, ahead of the standing one.
+    /// Queues an answer for one call, ahead of the usual one.
     pub fn answer_once(&self, answer: Answer) {
         self.state.queued.lock().push_back(answer);
     }
@@ -98,7 +98,7 @@ impl MockServer {
         self.state.calls.lock().len()
     }
 
-    /// Waits for at least `count` calls, and gives all so far.
+    /// Waits for at least `count` calls, and returns all so far.
     pub async fn wait_for_calls(&self, count: usize) -> Vec<Call> {
         eventually(&format!("the mock has had {count} calls"), async || self.call_count() >= count).await;
         self.calls()
