@@ -2,9 +2,7 @@
 
 use std::{
     fs::File,
-    io::{
-        BufRead, BufReader, IsTerminal, Read, {self},
-    },
+    io::{self, BufRead, BufReader, IsTerminal, Read},
     path::Path,
 };
 

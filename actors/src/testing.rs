@@ -19,12 +19,8 @@ use entities::{
     app_key::AppKey,
     apps,
     audit::Author,
-    events::{
-        EventFilter, EventSummary, {self},
-    },
-    runs::{
-        NewRun, {self},
-    },
+    events::{self, EventFilter, EventSummary},
+    runs::{self, NewRun},
     schema,
 };
 use kit::{MockAi, MockReceiver, Request, TestDatabase, eventually};

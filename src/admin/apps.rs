@@ -8,12 +8,8 @@ use actors::Node;
 use askama::Template;
 use domain::values::ids::AppId;
 use entities::{
-    apps::{
-        App, Change, ChangeError, {self},
-    },
-    events::{
-        Backlog, {self},
-    },
+    apps::{self, App, Change, ChangeError},
+    events::{self, Backlog},
 };
 use serde::Deserialize;
 

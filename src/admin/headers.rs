@@ -7,9 +7,7 @@ use actix_web::{
     error::InternalError,
     http::{
         ConnectionType, Method,
-        header::{
-            HeaderName, HeaderValue, {self},
-        },
+        header::{self, HeaderName, HeaderValue},
     },
     middleware::Next,
 };

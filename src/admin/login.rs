@@ -13,20 +13,15 @@ use domain::admin::{Counter, DevicePass, Password, Token, Username};
 use entities::{
     Store,
     admins::{
-        attempts,
-        sessions::{
-            Login, Opening, {self},
-        },
-        {self},
+        self, attempts,
+        sessions::{self, Login, Opening},
     },
 };
 use tracing::{info, warn};
 
 use super::{
     HOME, LOGIN,
-    cookies::{
-        AdminCookie, {self},
-    },
+    cookies::{self, AdminCookie},
     fault::Fault,
     form::Form,
     page,

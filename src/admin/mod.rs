@@ -19,9 +19,7 @@ use actix_web::{
     HttpResponse, Route,
     dev::HttpServiceFactory,
     middleware::from_fn,
-    web::{
-        Data, PathConfig, QueryConfig, get, post, {self},
-    },
+    web::{self, Data, PathConfig, QueryConfig, get, post},
 };
 
 use self::{fault::Fault, passwords::Checker};

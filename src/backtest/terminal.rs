@@ -4,9 +4,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use console::style;
 use domain::backtest::Report;
 
-use super::tables::{
-    AUC_LEGEND, BAND_HEADER, BAND_LEGEND, RULE_HEADER, RULE_LEGEND, {self},
-};
+use super::tables::{self, AUC_LEGEND, BAND_HEADER, BAND_LEGEND, RULE_HEADER, RULE_LEGEND};
 use crate::cli::output::plain;
 
 const BAR_WIDTH: f64 = 30.0;

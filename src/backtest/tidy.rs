@@ -4,9 +4,7 @@
 //! a line. This reader goes before it. It refuses a quote that runs away, makes every line end an LF, the last
 //! one too, and drops the spaces before a cell, so that a quote after them opens it.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 /// Bounds the memory that a runaway quote, or a file that is not CSV, can take.
 const MAX_ROW_BYTES: usize = 1 << 20;

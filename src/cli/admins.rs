@@ -1,15 +1,11 @@
 //! Commands for the people who may use the admin pages.
 
-use std::io::{
-    IsTerminal, {self},
-};
+use std::io::{self, IsTerminal};
 
 use anyhow::{Context as _, bail, ensure};
 use clap::{Args, Subcommand};
 use domain::admin::{Password, PasswordHash, Username};
-use entities::admins::{
-    AdminError, {self},
-};
+use entities::admins::{self, AdminError};
 use serde::Serialize;
 
 use super::context::Context;

@@ -5,9 +5,7 @@ use clap::{ArgAction, Subcommand};
 use domain::values::ids::{AppId, AppName};
 use entities::{
     app_key::AppKey,
-    apps::{
-        App, Change, {self},
-    },
+    apps::{self, App, Change},
 };
 use serde::Serialize;
 

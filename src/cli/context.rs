@@ -7,9 +7,7 @@ use config::{Settings, Sources};
 use domain::values::ids::AppId;
 use entities::{
     Purpose, Store,
-    apps::{
-        App, ChangeError, {self},
-    },
+    apps::{self, App, ChangeError},
     audit::Author,
 };
 

@@ -3,17 +3,13 @@
 use anyhow::ensure;
 use config::{Settings, Sources};
 use domain::{
-    ai::{
-        ProviderTarget, VKey, {self},
-    },
+    ai::{self, ProviderTarget, VKey},
     values::ids::AppId,
     webhook::Protocol,
 };
 use entities::{
     ConnectError, Purpose, Store, StoreError, apps,
-    events::{
-        LaneKey, {self},
-    },
+    events::{self, LaneKey},
     profiles,
 };
 use serde::Serialize;

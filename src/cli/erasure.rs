@@ -1,19 +1,13 @@
 //! Commands that delete runs.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use anyhow::{Context as _, ensure};
 use clap::{Args, Subcommand};
 use domain::values::ids::{AccountId, AppId, SubjectRef};
 use entities::{
-    apps::{
-        Change, {self},
-    },
-    erasure::{
-        Scope, {self},
-    },
+    apps::{self, Change},
+    erasure::{self, Scope},
 };
 use serde_json::json;
 

@@ -19,9 +19,7 @@ mod usage;
 use std::{
     error::Error,
     fmt::Display,
-    io::{
-        Write, {self},
-    },
+    io::{self, Write},
     path::PathBuf,
     process::ExitCode,
     str::FromStr,

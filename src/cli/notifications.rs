@@ -1,8 +1,6 @@
 //! Commands for the outbox: what was sent, what is dead, and sending it again.
 
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context as _, ensure};
 use clap::{ArgGroup, Subcommand, value_parser};
@@ -10,9 +8,7 @@ use domain::{
     values::ids::{AppId, EventId},
     webhook::EventState,
 };
-use entities::events::{
-    EventDetail, EventFilter, EventSummary, LoggedAttempt, {self},
-};
+use entities::events::{self, EventDetail, EventFilter, EventSummary, LoggedAttempt};
 use serde_json::json;
 
 use super::{

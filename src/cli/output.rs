@@ -1,8 +1,6 @@
 //! How commands print: JSON for programs, tables and plain lines for people.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 use serde::Serialize;

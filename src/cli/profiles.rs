@@ -8,9 +8,7 @@ use domain::{
     ai::{GenerationOptions, OutputMode, ProfileDraft, ProfileSpec, ProviderKind, TokenLimitField},
     values::{endpoint::Environment, time::Timestamp},
 };
-use entities::profiles::{
-    StoredProfile, {self},
-};
+use entities::profiles::{self, StoredProfile};
 use serde::Serialize;
 use serde_json::json;
 

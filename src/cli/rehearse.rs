@@ -6,9 +6,7 @@ use actors::DryRun;
 use anyhow::{Context as _, anyhow, bail};
 use clap::Args;
 use domain::{
-    ai::{
-        AiErrorCode, AiProfile, VKey, {self},
-    },
+    ai::{self, AiErrorCode, AiProfile, VKey},
     request::ScoringRequest,
     run::{Outcome, result::RunResult},
 };

@@ -15,9 +15,7 @@ use serde_json::{Value, json};
 use super::{
     example,
     pack::{component, schema_settings},
-    request_schema::{
-        text_id, {self},
-    },
+    request_schema::{self, text_id},
 };
 
 /// The version of the pack, which is not that of the program or of the routes' prefix.

@@ -1,9 +1,7 @@
 //! `lead-scoring-webhook/v1`: the `terminal-event` protocol.
 
 use domain::{
-    inbox::{
-        ErrorReply, Refusal, {self},
-    },
+    inbox::{self, ErrorReply, Refusal},
     run::{FailureCode, result::ScoringMode},
     webhook::{
         Acknowledgement, EventFormat, Protocol, Receipt, ReviewPolicy,

@@ -10,9 +10,7 @@ use clap::Args;
 use config::{Settings, Sources};
 use domain::{
     ai::{GenerationOptions, ProfileDraft, ProfileSpec, ProfileTimeout, ProviderKind},
-    inbox::{
-        Inbox, {self},
-    },
+    inbox::{self, Inbox},
     values::endpoint::Environment,
     verify::Key,
     webhook::Protocol,

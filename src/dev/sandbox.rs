@@ -2,22 +2,16 @@
 
 use std::{
     fs,
-    path::{
-        Path, PathBuf, {self},
-    },
+    path::{self, Path, PathBuf},
 };
 
 use anyhow::Context as _;
 use domain::{admin::Password, ai::ProfileSpec, values::ids::AppId};
 use entities::{
     Purpose, Store,
-    admins::{
-        AdminError, {self},
-    },
+    admins::{self, AdminError},
     app_key::AppKey,
-    apps::{
-        Change, {self},
-    },
+    apps::{self, Change},
     audit::Author,
     profiles, schema,
 };

@@ -5,9 +5,7 @@ use std::time::Duration;
 use actix_web::{
     HttpMessage, HttpRequest,
     http::header::ContentLength,
-    web::{
-        Payload, {self},
-    },
+    web::{self, Payload},
 };
 use actors::Reservation;
 use domain::{problem::ErrorCode, request::MAX_BODY_BYTES};

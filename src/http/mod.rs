@@ -17,18 +17,13 @@ use actix_web::{
     dev::Server,
     http::{Method, header},
     middleware::from_fn,
-    web::{
-        Data, ServiceConfig, {self},
-    },
+    web::{self, Data, ServiceConfig},
 };
 use actors::Node;
 use domain::problem::ErrorCode;
 
 use self::problem::Refusal;
-use crate::admin::{
-    passwords::Checker,
-    {self},
-};
+use crate::admin::{self, passwords::Checker};
 
 const HEADER_TIMEOUT: Duration = Duration::from_secs(5);
 /// Longer than a reverse proxy's usual 60 s, so that the proxy is the one to close an idle connection.

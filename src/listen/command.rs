@@ -8,9 +8,7 @@ use std::{
 use anyhow::{Context, bail};
 use chrono::{DateTime, Utc};
 use domain::{
-    inbox::{
-        Decision, Inbox, {self},
-    },
+    inbox::{self, Decision, Inbox},
     values::{
         ids::{AccountId, AppId, EventId, RunId},
         time::Timestamp,

@@ -6,9 +6,7 @@ use std::{io, net::TcpListener, time::SystemTime};
 
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, dev::Server, http::StatusCode, web};
 use domain::{
-    inbox::{
-        Decision, Inbox, {self},
-    },
+    inbox::{self, Decision, Inbox},
     verify::{MAX_BODY_BYTES, Rejection},
     webhook::Protocol,
 };

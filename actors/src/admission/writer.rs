@@ -12,9 +12,7 @@ use domain::{
 };
 use entities::{
     Store, StoreError,
-    runs::{
-        Existing, NewRun, {self},
-    },
+    runs::{self, Existing, NewRun},
 };
 use tracing::{debug, error, warn};
 use uuid::Uuid;

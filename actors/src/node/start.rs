@@ -8,9 +8,7 @@ use tokio::sync::watch;
 use super::Node;
 use crate::{
     Metrics, Routing,
-    admission::{
-        Admission, {self},
-    },
+    admission::{self, Admission},
     gatekeeper::Gatekeeper,
     intake::Intake,
     outbound::client_builder,

@@ -12,9 +12,7 @@ use domain::{
 };
 use entities::{
     Store,
-    events::{
-        Attempt, Claimed, Disposition, {self},
-    },
+    events::{self, Attempt, Claimed, Disposition},
 };
 use reqwest::{
     Client,

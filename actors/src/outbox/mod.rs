@@ -24,9 +24,7 @@ use domain::{
 use entities::{
     StoreError,
     audit::Author,
-    events::{
-        Attempt, Claimed, LaneKey, Lease, {self},
-    },
+    events::{self, Attempt, Claimed, LaneKey, Lease},
 };
 pub use handle::OutboxHandle;
 pub use lanes::Lanes;

@@ -3,8 +3,8 @@
 use std::{error::Error, iter, time::Duration};
 
 use domain::ai::{
-    AiErrorCode, AiFailure, Assessment, Evidence, MAX_REPLY_BYTES, ModelAnswer, PROMPT_VERSION, PromptInput,
-    ProviderResponse, Route, ScoreAnswer, Usage, {self},
+    self, AiErrorCode, AiFailure, Assessment, Evidence, MAX_REPLY_BYTES, ModelAnswer, PROMPT_VERSION,
+    PromptInput, ProviderResponse, Route, ScoreAnswer, Usage,
 };
 use reqwest::{
     Body, Client, RequestBuilder,

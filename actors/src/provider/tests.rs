@@ -1,7 +1,5 @@
 use actix::Addr;
-use domain::ai::{
-    AiErrorCode, {self},
-};
+use domain::ai::{self, AiErrorCode};
 use futures_util::FutureExt;
 use kit::{Answer, MockAi, Request};
 

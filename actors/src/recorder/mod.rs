@@ -13,9 +13,7 @@ use domain::{
 };
 use entities::{
     Store, StoreError,
-    runs::{
-        FinishedRun, {self},
-    },
+    runs::{self, FinishedRun},
 };
 use tracing::{info, warn};
 use uuid::Uuid;

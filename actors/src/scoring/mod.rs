@@ -8,13 +8,9 @@ use std::sync::Arc;
 
 use actix::{Actor, ActorContext, ActorFutureExt, Addr, AsyncContext, Context, MailboxError, WrapFuture};
 use domain::{
-    ai::{
-        AiFailure, AiProfile, Assessment, PromptInput, Route, VKey, {self},
-    },
+    ai::{self, AiFailure, AiProfile, Assessment, PromptInput, Route, VKey},
     request::ScoringRequest,
-    rules::{
-        RuleReport, {self},
-    },
+    rules::{self, RuleReport},
     run::{FailureCode, Outcome, blend},
 };
 use entities::StoreError;

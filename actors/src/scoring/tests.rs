@@ -1,8 +1,6 @@
 use actix::Handler;
 use domain::run::{RunStatus, result::ScoringMode};
-use entities::erasure::{
-    Scope, {self},
-};
+use entities::erasure::{self, Scope};
 use kit::{Request, eventually};
 
 use super::*;

@@ -4,9 +4,7 @@
 
 use serde_json::Value;
 
-use super::AiErrorCode::{
-    *, {self},
-};
+use super::AiErrorCode::{self, *};
 
 /// In lower case. Where an error has several labels, the first row that matches wins.
 const LABELS: &[(AiErrorCode, &[&str])] = &[

@@ -6,9 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    AiErrorCode::{
-        *, {self},
-    },
+    AiErrorCode::{self, *},
     Usage, failure,
 };
 

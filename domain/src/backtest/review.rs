@@ -2,9 +2,7 @@
 
 use super::{
     Backtest, RuleTally, Warning,
-    tally::{
-        Tally, {self},
-    },
+    tally::{self, Tally},
     warning::{Concern, Rates},
 };
 use crate::rules::{Field, Rule, Test};

@@ -19,9 +19,7 @@ use crate::{
         ids::{AccountId, AppId, ConfigVersion, EventId, RequestId, RunId, SubjectRef},
         time::Timestamp,
     },
-    verify::{
-        Key, {self},
-    },
+    verify::{self, Key},
     webhook::{
         Acknowledgement, Protocol,
         body::{Notification, TerminalEvent},

@@ -18,9 +18,7 @@ use crate::{
         decimal::Decimal,
         ids::RequestId,
         json::{Json, Object},
-        moment::{
-            Moment, {self},
-        },
+        moment::{self, Moment},
     },
 };
 

@@ -1,8 +1,6 @@
 //! Reading a condition, and checking its value against its operator.
 
-use std::ops::Bound::{
-    Excluded, Included, Unbounded, {self},
-};
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 use chrono_tz::Tz;
 use strum::VariantNames;

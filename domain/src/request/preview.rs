@@ -4,12 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    request::{
-        FieldError, {self},
-    },
-    rules::{
-        Condition, GroupResult, Lead, Operator, Rule, RuleOutcome, RuleResult, {self},
-    },
+    request::{self, FieldError},
+    rules::{self, Condition, GroupResult, Lead, Operator, Rule, RuleOutcome, RuleResult},
     values::{moment::Age, score::Score},
 };
 

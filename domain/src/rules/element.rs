@@ -5,9 +5,7 @@ use crate::{
     values::{
         decimal::{Decimal, is_digits},
         json::Json,
-        moment::{
-            Moment, {self},
-        },
+        moment::{self, Moment},
         text,
     },
 };

@@ -10,9 +10,7 @@ use crate::{
     lead::Snapshot,
     rules::{
         Rule,
-        RuleOutcome::{
-            Matched, NotMatched, Unreadable, {self},
-        },
+        RuleOutcome::{self, Matched, NotMatched, Unreadable},
         ScoringConfig,
     },
     values::{json::Json, moment::Age},

@@ -14,9 +14,7 @@ use chrono::{DateTime, Utc};
 use super::{
     Test,
     condition::Bounds,
-    element::{
-        Element, {self},
-    },
+    element::{self, Element},
     pattern::Haystack,
 };
 use crate::{

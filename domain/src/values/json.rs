@@ -4,9 +4,7 @@ use std::{fmt, iter};
 
 use serde::{
     Serialize, Serializer,
-    de::{
-        DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor, {self},
-    },
+    de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor},
 };
 use smol_str::SmolStr;
 

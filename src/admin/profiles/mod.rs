@@ -13,12 +13,8 @@ use domain::{
     values::endpoint::Endpoint,
 };
 use entities::{
-    audit::{
-        Action, Change, {self},
-    },
-    profiles::{
-        StoredProfile, {self},
-    },
+    audit::{self, Action, Change},
+    profiles::{self, StoredProfile},
 };
 use serde::Deserialize;
 

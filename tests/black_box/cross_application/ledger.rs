@@ -6,9 +6,7 @@ use std::{
 };
 
 use chrono::{DateTime, Utc};
-use domain::verify::{
-    Key, {self},
-};
+use domain::verify::{self, Key};
 use kit::{Call, Request, SIGNING_SECRET};
 use serde_json::Value;
 

@@ -11,9 +11,7 @@ use rand::{
 use tokio::{io::AsyncWriteExt, net::TcpStream, time::sleep};
 
 use super::{
-    callers::{
-        MARK, {self},
-    },
+    callers::{self, MARK},
     cluster::{Cluster, Seat},
 };
 

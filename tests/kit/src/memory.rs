@@ -1,9 +1,7 @@
 //! Measures and searches the memory of a running daemon, on Linux. A daemon in production forbids the search.
 
 use std::{
-    fs::{
-        File, {self},
-    },
+    fs::{self, File},
     os::unix::fs::FileExt,
     time::Duration,
 };

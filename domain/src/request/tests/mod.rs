@@ -5,9 +5,7 @@ mod validation;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::testing::{
-    example, merged, parse, with, {self},
-};
+use crate::testing::{self, example, merged, parse, with};
 
 const MESSAGE: &str = "/snapshot/conversations/0/messages/0";
 const RULE: &str = "/scoring_config/rules/0";

@@ -7,12 +7,8 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    rules::RuleOutcome::{
-        Matched, NotMatched, Unreadable, {self},
-    },
-    testing::{
-        merged, {self},
-    },
+    rules::RuleOutcome::{self, Matched, NotMatched, Unreadable},
+    testing::{self, merged},
 };
 
 fn report(request: &Value) -> RuleReport {
