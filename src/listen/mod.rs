@@ -5,8 +5,9 @@ pub mod command;
 use std::{io, net::TcpListener, time::SystemTime};
 
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, dev::Server, http::StatusCode, web};
+pub use domain::inbox;
 use domain::{
-    inbox::{self, Decision, Inbox},
+    inbox::{Decision, Inbox},
     verify::{MAX_BODY_BYTES, Rejection},
     webhook::Protocol,
 };
