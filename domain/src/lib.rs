@@ -7,8 +7,6 @@ pub mod admin;
 #[doc(hidden)]
 pub mod ai;
 #[doc(hidden)]
-pub mod backtest;
-#[doc(hidden)]
 pub mod inbox;
 #[doc(hidden)]
 pub mod lead;

@@ -1,5 +1,7 @@
 //! The commands that work on files alone.
 
+mod backtest;
+
 use clap::Subcommand;
 
 use crate::cli::{output::Output, score};
@@ -9,7 +11,7 @@ pub enum Command {
     /// Score requests from a file, with no database and no AI
     Score(score::Score),
     /// Measure a rule set against a CSV export of leads whose outcome is known
-    Backtest(crate::backtest::Backtest),
+    Backtest(backtest::Backtest),
 }
 
 impl Command {

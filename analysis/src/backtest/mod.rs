@@ -1,6 +1,6 @@
 //! Measuring a rule set against leads whose outcome is known, in memory that does not grow with their number.
 
-mod columns;
+pub mod export;
 mod outcome;
 mod report;
 mod review;
@@ -8,18 +8,7 @@ mod tally;
 mod warning;
 
 use chrono::{DateTime, Utc};
-
-pub use self::{
-    columns::{AmbiguousColumn, Columns},
-    outcome::{OutcomeColumn, UnreadableOutcome},
-    report::{Band, Conversion, Gain, Report, RuleStatistics},
-    warning::Warning,
-};
-use self::{
-    outcome::excerpt,
-    tally::{Histogram, Tally},
-};
-use crate::{
+use domain::{
     lead::Snapshot,
     rules::{Award, Field, Lead, Rule, RuleOutcome, ScoringConfig, Total},
     values::{
@@ -27,6 +16,17 @@ use crate::{
         text,
     },
 };
+
+use self::{
+    outcome::excerpt,
+    tally::{Histogram, Tally},
+};
+pub use self::{
+    outcome::{OutcomeColumn, UnreadableOutcome},
+    report::{Band, Conversion, Gain, Report, RuleStatistics},
+    warning::Warning,
+};
+use crate::sheet::{AmbiguousColumn, Columns};
 
 /// What to measure, and as of when.
 pub struct Plan {

@@ -1,8 +1,9 @@
+use domain::values::moment;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{testing, values::moment};
+use crate::testing;
 
 fn plan(config: Value, positive: &[String]) -> Plan {
     Plan {
@@ -124,7 +125,7 @@ proptest! {
     #[test]
     fn auc_is_the_share_of_pairs_won(leads in prop::collection::vec((0..6_i64, any::<bool>()), 0..40)) {
         let mut histogram = Histogram::default();
-        leads.iter().for_each(|&(score, won)| histogram.count(crate::values::score::Score::clamped(score), won));
+        leads.iter().for_each(|&(score, won)| histogram.count(domain::values::score::Score::clamped(score), won));
         let side = |won| leads.iter().filter(move |lead| lead.1 == won).map(|lead| lead.0);
         let pairs: Vec<i64> = side(true).flat_map(|a| side(false).map(move |b| (a - b).signum() + 1)).collect();
         let expected = (!pairs.is_empty()).then(|| pairs.iter().sum::<i64>() as f64 / 2.0 / pairs.len() as f64);

@@ -4,12 +4,10 @@ use std::{io::Read, mem};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use csv::{ReaderBuilder, StringRecord};
-use domain::{
-    backtest::{Backtest, Columns, Plan, Report},
-    values::text::is_blank,
-};
+use domain::values::text::is_blank;
 
-use super::tidy::Tidy;
+use super::{Backtest, Plan, Report};
+use crate::sheet::{Columns, Tidy};
 
 const DELIMITERS: [u8; 3] = *b",;\t";
 /// How far down the header may stand.

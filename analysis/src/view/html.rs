@@ -1,9 +1,9 @@
 //! The report as one page that loads nothing and runs no script.
 
 use askama::Template;
-use domain::backtest::{Gain, Report};
 
 use super::tables;
+use crate::backtest::{Gain, Report};
 
 #[derive(Template)]
 #[template(path = "backtest.html")]

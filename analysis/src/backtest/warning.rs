@@ -1,10 +1,10 @@
 //! What may be wrong with a rule set or an export, in plain words.
 
+use domain::values::ids::ItemId;
 use serde::Serialize;
 use strum::IntoStaticStr;
 
-use super::columns::Nearest;
-use crate::values::ids::ItemId;
+use crate::sheet::Nearest;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Warning {

@@ -1,6 +1,6 @@
 //! The report's figures as text, the same in the terminal and on the page.
 
-use domain::backtest::{Band, Report, RuleStatistics};
+use crate::backtest::{Band, Report, RuleStatistics};
 
 pub const BAND_HEADER: [&str; 5] = ["Score", "Leads", "Converted", "Rate", "Lift"];
 pub const RULE_HEADER: [&str; 7] =

@@ -2,15 +2,18 @@
 
 use comfy_table::{CellAlignment, Table, presets};
 use console::style;
-use domain::backtest::Report;
 
 use super::tables::{self, AUC_LEGEND, BAND_HEADER, BAND_LEGEND, RULE_HEADER, RULE_LEGEND};
-use crate::cli::output::plain;
+use crate::backtest::Report;
+
+type Escape = fn(&str) -> String;
 
 const BAR_WIDTH: f64 = 30.0;
 
-pub fn render(report: &Report) -> String {
-    let sections = [Some(summary(report)), Some(bands(report)), rules(report), warnings(report)];
+/// `plain` makes other people's text safe for a terminal.
+pub fn render(report: &Report, plain: Escape) -> String {
+    let sections =
+        [Some(summary(report)), Some(bands(report, plain)), rules(report, plain), warnings(report, plain)];
     sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
@@ -21,10 +24,10 @@ fn summary(report: &Report) -> String {
     format!("{}\n{}", style(headline).bold(), style(AUC_LEGEND).dim())
 }
 
-fn bands(report: &Report) -> String {
+fn bands(report: &Report, plain: Escape) -> String {
     let (rows, lengths): (Vec<_>, Vec<_>) = tables::bands(report).unzip();
     let bars = lengths.into_iter().map(|length| "█".repeat((length * BAR_WIDTH).round() as usize));
-    let lines: Vec<String> = (figures(BAND_HEADER, rows)
+    let lines: Vec<String> = (figures(BAND_HEADER, rows, plain)
         .lines()
         .zip([String::new()].into_iter().chain(bars)))
     .map(
@@ -34,19 +37,23 @@ fn bands(report: &Report) -> String {
     format!("{}\n{}", lines.join("\n"), style(BAND_LEGEND).dim())
 }
 
-fn rules(report: &Report) -> Option<String> {
-    let table = figures(RULE_HEADER, report.rules.iter().map(tables::rule));
+fn rules(report: &Report, plain: Escape) -> Option<String> {
+    let table = figures(RULE_HEADER, report.rules.iter().map(tables::rule), plain);
     (!report.rules.is_empty()).then(|| format!("{table}\n{}", style(RULE_LEGEND).dim()))
 }
 
-fn warnings(report: &Report) -> Option<String> {
+fn warnings(report: &Report, plain: Escape) -> Option<String> {
     let lines = report.warnings.iter().map(|warning| format!("\n- {}", plain(&warning.message)));
     (!report.warnings.is_empty())
         .then(|| format!("{}{}", style("Warnings").yellow().bold(), lines.collect::<String>()))
 }
 
 /// A name, then figures aligned on the right.
-fn figures<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+fn figures<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+    plain: Escape,
+) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header);
     table.add_rows(rows.into_iter().map(|row| row.map(|cell| plain(&cell))));

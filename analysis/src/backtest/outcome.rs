@@ -1,6 +1,6 @@
 //! Reading whether a lead converted.
 
-use crate::{rules::read_boolean, values::text};
+use domain::{rules::read_boolean, values::text};
 
 pub struct OutcomeColumn {
     pub name: String,

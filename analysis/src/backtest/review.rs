@@ -1,11 +1,12 @@
 //! Deciding what to warn about.
 
+use domain::rules::{Field, Rule, Test};
+
 use super::{
     Backtest, RuleTally, Warning,
     tally::{self, Tally},
     warning::{Concern, Rates},
 };
-use crate::rules::{Field, Rule, Test};
 
 /// Standard errors, which chance exceeds in one direction for 1 rule in 40.
 const SIGNIFICANT: f64 = 1.96;

@@ -1,14 +1,14 @@
 //! What a backtest found. A figure is null where there are no leads to work it out from.
 
+use domain::{
+    rules::Rule,
+    values::ids::{ConfigVersion, ItemId},
+};
 use serde::Serialize;
 
 use super::{
     Backtest, RuleTally, Warning,
     tally::{Tally, share},
-};
-use crate::{
-    rules::Rule,
-    values::ids::{ConfigVersion, ItemId},
 };
 
 #[derive(Debug, Serialize)]

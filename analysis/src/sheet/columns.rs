@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use crate::values::text;
+use domain::values::text;
 
 pub struct Columns {
     /// As written, but trimmed.

@@ -5,7 +5,7 @@ use std::{
     ops::{Add, Sub},
 };
 
-use crate::values::score::Score;
+use domain::values::score::Score;
 
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
