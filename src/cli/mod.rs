@@ -134,7 +134,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Admins(command) => admins::run(command, &context().await?).await,
         Command::Usage(command) => usage::run(command, &context().await?).await,
         Command::Export(command) => export::run(command, &context().await?).await,
-        Command::Backup(command) => backup::run(command, &context().await?).await,
+        Command::Backup(command) => backup::run(command, &sources, output).await,
         Command::Analysis(command) => command.run(output),
         Command::Listen(args) => crate::listen::command::run(args, output).await,
         Command::GenerateContracts(args) => crate::contracts::run(args),
