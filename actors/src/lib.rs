@@ -12,6 +12,7 @@
 mod admission;
 mod batcher;
 mod dry_run;
+mod error;
 mod gatekeeper;
 mod intake;
 mod metrics;
@@ -31,8 +32,9 @@ mod tickets;
 
 pub use admission::{Admit, Admitted};
 pub use dry_run::DryRun;
+pub use error::{AdmitError, AuthError, Limit, Overload};
 pub use gatekeeper::Caller;
 pub use intake::Reservation;
-pub use metrics::Metrics;
+pub use metrics::{LOG_LINES_DROPPED, Metrics};
 pub use node::{Node, Readiness, StartError};
 pub use routing::Routing;

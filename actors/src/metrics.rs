@@ -1,10 +1,13 @@
 //! What this node counts, for Prometheus. No label holds anything that a caller sent.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{
+    fmt,
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 use domain::{
     ai::{AiErrorCode, Usage},
-    problem::ErrorCode,
     run::{FailureCode, Outcome, result::ScoringMode},
 };
 use entities::{Store, events};
@@ -23,6 +26,9 @@ use strum::IntoEnumIterator;
 use crate::tickets::Tickets;
 
 type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
+
+/// Logging starts before the node does, so this counter belongs to the process.
+pub static LOG_LINES_DROPPED: LazyLock<Counter> = LazyLock::new(Counter::default);
 
 #[derive(Clone, Default)]
 pub struct Metrics(Arc<Instruments>);
@@ -47,15 +53,13 @@ fn zeroed<T: Into<&'static str>>(label: &'static str, values: impl IntoIterator<
 
 impl Default for Instruments {
     fn default() -> Self {
-        let refusals =
-            ErrorCode::iter().filter(|code| !matches!(code.status().0, 404 | 405)).map(<&str>::from);
         let runs = Counters::default();
         for mode in ScoringMode::iter() {
             drop(runs.get_or_create(&[("status", "completed"), ("mode", mode.into())]));
         }
         drop(runs.get_or_create(&[("status", "failed"), ("mode", "none")]));
         Self {
-            admissions: zeroed("result", refusals.chain(["accepted", "replayed"])),
+            admissions: zeroed("result", ["accepted", "replayed"]),
             runs,
             failures: zeroed("code", FailureCode::iter()),
             fallbacks: zeroed("code", AiErrorCode::iter()),
@@ -71,6 +75,11 @@ impl Metrics {
     /// `result` is `accepted`, `replayed` or an `error_code`.
     pub fn admission(&self, result: &'static str) {
         self.0.admissions.get_or_create(&[("result", result)]).inc();
+    }
+
+    /// Makes each of these results a series, at zero if it has not been counted yet.
+    pub fn declare_admission_results(&self, results: impl Iterator<Item = &'static str>) {
+        results.for_each(|result| drop(self.0.admissions.get_or_create(&[("result", result)])));
     }
 
     pub(crate) fn run_ended(&self, outcome: &Outcome) {
@@ -123,6 +132,11 @@ impl Metrics {
         registry.register("ai_tokens", "Tokens that providers reported", counted.ai_tokens.clone());
         registry.register("deliveries", "Webhook attempts, by what came of them", counted.deliveries.clone());
         registry.register("actor_restarts", "Restarts after a panic", counted.restarts.clone());
+        registry.register(
+            "log_lines_dropped",
+            "Log lines that standard error did not take",
+            LOG_LINES_DROPPED.clone(),
+        );
 
         let mut gauge = |name, help, value: i64| registry.register(name, help, ConstGauge::new(value));
         gauge("live_runs", "Runs that this node holds", runs as i64);

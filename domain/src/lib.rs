@@ -15,8 +15,6 @@ pub mod listing;
 #[doc(hidden)]
 pub mod liveness;
 #[doc(hidden)]
-pub mod problem;
-#[doc(hidden)]
 pub mod request;
 #[doc(hidden)]
 pub mod rules;

@@ -3,7 +3,6 @@
 use anyhow::{Context, anyhow};
 use domain::{
     inbox,
-    problem::{ErrorCode, Problem},
     request::{ScoringRequest, preview::preview},
     run::{FailureCode, ListedRun, RunPage, RunStatus, result::ScoringMode},
     webhook::{Protocol, body::Notification},
@@ -18,6 +17,7 @@ use super::{
     pack::{Pack, pretty},
     vectors,
 };
+use crate::http::problem::{ErrorCode, Problem};
 
 const NOTIFICATION: &str = "notification.schema.json";
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use domain::{
     listing::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE},
-    problem::{ErrorCode, ErrorCode::*, Problem},
     request::preview::Preview,
     run::{RunDetail, RunPage, RunSummary},
     verify::{MAX_BODY_BYTES as MAX_EVENT_BYTES, TOLERANCE},
@@ -17,6 +16,7 @@ use super::{
     pack::{component, schema_settings},
     request_schema::{self, text_id},
 };
+use crate::http::problem::{ErrorCode, ErrorCode::*, Problem};
 
 /// The version of the pack, which is not that of the program or of the routes' prefix.
 pub const API_VERSION: &str = "2.0.0";

@@ -8,11 +8,11 @@ use actix_web::{
     web::{self, Payload},
 };
 use actors::Reservation;
-use domain::{problem::ErrorCode, request::MAX_BODY_BYTES};
+use domain::request::MAX_BODY_BYTES;
 use futures_util::StreamExt;
 use tokio::time::timeout;
 
-use super::problem::Refusal;
+use super::problem::{ErrorCode, Refusal};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(15);
 /// Parsing a larger body takes long enough to hold up the worker's other connections.

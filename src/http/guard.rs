@@ -8,10 +8,9 @@ use actix_web::{
     dev::{ServiceRequest, ServiceResponse},
     middleware::Next,
 };
-use domain::problem::ErrorCode;
 use futures_util::FutureExt;
 
-use super::problem::Refusal;
+use super::problem::{ErrorCode, Refusal};
 
 pub async fn survive_panics<B: MessageBody>(
     request: ServiceRequest,

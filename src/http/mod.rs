@@ -3,7 +3,7 @@
 mod body;
 pub mod guard;
 mod probes;
-mod problem;
+pub mod problem;
 mod runs;
 mod unread;
 pub mod vkey;
@@ -20,9 +20,8 @@ use actix_web::{
     web::{self, Data, ServiceConfig},
 };
 use actors::Node;
-use domain::problem::ErrorCode;
 
-use self::problem::Refusal;
+use self::problem::{ErrorCode, Refusal};
 use crate::admin::{self, passwords::Checker};
 
 const HEADER_TIMEOUT: Duration = Duration::from_secs(5);

@@ -3,6 +3,9 @@
 use actix_web::{HttpResponse, error::ErrorInternalServerError, http::header, web::Data};
 use actors::{Node, Readiness};
 use serde_json::json;
+use strum::IntoEnumIterator;
+
+use super::problem::ErrorCode;
 
 pub async fn health(node: Data<Node>) -> HttpResponse {
     if node.is_healthy().await { passing("alive") } else { failing(Readiness::ActorsUnresponsive) }
@@ -27,6 +30,8 @@ fn failing(reason: Readiness) -> HttpResponse {
 }
 
 pub async fn metrics(node: Data<Node>) -> actix_web::Result<HttpResponse> {
+    let refusals = ErrorCode::iter().filter(|code| !matches!(code.status().0, 404 | 405));
+    node.metrics().declare_admission_results(refusals.map(Into::into));
     let text = node.render_metrics().await.map_err(ErrorInternalServerError)?;
     Ok(HttpResponse::Ok()
         .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")

@@ -9,22 +9,26 @@ use actix_web::{
     web::{Data, Payload},
 };
 use actors::{Admit, Admitted, Caller, Node};
-use domain::{listing::RunQuery, problem::ErrorCode, request::ScoringRequest};
+use domain::{listing::RunQuery, request::ScoringRequest};
 use entities::{app_key::KeyHash, runs};
 use tokio::time::{Instant, timeout};
 use tracing::debug;
 
-use super::{body, problem::Refusal, vkey};
+use super::{
+    body,
+    problem::{ErrorCode, Refusal},
+    vkey,
+};
 
 /// How long one request may wait for the database, over all its steps. The time its body takes does not count.
-struct Deadline(Duration);
+pub(super) struct Deadline(Duration);
 
 impl Deadline {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self(Duration::from_millis(4500))
     }
 
-    async fn wait<T, E: Into<Refusal>>(
+    pub(super) async fn wait<T, E: Into<Refusal>>(
         &mut self,
         step: impl Future<Output = Result<T, E>>,
     ) -> Result<T, Refusal> {
@@ -35,7 +39,7 @@ impl Deadline {
     }
 }
 
-async fn authenticate(
+pub(super) async fn authenticate(
     node: &Node,
     request: &HttpRequest,
     deadline: &mut Deadline,

@@ -9,20 +9,19 @@ mod writer;
 use actix::{Actor, ArbiterHandle, Context, Handler, Message, Supervised};
 use domain::{
     ai::VKey,
-    problem::Problem,
     request::{Canonical, ScoringRequest},
     run::RunSummary,
 };
 pub use writer::AdmissionWriter;
 
 use crate::{
-    Caller, Reservation,
+    AdmitError, Caller, Reservation,
     batcher::{BatchResponse, Batcher},
     supervisor::long_lived,
 };
 
 #[derive(Message)]
-#[rtype(result = "Result<Admitted, Problem>")]
+#[rtype(result = "Result<Admitted, AdmitError>")]
 pub struct Admit {
     pub caller: Caller,
     pub request: ScoringRequest,
@@ -42,7 +41,7 @@ pub enum Admitted {
 
 pub struct Admission {
     writer: AdmissionWriter,
-    commits: Batcher<Admit, Result<Admitted, Problem>>,
+    commits: Batcher<Admit, Result<Admitted, AdmitError>>,
 }
 
 long_lived!(Admission, "admission");
@@ -65,7 +64,7 @@ impl Actor for Admission {
 impl Supervised for Admission {}
 
 impl Handler<Admit> for Admission {
-    type Result = BatchResponse<Result<Admitted, Problem>>;
+    type Result = BatchResponse<Result<Admitted, AdmitError>>;
 
     fn handle(&mut self, message: Admit, _: &mut Context<Self>) -> Self::Result {
         self.commits.push(message)

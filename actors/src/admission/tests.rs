@@ -1,6 +1,5 @@
 use actix::{Addr, Arbiter};
 use domain::{
-    problem::ErrorCode,
     run::{FailureCode, RunStatus},
     values::ids::AppId,
 };
@@ -35,7 +34,7 @@ async fn admit(
     admission: &Addr<Admission>,
     fixture: &Fixture,
     request: &Request,
-) -> Result<Admitted, Problem> {
+) -> Result<Admitted, AdmitError> {
     admission.send(message(fixture.app, request)).await.unwrap()
 }
 
@@ -59,7 +58,7 @@ async fn of_one_key_in_one_batch_the_first_is_new_and_the_rest_replay_or_conflic
         panic!("{answers:?}")
     };
     assert_eq!(replay.run_id, run.run_id);
-    assert_eq!(*conflict, Problem::about_run(ErrorCode::IdempotencyConflict, run.run_id));
+    assert_eq!(*conflict, AdmitError::IdempotencyConflict(run.run_id));
     assert_eq!(fixture.finished(run.run_id).await.summary.status, RunStatus::Completed);
 }
 
@@ -72,7 +71,10 @@ async fn without_room_a_replay_is_answered_and_a_new_run_is_not_stored() {
     fixture.tickets.close();
 
     assert!(matches!(admit(&admission, &fixture, &request).await, Ok(Admitted::Replay(_))));
-    assert_eq!(admit(&admission, &fixture, &Request::rules_only()).await, Err(ErrorCode::Overloaded.into()));
+    assert!(matches!(
+        admit(&admission, &fixture, &Request::rules_only()).await,
+        Err(AdmitError::Overloaded(_))
+    ));
     assert_eq!(fixture.database.count("runs").await, 1);
 }
 
@@ -86,25 +88,22 @@ async fn a_row_that_the_database_refuses_fails_alone() {
     let (bad, good) =
         tokio::join!(admission.send(bad), admission.send(message(fixture.app, &Request::rules_only())));
 
-    assert_eq!(bad.unwrap(), Err(ErrorCode::StorageUnavailable.into()));
+    assert_eq!(bad.unwrap(), Err(AdmitError::StorageUnavailable));
     assert!(matches!(good.unwrap(), Ok(Admitted::New(_))));
 }
 
 #[actix::test]
-async fn a_run_that_cannot_be_scheduled_fails_and_is_answered_with_503() {
+async fn a_run_that_cannot_be_scheduled_fails_and_the_caller_is_told() {
     let fixture = Fixture::new().await;
     let thread = Arbiter::new();
     let message = Admit { thread: thread.handle(), ..message(fixture.app, &Request::rules_only()) };
     thread.stop();
     thread.join().unwrap();
 
-    let problem = start(&fixture).send(message).await.unwrap().unwrap_err();
+    let error = start(&fixture).send(message).await.unwrap().unwrap_err();
 
-    assert_eq!((problem.status, problem.error_code), (503, ErrorCode::SchedulingFailed));
-    assert_eq!(
-        fixture.finished(problem.run_id.unwrap()).await.error,
-        Some(FailureCode::SchedulingFailed.into())
-    );
+    let AdmitError::SchedulingFailed(run_id) = error else { panic!("{error:?}") };
+    assert_eq!(fixture.finished(run_id).await.error, Some(FailureCode::SchedulingFailed.into()));
     assert_eq!(fixture.events().await.len(), 1);
 }
 

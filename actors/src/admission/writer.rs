@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use actix::ArbiterHandle;
 use domain::{
-    problem::{ErrorCode, Problem},
     request::{Canonical, ScoringRequest},
     run::{RunIdentity, RunStatus},
     values::ids::{NodeId, RunId},
@@ -19,7 +18,7 @@ use uuid::Uuid;
 
 use super::{Admit, Admitted};
 use crate::{
-    Reservation, Routing,
+    AdmitError, Limit, Overload, Reservation, Routing,
     batcher::isolating_bad_rows,
     recorder::Run,
     scoring::{AiPlan, Job, Scheduler},
@@ -41,7 +40,7 @@ struct Candidate {
     canonical: Canonical,
     ai_profile_version: Option<i32>,
     /// A refusal counts only if the request turns out not to be a replay.
-    seat: Result<Seat, ErrorCode>,
+    seat: Result<Seat, AdmitError>,
     _room: Reservation,
 }
 
@@ -61,7 +60,7 @@ enum Holder {
 }
 
 impl AdmissionWriter {
-    pub(super) async fn admit(&self, batch: Vec<Admit>) -> Vec<Result<Admitted, Problem>> {
+    pub(super) async fn admit(&self, batch: Vec<Admit>) -> Vec<Result<Admitted, AdmitError>> {
         let candidates: Vec<_> = batch.into_iter().map(|message| self.seat(message)).collect();
         let holders = isolating_bad_rows(&candidates, async |candidates| {
             let result = match self.commit(candidates).await {
@@ -82,14 +81,14 @@ impl AdmissionWriter {
         let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), caller.app_id, self.store.stamp());
         let ai_profile_version = caller.active_profile.as_ref().map(|profile| profile.version);
         let seat =
-            self.routing.mapping(caller.app_id).ok_or(ErrorCode::CallbackUnavailable).and_then(|mapping| {
+            self.routing.mapping(caller.app_id).ok_or(AdmitError::CallbackUnavailable).and_then(|mapping| {
                 let ai = AiPlan::new(&request, caller.active_profile, vkey, &self.routing);
                 let ai_place =
                     matches!(ai, AiPlan::Call(_)).then(|| (identity.app_id, identity.account_id.clone()));
                 let footprint = canonical.footprint();
                 let ticket = self.tickets.take(identity.run_id, footprint, ai_place);
                 Ok(Seat {
-                    ticket: ticket.ok_or(ErrorCode::Overloaded)?,
+                    ticket: ticket.ok_or(Overload::from(Limit::MaxLiveRuns))?,
                     footprint,
                     format: mapping.format(),
                     ai,
@@ -119,18 +118,16 @@ impl AdmissionWriter {
         Ok(identities.map(holder).collect())
     }
 
-    fn answer(&self, candidate: Candidate, holder: Option<Holder>) -> Result<Admitted, Problem> {
+    fn answer(&self, candidate: Candidate, holder: Option<Holder>) -> Result<Admitted, AdmitError> {
         match (holder, candidate.seat) {
             (Some(Holder::Itself), Ok(seat)) => self.schedule(candidate.identity, candidate.request, seat),
             (Some(Holder::Another(run)), _) if run.fingerprint == candidate.canonical.fingerprint => {
                 Ok(Admitted::Replay(run.summary))
             }
-            (Some(Holder::Another(run)), _) => {
-                Err(Problem::about_run(ErrorCode::IdempotencyConflict, run.summary.run_id))
-            }
-            (Some(_), Err(refusal)) => Err(refusal.into()),
+            (Some(Holder::Another(run)), _) => Err(AdmitError::IdempotencyConflict(run.summary.run_id)),
+            (Some(_), Err(refusal)) => Err(refusal),
             // `Nobody`, with a seat: the run that held the key was erased between the two statements.
-            (Some(Holder::Nobody), Ok(_)) | (None, _) => Err(ErrorCode::StorageUnavailable.into()),
+            (Some(Holder::Nobody), Ok(_)) | (None, _) => Err(AdmitError::StorageUnavailable),
         }
     }
 
@@ -139,7 +136,7 @@ impl AdmissionWriter {
         identity: RunIdentity,
         request: ScoringRequest,
         seat: Seat,
-    ) -> Result<Admitted, Problem> {
+    ) -> Result<Admitted, AdmitError> {
         let (run_id, summary) = (identity.run_id, identity.summary(RunStatus::Pending));
         let run = Arc::new(Run {
             identity,
@@ -150,7 +147,7 @@ impl AdmissionWriter {
         let job = Job { request, footprint: seat.footprint, ai: seat.ai };
         if self.scheduler.schedule(&seat.thread, run, job).is_err() {
             error!(%run_id, "a committed run could not be scheduled");
-            return Err(Problem::about_run(ErrorCode::SchedulingFailed, run_id));
+            return Err(AdmitError::SchedulingFailed(run_id));
         }
         debug!(%run_id, app_id = %summary.app_id, "run admitted");
         Ok(Admitted::New(summary))

@@ -6,18 +6,18 @@
 use std::{cell::RefCell, sync::Arc};
 
 use actix::{Actor, Context, Handler, Message, Supervised};
-use domain::{ai::AiProfile, problem::ErrorCode, values::ids::AppId};
+use domain::{ai::AiProfile, values::ids::AppId};
 use entities::{Store, StoreError, app_key::KeyHash, apps, profiles};
 use tracing::{error, warn};
 
 use crate::{
-    Reservation,
+    AuthError, Reservation,
     batcher::{BatchResponse, Batcher},
     supervisor::long_lived,
 };
 
 #[derive(Message)]
-#[rtype(result = "Result<Caller, ErrorCode>")]
+#[rtype(result = "Result<Caller, AuthError>")]
 pub struct Authenticate {
     pub key: KeyHash,
     pub _room: Reservation,
@@ -32,7 +32,7 @@ pub struct Caller {
 
 pub struct Gatekeeper {
     store: Store,
-    lookups: Batcher<Authenticate, Result<Caller, ErrorCode>>,
+    lookups: Batcher<Authenticate, Result<Caller, AuthError>>,
 }
 
 long_lived!(Gatekeeper, "gatekeeper");
@@ -51,7 +51,7 @@ impl Actor for Gatekeeper {
         self.lookups = Batcher::start(ctx, async move |batch: Vec<Authenticate>| {
             lookup.look_up(&batch).await.unwrap_or_else(|error| {
                 warn!(%error, "cannot authenticate");
-                vec![Err(ErrorCode::StorageUnavailable); batch.len()]
+                vec![Err(AuthError::StorageUnavailable); batch.len()]
             })
         });
     }
@@ -60,7 +60,7 @@ impl Actor for Gatekeeper {
 impl Supervised for Gatekeeper {}
 
 impl Handler<Authenticate> for Gatekeeper {
-    type Result = BatchResponse<Result<Caller, ErrorCode>>;
+    type Result = BatchResponse<Result<Caller, AuthError>>;
 
     fn handle(&mut self, message: Authenticate, _: &mut Context<Self>) -> Self::Result {
         self.lookups.push(message)
@@ -74,7 +74,7 @@ struct KeyLookup {
 }
 
 impl KeyLookup {
-    async fn look_up(&self, batch: &[Authenticate]) -> Result<Vec<Result<Caller, ErrorCode>>, StoreError> {
+    async fn look_up(&self, batch: &[Authenticate]) -> Result<Vec<Result<Caller, AuthError>>, StoreError> {
         let mut keys: Vec<_> = batch.iter().map(|message| message.key).collect();
         keys.sort_unstable();
         keys.dedup();
@@ -84,8 +84,8 @@ impl KeyLookup {
             None => None,
         };
         let answer = |message: &Authenticate| match known.get(&message.key) {
-            None => Err(ErrorCode::Unauthorized),
-            Some(access) if !access.lead_scoring => Err(ErrorCode::Forbidden),
+            None => Err(AuthError::Unauthorized),
+            Some(access) if !access.lead_scoring => Err(AuthError::Forbidden),
             Some(access) => Ok(Caller { app_id: access.app_id, active_profile: active_profile.clone() }),
         };
         Ok(batch.iter().map(answer).collect())

@@ -7,7 +7,7 @@ use crate::{
     testing::{AUTHOR, Fixture},
 };
 
-async fn ask(gatekeeper: &Addr<Gatekeeper>, key: &AppKey) -> Result<Caller, ErrorCode> {
+async fn ask(gatekeeper: &Addr<Gatekeeper>, key: &AppKey) -> Result<Caller, AuthError> {
     gatekeeper
         .send(Authenticate { key: key.hash(), _room: Intake::default().reserve(1).unwrap() })
         .await
@@ -23,7 +23,7 @@ async fn keys_that_share_a_round_trip_get_their_own_answers() {
     let (known, unknown) = tokio::join!(ask(&gatekeeper, &fixture.key), ask(&gatekeeper, &stranger));
 
     assert_eq!(known.unwrap().app_id, fixture.app);
-    assert_eq!(unknown.unwrap_err(), ErrorCode::Unauthorized);
+    assert_eq!(unknown.unwrap_err(), AuthError::Unauthorized);
 }
 
 #[actix::test]
@@ -37,7 +37,7 @@ async fn each_change_counts_from_the_next_look_up() {
         assert_eq!(ask(&gatekeeper, &fixture.key).await.unwrap().active_profile.unwrap().version, version);
     }
     for (change, code) in
-        [(Change::SetLeadScoring(false), ErrorCode::Forbidden), (Change::Revoke, ErrorCode::Unauthorized)]
+        [(Change::SetLeadScoring(false), AuthError::Forbidden), (Change::Revoke, AuthError::Unauthorized)]
     {
         apps::change(&fixture.store, &AUTHOR, fixture.app, change).await.unwrap();
         assert_eq!(ask(&gatekeeper, &fixture.key).await.unwrap_err(), code);

@@ -6,10 +6,7 @@ mod start;
 use std::{fmt, time::Duration};
 
 use actix::{Addr, Recipient};
-use domain::{
-    problem::{ErrorCode, Problem},
-    values::ids::NodeId,
-};
+use domain::values::ids::NodeId;
 use entities::{Store, app_key::KeyHash};
 use futures_util::future::join_all;
 pub use start::StartError;
@@ -17,7 +14,7 @@ use tokio::sync::watch;
 use tracing::{info, warn};
 
 use crate::{
-    Admit, Admitted, Caller, DryRun, Metrics, Reservation, Routing,
+    Admit, AdmitError, Admitted, AuthError, Caller, DryRun, Limit, Metrics, Overload, Reservation, Routing,
     admission::Admission,
     gatekeeper::{Authenticate, Gatekeeper},
     intake::Intake,
@@ -82,18 +79,21 @@ impl Node {
     }
 
     /// Room for one more request. Its body has to be added with [`Reservation::grow`].
-    pub fn make_room(&self) -> Result<Reservation, ErrorCode> {
-        self.intake.reserve(REQUEST_OVERHEAD).ok_or(ErrorCode::Overloaded)
+    pub fn make_room(&self) -> Result<Reservation, Overload> {
+        self.intake.reserve(REQUEST_OVERHEAD).ok_or(Limit::RequestMemory.into())
     }
 
-    pub async fn authenticate(&self, key: KeyHash) -> Result<Caller, ErrorCode> {
+    pub async fn authenticate(&self, key: KeyHash) -> Result<Caller, AuthError> {
         let message = Authenticate { key, _room: self.make_room()? };
-        self.gatekeeper.send(message).await.unwrap_or(Err(ErrorCode::Overloaded))
+        self.gatekeeper
+            .send(message)
+            .await
+            .unwrap_or(Err(AuthError::Overloaded(Limit::ActorRestarting.into())))
     }
 
-    pub async fn admit(&self, message: Admit) -> Result<Admitted, Problem> {
+    pub async fn admit(&self, message: Admit) -> Result<Admitted, AdmitError> {
         // A restart of Admission may have cut a commit short, and this is the one answer that allows for that.
-        self.admission.send(message).await.unwrap_or_else(|_| Err(ErrorCode::StorageUnavailable.into()))
+        self.admission.send(message).await.unwrap_or(Err(AdmitError::StorageUnavailable))
     }
 
     pub async fn recover_now(&self) {

@@ -1,10 +1,8 @@
-//! The API's errors, as RFC 9457 problem JSON.
+//! Each `error_code`, with its status and its explanation.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, IntoStaticStr};
-
-use crate::{request::FieldError, values::ids::RunId};
 
 #[derive(
     Clone,
@@ -31,6 +29,7 @@ pub enum ErrorCode {
     RequestTimeout,
     IdempotencyConflict,
     PayloadTooLarge,
+    UnsupportedMediaType,
     ValidationFailed,
     InternalError,
     CallbackUnavailable,
@@ -50,6 +49,7 @@ impl ErrorCode {
             Self::RequestTimeout => (408, "Request Timeout"),
             Self::IdempotencyConflict => (409, "Conflict"),
             Self::PayloadTooLarge => (413, "Content Too Large"),
+            Self::UnsupportedMediaType => (415, "Unsupported Media Type"),
             Self::ValidationFailed => (422, "Unprocessable Content"),
             Self::InternalError => (500, "Internal Server Error"),
             Self::CallbackUnavailable
@@ -71,6 +71,9 @@ impl ErrorCode {
                 "This request_id was already used with a different body. To score again, use a new UUID."
             }
             Self::PayloadTooLarge => "The body is larger than 1 MiB.",
+            Self::UnsupportedMediaType => {
+                "The body is compressed. Send it as plain JSON, without Content-Encoding."
+            }
             Self::ValidationFailed => "The request is not valid. See errors.",
             Self::InternalError => {
                 "leadscore met a fault of its own. Retry with the same request_id and body."
@@ -86,46 +89,5 @@ impl ErrorCode {
                 "The run was stored but could not start, and has failed. Use a new UUID."
             }
         }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Problem {
-    /// Always `about:blank`: `error_code` tells the problems apart.
-    pub r#type: String,
-    pub title: String,
-    pub status: u16,
-    pub detail: String,
-    pub error_code: ErrorCode,
-    /// On `idempotency_conflict` and `scheduling_failed`: the run that holds this `request_id`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub run_id: Option<RunId>,
-    /// On `validation_failed`: what to mend.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub errors: Vec<FieldError>,
-}
-
-impl From<ErrorCode> for Problem {
-    fn from(error_code: ErrorCode) -> Self {
-        let (status, title) = error_code.status();
-        Self {
-            r#type: "about:blank".into(),
-            title: title.into(),
-            status,
-            detail: error_code.detail().into(),
-            error_code,
-            run_id: None,
-            errors: Vec::new(),
-        }
-    }
-}
-
-impl Problem {
-    pub fn invalid(errors: Vec<FieldError>) -> Self {
-        Self { errors, ..ErrorCode::ValidationFailed.into() }
-    }
-
-    pub fn about_run(error_code: ErrorCode, run_id: RunId) -> Self {
-        Self { run_id: Some(run_id), ..error_code.into() }
     }
 }

@@ -1,0 +1,120 @@
+//! Problems as HTTP replies.
+
+use actix_web::{
+    HttpResponse, ResponseError,
+    http::{StatusCode, header},
+};
+use actors::{AdmitError, AuthError, Overload};
+use domain::request::FieldError;
+use entities::StoreError;
+use tracing::{error, warn};
+
+use super::{ErrorCode, Problem};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .problem.error_code)]
+pub struct Refusal {
+    problem: Box<Problem>,
+    overload: Option<Overload>,
+}
+
+impl Refusal {
+    pub fn code(&self) -> ErrorCode {
+        self.problem.error_code
+    }
+
+    pub fn reply(&self) -> HttpResponse {
+        let mut reply = HttpResponse::build(self.status_code());
+        match self.code() {
+            ErrorCode::Unauthorized => reply.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
+            // Only an operator can mend this one.
+            ErrorCode::CallbackUnavailable => reply.insert_header((header::RETRY_AFTER, 30)),
+            _ if self.problem.status == 503 => {
+                reply.insert_header((header::RETRY_AFTER, self.retry_after_seconds()))
+            }
+            _ => &mut reply,
+        };
+        reply.content_type("application/problem+json").json(&self.problem)
+    }
+
+    fn retry_after_seconds(&self) -> u64 {
+        self.overload.map_or(1, |overload| overload.retry_after.as_secs_f64().ceil().clamp(1.0, 60.0) as u64)
+    }
+}
+
+impl ResponseError for Refusal {
+    fn status_code(&self) -> StatusCode {
+        StatusCode::from_u16(self.problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        self.reply()
+    }
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self { problem: problem.into(), overload: None }
+    }
+}
+
+impl From<ErrorCode> for Refusal {
+    fn from(code: ErrorCode) -> Self {
+        Problem::from(code).into()
+    }
+}
+
+impl From<Overload> for Refusal {
+    fn from(overload: Overload) -> Self {
+        Self { overload: Some(overload), ..ErrorCode::Overloaded.into() }
+    }
+}
+
+impl From<AuthError> for Refusal {
+    fn from(error: AuthError) -> Self {
+        match error {
+            AuthError::Unauthorized => ErrorCode::Unauthorized.into(),
+            AuthError::Forbidden => ErrorCode::Forbidden.into(),
+            AuthError::StorageUnavailable => ErrorCode::StorageUnavailable.into(),
+            AuthError::Overloaded(overload) => overload.into(),
+        }
+    }
+}
+
+impl From<AdmitError> for Refusal {
+    fn from(error: AdmitError) -> Self {
+        match error {
+            AdmitError::IdempotencyConflict(run) => {
+                Problem::about_run(ErrorCode::IdempotencyConflict, run).into()
+            }
+            AdmitError::CallbackUnavailable => ErrorCode::CallbackUnavailable.into(),
+            AdmitError::Overloaded(overload) => overload.into(),
+            AdmitError::StorageUnavailable => ErrorCode::StorageUnavailable.into(),
+            AdmitError::SchedulingFailed(run) => Problem::about_run(ErrorCode::SchedulingFailed, run).into(),
+        }
+    }
+}
+
+impl From<Vec<FieldError>> for Refusal {
+    fn from(errors: Vec<FieldError>) -> Self {
+        Problem::invalid(errors).into()
+    }
+}
+
+impl From<FieldError> for Refusal {
+    fn from(error: FieldError) -> Self {
+        vec![error].into()
+    }
+}
+
+impl From<StoreError> for Refusal {
+    fn from(error: StoreError) -> Self {
+        if error.is_transient() {
+            warn!(%error, "cannot read runs");
+            ErrorCode::StorageUnavailable.into()
+        } else {
+            error!(%error, "cannot read runs");
+            ErrorCode::InternalError.into()
+        }
+    }
+}
