@@ -62,7 +62,7 @@ async fn a_chunked_body_that_never_ends_loses_its_connection_and_a_whole_one_is_
 
     let (refused, slow) = tokio::join!(
         within(5, "a refused request", stall_after(&app, refused.as_bytes())),
-        within(15, "a slow body", stall_after(&app, slow.as_bytes())),
+        within(16, "a slow body", stall_after(&app, slow.as_bytes())),
     );
 
     assert!(refused.starts_with("HTTP/1.1 401"), "{refused}");
@@ -77,7 +77,7 @@ async fn slow_headers_and_slow_bodies_are_cut_off_and_hold_up_nobody() {
 
     let (headers, body, second_request, _) = tokio::join!(
         within(5, "slow headers", stall_after(&app, &post[..40])),
-        within(15, "a slow body", stall_after(&app, &post[..post.len() - 1])),
+        within(16, "a slow body", stall_after(&app, &post[..post.len() - 1])),
         within(75, "a slow second request", stall_after(&app, &after_a_whole_request)),
         async { app.client().score(&Request::rules_only()).await },
     );

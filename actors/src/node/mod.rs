@@ -3,7 +3,11 @@
 mod drain;
 mod start;
 
-use std::{fmt, time::Duration};
+use std::{
+    fmt,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use actix::{Addr, Recipient};
 use domain::values::ids::NodeId;
@@ -39,6 +43,7 @@ pub struct Node {
     lanes: Lanes,
     intake: Intake,
     recovered: watch::Receiver<bool>,
+    stopping: AtomicBool,
     gatekeeper: Addr<Gatekeeper>,
     admission: Addr<Admission>,
     provider: Addr<Provider>,
@@ -118,8 +123,13 @@ impl Node {
         join_all(pings).await.iter().all(Result::is_ok)
     }
 
+    /// From now on the node reports that it is draining, so that a load balancer moves away. It still admits runs.
+    pub fn fail_readiness(&self) {
+        self.stopping.store(true, Ordering::Relaxed);
+    }
+
     pub async fn readiness(&self) -> Readiness {
-        if self.tickets.is_closed() {
+        if self.stopping.load(Ordering::Relaxed) || self.tickets.is_closed() {
             Readiness::Draining
         } else if !self.is_healthy().await {
             Readiness::ActorsUnresponsive

@@ -101,6 +101,7 @@ impl Node {
             lanes,
             intake,
             recovered,
+            stopping: false.into(),
             gatekeeper,
             admission,
             provider,
