@@ -1,11 +1,13 @@
 //! Commands for AI profiles.
 
-use std::time::Duration;
+use std::{num::NonZeroU32, time::Duration};
 
 use anyhow::{Context as _, anyhow};
 use clap::{Args, Subcommand};
 use domain::{
-    ai::{GenerationOptions, OutputMode, ProfileDraft, ProfileSpec, ProviderKind, TokenLimitField},
+    ai::{
+        OutputMode, ProfileDraft, ProfileOptions, ProfileSpec, ProviderKind, ReasoningEffort, TokenLimitField,
+    },
     values::{endpoint::Environment, time::Timestamp},
 };
 use entities::profiles::{self, StoredProfile};
@@ -45,29 +47,44 @@ pub struct Draft {
     /// The base URL of an openai-compatible server, such as https://api.openai.com/v1
     #[arg(long)]
     url: Option<String>,
-    /// For both calls together
+    /// The time allowed for both calls together
     #[arg(long, default_value = "60s", value_parser = humantime::parse_duration)]
     timeout: Duration,
     /// The most tokens that one call may produce
-    #[arg(long, default_value_t = GenerationOptions::default().token_limit)]
+    #[arg(long, default_value_t = ProfileOptions::default().token_limit)]
     token_limit: u32,
     /// The request field that carries that limit
-    #[arg(long, default_value_t = GenerationOptions::default().token_limit_field, value_parser = one_of::<TokenLimitField>())]
+    #[arg(long, default_value_t = ProfileOptions::default().token_limit_field, value_parser = one_of::<TokenLimitField>())]
     token_limit_field: TokenLimitField,
     /// From 0 to 2. Without it, none is sent
     #[arg(long)]
     temperature: Option<f64>,
     /// What response_format asks for
-    #[arg(long, default_value_t = GenerationOptions::default().output_mode, value_parser = one_of::<OutputMode>())]
+    #[arg(long, default_value_t = ProfileOptions::default().output_mode, value_parser = one_of::<OutputMode>())]
     output_mode: OutputMode,
+    /// How long a reasoning model thinks. Without it, none is sent
+    #[arg(long, value_parser = one_of::<ReasoningEffort>())]
+    reasoning_effort: Option<ReasoningEffort>,
+    /// The provider's rate limit, for each key and node. A run makes two calls
+    #[arg(long, value_name = "CALLS")]
+    calls_per_minute: Option<NonZeroU32>,
+    /// Send phone numbers, e-mail addresses and ID numbers to the provider as placeholders
+    #[arg(long)]
+    mask_contacts: bool,
 }
 
 impl From<Draft> for ProfileDraft {
     fn from(draft: Draft) -> Self {
-        let Draft { provider, model, url, timeout, token_limit, token_limit_field, temperature, output_mode } =
-            draft;
-        let options = GenerationOptions { token_limit_field, token_limit, temperature, output_mode };
-        Self { provider, model, url, timeout, options }
+        let options = ProfileOptions {
+            token_limit_field: draft.token_limit_field,
+            token_limit: draft.token_limit,
+            temperature: draft.temperature,
+            output_mode: draft.output_mode,
+            reasoning_effort: draft.reasoning_effort,
+            calls_per_minute: draft.calls_per_minute,
+            mask_contacts: draft.mask_contacts,
+        };
+        Self { provider: draft.provider, model: draft.model, url: draft.url, timeout: draft.timeout, options }
     }
 }
 
@@ -91,7 +108,7 @@ struct Shown {
     url: Option<String>,
     timeout: String,
     #[serde(flatten)]
-    options: GenerationOptions,
+    options: ProfileOptions,
     created_at: Timestamp,
     created_by: String,
 }

@@ -1,28 +1,54 @@
-//! The two calls of one run, under one deadline. What they say and how replies are read is in `domain::ai`.
+//! Makes the two HTTP calls of one run, which share one timeout. `domain::ai` builds the prompts and reads the
+//! replies.
 
 use std::{error::Error, iter, time::Duration};
 
+use chrono::Utc;
 use domain::ai::{
     self, AiErrorCode, AiFailure, Assessment, Evidence, MAX_REPLY_BYTES, ModelAnswer, PROMPT_VERSION,
     PromptInput, ProviderResponse, Route, ScoreAnswer, Usage,
 };
 use reqwest::{
     Body, Client, RequestBuilder,
-    header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue},
+    header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue, RETRY_AFTER},
 };
+use tokio::time::{Instant, timeout};
 use tracing::warn;
 use url::Url;
 
 use crate::outbound::{client_builder, read_capped};
 
-/// Shorter than the 5 s for which vLLM and LiteLLM keep a connection. A call that meets their closing of it is lost,
-/// as none is retried.
+/// vLLM and LiteLLM close an idle connection after 5 s. We close it first, because a call sent just as they close
+/// it would fail, and no call is retried.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
+
+/// Lets the caller decide when each call starts, and tells it how each one ended.
+pub trait CallGate {
+    /// Awaited before each call. The wait does not count against the profile's timeout. An error ends the AI step
+    /// with that code.
+    async fn before_call(&mut self) -> Result<(), AiErrorCode>;
+
+    /// Called once after each call that `before_call` allowed, however the call ended.
+    fn after_call(&mut self, report: CallReport);
+}
+
+/// How one call ended.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CallReport {
+    pub error: Option<AiErrorCode>,
+    /// The HTTP status. `None` if no reply came.
+    pub status: Option<u16>,
+    /// The wait that the reply's `Retry-After` header asks for, with no upper limit.
+    pub retry_after: Option<Duration>,
+    pub usage: Option<Usage>,
+    /// How many quotes the model gave, before they were checked.
+    pub quotes_given: usize,
+}
 
 #[derive(Clone)]
 pub struct ProviderClient {
     pooled: Client,
-    /// For V-Keys: a connection that stays open keeps its last request in its write buffer.
+    /// Used for V-Keys, because a connection that stays open keeps its last request in its write buffer.
     unpooled: Client,
 }
 
@@ -34,14 +60,37 @@ impl ProviderClient {
         })
     }
 
-    /// Takes the route, so that its key is wiped when this ends or is dropped.
+    /// Makes both calls without waiting for a gate.
     pub async fn assess(&self, input: &PromptInput, route: Route) -> Result<Assessment, AiFailure> {
-        let deadline = route.profile().spec.timeout.get();
-        let http = if route.carries_vkey() { &self.unpooled } else { &self.pooled };
-        let mut calls = Calls { http, route, usage: None };
-        let outcome = tokio::time::timeout(deadline, calls.both(input)).await;
-        let usage = calls.usage;
-        match outcome.unwrap_or(Err(AiErrorCode::AiTimeout)) {
+        struct Open;
+        impl CallGate for Open {
+            async fn before_call(&mut self) -> Result<(), AiErrorCode> {
+                Ok(())
+            }
+            fn after_call(&mut self, _: CallReport) {}
+        }
+        self.assess_through(input, route, &mut Open).await
+    }
+
+    /// Makes both calls, each when `gate` allows it. Takes the route by value, so that its key is wiped when this
+    /// future ends or is dropped.
+    pub async fn assess_through(
+        &self,
+        input: &PromptInput,
+        route: Route,
+        gate: &mut impl CallGate,
+    ) -> Result<Assessment, AiFailure> {
+        let mut calls = Calls {
+            http: if route.carries_vkey() { &self.unpooled } else { &self.pooled },
+            route: &route,
+            gate,
+            time_left: route.profile().spec.timeout.get(),
+            made_a_call: false,
+            usage: None,
+        };
+        let outcome = calls.both(input).await;
+        let Calls { usage, made_a_call, .. } = calls;
+        match outcome {
             Ok((evidence, ScoreAnswer { score, confidence, reasoning })) => Ok(Assessment {
                 score,
                 confidence,
@@ -50,40 +99,83 @@ impl ProviderClient {
                 usage,
                 prompt_version: PROMPT_VERSION,
             }),
-            Err(code) => Err(AiFailure { code, usage, prompt_version: Some(PROMPT_VERSION) }),
+            Err(code) => {
+                Err(AiFailure { code, usage, prompt_version: made_a_call.then_some(PROMPT_VERSION) })
+            }
         }
     }
 }
 
-struct Calls<'a> {
+/// The state of one run's calls.
+struct Calls<'a, Gate> {
     http: &'a Client,
-    route: Route,
+    route: &'a Route,
+    gate: &'a mut Gate,
+    /// What remains of the profile's timeout. Only the calls spend it, and not the waits before them.
+    time_left: Duration,
+    made_a_call: bool,
     usage: Option<Usage>,
 }
 
-impl Calls<'_> {
+impl<Gate: CallGate> Calls<'_, Gate> {
     async fn both(&mut self, input: &PromptInput) -> Result<(Vec<Evidence>, ScoreAnswer), AiErrorCode> {
-        let evidence = match ai::evidence_body(input, &self.route.profile().spec) {
-            Some(body) => ai::checked_evidence(&self.call("evidence", body).await?, input.snapshot())?,
-            None => Vec::new(),
+        let (spec, key) = (&self.route.profile().spec, self.route.expose_bearer());
+        let evidence = if input.has_text() {
+            let body = || ai::evidence_body(input, spec);
+            self.call("evidence", body, |answer| ai::checked_evidence(answer, input.snapshot())).await?
+        } else {
+            Vec::new()
         };
-        let answer = self.call("score", ai::score_body(input, &evidence, &self.route.profile().spec)).await?;
-        Ok((evidence, ScoreAnswer::read(&answer, self.route.expose_bearer())?))
+        let body = || ai::score_body(input, &evidence, spec);
+        let score = self.call("score", body, |answer| ScoreAnswer::read(answer, key)).await?;
+        Ok((evidence, score))
     }
 
-    async fn call(&mut self, pass: &'static str, body: String) -> Result<ModelAnswer, AiErrorCode> {
+    /// The body is built only after the wait, so that waiting runs do not hold a second copy of their snapshot.
+    async fn call<T>(
+        &mut self,
+        pass: &'static str,
+        body: impl FnOnce() -> String,
+        read: impl FnOnce(&ModelAnswer) -> Result<T, AiErrorCode>,
+    ) -> Result<T, AiErrorCode> {
+        self.gate.before_call().await?;
+        self.made_a_call = true;
+        let (mut report, started) = (CallReport::default(), Instant::now());
+        let answer = timeout(self.time_left, self.exchange(pass, body(), &mut report)).await;
+        self.time_left = self.time_left.saturating_sub(started.elapsed());
+        let outcome = answer.unwrap_or(Err(AiErrorCode::AiTimeout)).and_then(|answer| {
+            report.quotes_given = answer.quotes().map_or(0, <[_]>::len);
+            read(&answer)
+        });
+        report.error = outcome.as_ref().err().copied();
+        if let Some(code) = report.error {
+            warn!(pass, status = report.status, %code, "the provider gave no answer");
+        }
+        self.usage = Usage::sum(self.usage, report.usage);
+        self.gate.after_call(report);
+        outcome
+    }
+
+    /// Sends one request, and notes in `report` what the reply says about itself.
+    async fn exchange(
+        &self,
+        pass: &'static str,
+        body: String,
+        report: &mut CallReport,
+    ) -> Result<ModelAnswer, AiErrorCode> {
         let response = self.post(body)?.send().await.map_err(|error| network_fault(pass, error))?;
         let status = response.status();
+        report.status = Some(status.as_u16());
+        let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());
+        report.retry_after = retry_after.and_then(|value| ai::retry_after(value, Utc::now()));
         let body = match read_capped(response, MAX_REPLY_BYTES).await {
             Err(error) if status.is_success() => return Err(network_fault(pass, error)),
-            // A refusal's status still names it where its body is lost.
+            // An error status is enough to classify the failure if its body is lost.
             body => body.ok().flatten().unwrap_or_default(),
         };
         let reply = ProviderResponse::read(status.as_u16(), &body);
-        self.usage = Usage::sum(self.usage, reply.usage);
-        reply
-            .answer
-            .inspect_err(|code| warn!(pass, status = status.as_u16(), %code, "the provider gave no answer"))
+        report.usage = reply.usage;
+        reply.answer
     }
 
     fn post(&self, body: String) -> Result<RequestBuilder, AiErrorCode> {
@@ -94,7 +186,7 @@ impl Calls<'_> {
             .header(ACCEPT, HeaderValue::from_static("application/json"))
             // LiteLLM would otherwise repeat, and bill, a failed call twice more.
             .header("x-litellm-num-retries", HeaderValue::from_static("0"))
-            // Wrapped, it is freed once sent. reqwest would keep a plain body until the reply, in case of a retry.
+            // A wrapped body is freed once sent. reqwest keeps a plain one until the reply, in case of a retry.
             .body(Body::wrap(body));
         let Some(key) = self.route.expose_bearer() else { return Ok(request) };
         let mut bearer =

@@ -1,8 +1,8 @@
-//! What the two passes come to.
+//! The outcome of a run's two AI calls.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::Display;
+use strum::{Display, EnumString};
 
 use super::AiErrorCode;
 use crate::values::{ids::ItemId, score::Score};
@@ -23,7 +23,7 @@ pub struct Assessment {
 pub struct AiFailure {
     pub code: AiErrorCode,
     pub usage: Option<Usage>,
-    /// Absent where no provider was called.
+    /// `None` if no provider was called.
     pub prompt_version: Option<&'static str>,
 }
 
@@ -42,9 +42,9 @@ pub struct Evidence {
     pub signal: Signal,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display, EnumString)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Signal {
     Positive,
     Negative,
@@ -58,7 +58,7 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// The sum of what was reported.
+    /// Adds up the tokens of two calls. Returns `None` if neither reported any.
     pub fn sum(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         first.into_iter().chain(second).reduce(|first, second| Self {
             prompt_tokens: first.prompt_tokens.saturating_add(second.prompt_tokens),

@@ -48,14 +48,15 @@ impl AiErrorCode {
             }
             Self::AiQuotaExceeded => "The key's budget is spent. Raise it at the provider.",
             Self::AiRateLimited => {
-                "Lower AI_PLATFORM_AI_CONCURRENCY, or raise the key's rate limit at the provider."
+                "Create a profile that states the key's rate limit with --calls-per-minute, or raise the limit at \
+                 the provider."
             }
             Self::AiContextTooLong => {
                 "Choose a model with a larger context or a lower --token-limit, or send fewer messages."
             }
             Self::AiRequestRejected => {
                 "Check the model's name and the base URL (most end in /v1). Then try another --output-mode or \
-                 --token-limit-field, or no --temperature."
+                 --token-limit-field, or no --temperature or --reasoning-effort."
             }
             Self::AiTimeout => "Create a profile with a longer --timeout, or with a faster model.",
             Self::AiUnavailable => {
@@ -66,8 +67,8 @@ impl AiErrorCode {
                 "The model or a content filter refused this lead. If many are, try another model."
             }
             Self::AiInvalidResponse => {
-                "The answer was cut off or was not the JSON asked for. Raise --token-limit, use \
-                 --output-mode json_schema, or try a stronger model."
+                "The answer was cut off or was not the JSON asked for. Raise --token-limit, lower \
+                 --reasoning-effort, use --output-mode json_schema, or try a stronger model."
             }
         }
     }

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::{AiErrorCode, Evidence, ModelAnswer, Signal, quote::Quotable};
@@ -15,7 +14,7 @@ type Messages<'a> = HashMap<(&'a ItemId, &'a ItemId), Quotable<'a>>;
 
 /// The items that are well formed and whose quote is in the message they name.
 pub fn checked_evidence(answer: &ModelAnswer, snapshot: &Snapshot) -> Result<Vec<Evidence>, AiErrorCode> {
-    let items = answer.0["evidence"].as_array().ok_or(AiErrorCode::AiInvalidResponse)?;
+    let items = answer.quotes().ok_or(AiErrorCode::AiInvalidResponse)?;
     let mut messages = Messages::new();
     for conversation in &snapshot.conversations {
         for message in &conversation.messages {
@@ -29,7 +28,7 @@ pub fn checked_evidence(answer: &ModelAnswer, snapshot: &Snapshot) -> Result<Vec
 
 fn check(item: &Value, messages: &Messages) -> Option<Evidence> {
     let (conversation_id, message_id) = (id(&item["conversation_id"])?, id(&item["message_id"])?);
-    let signal = Signal::deserialize(&item["signal"]).ok()?;
+    let signal = item["signal"].as_str()?.trim().parse::<Signal>().ok()?;
     let quote = messages.get(&(&conversation_id, &message_id))?.find(item["quote"].as_str()?)?;
     let quote = quote.chars().take(MAX_QUOTE_CHARS).collect();
     Some(Evidence { conversation_id, message_id, quote, signal })

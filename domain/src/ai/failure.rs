@@ -1,12 +1,12 @@
-//! Names a provider's failure: by its `type` or `code`, then by a known phrase, then by its status.
+//! Classifies a provider's failure: by its `type` or `code`, then by a known phrase, then by its status.
 //!
-//! Only the name leaves this module. Gateways echo keys in their error text.
+//! Only the error code leaves this module, because gateways echo keys in their error text.
 
 use serde_json::Value;
 
 use super::AiErrorCode::{self, *};
 
-/// In lower case. Where an error has several labels, the first row that matches wins.
+/// Values of an error's `type`, `code` or `status`, in lower case. The first row that matches wins.
 const LABELS: &[(AiErrorCode, &[&str])] = &[
     (AiQuotaExceeded, &["insufficient_quota", "budget_exceeded"]),
     (
@@ -14,14 +14,39 @@ const LABELS: &[(AiErrorCode, &[&str])] = &[
         &["context_length_exceeded", "exceed_context_size_error", "contextwindowexceedederror"],
     ),
     (AiAuthFailed, &["authentication_error", "invalid_api_key", "api_key_invalid", "expired_key"]),
-    (AiRateLimited, &["rate_limit_exceeded", "rate_limit_error", "throttling_error", "resource_exhausted"]),
+    (AiRateLimited, &["rate_limit_exceeded", "rate_limit_error", "throttling_error"]),
     (AiRefused, &["content_filter", "content_policy_violation"]),
 ];
 
-/// In lower case.
+/// Parts of an error's message, in lower case.
 const PHRASES: &[(AiErrorCode, &[&str])] = &[
-    (AiContextTooLong, &["maximum context length", "contextwindowexceedederror", "prompt is too long"]),
-    (AiQuotaExceeded, &["budget has been exceeded", "budget_exceeded", "exceededbudget"]),
+    (
+        AiContextTooLong,
+        &[
+            "maximum context length",
+            "contextwindowexceedederror",
+            "prompt is too long",
+            "exceeds the maximum number of tokens allowed",
+            "longer than the context length",
+            "exceeds the context length",
+            "greater than max_model_len",
+            "longer than the maximum model length",
+        ],
+    ),
+    (
+        AiQuotaExceeded,
+        &[
+            "budget has been exceeded",
+            "budget_exceeded",
+            "exceededbudget",
+            "insufficient_quota",
+            "exceeded your current quota",
+            "key limit exceeded",
+            "credit balance is too low",
+            "insufficient balance",
+            "insufficient credits",
+        ],
+    ),
     (
         AiAuthFailed,
         &["expired key", "key expired", "key has expired", "api key not valid", "api_key_invalid"],
@@ -29,24 +54,24 @@ const PHRASES: &[(AiErrorCode, &[&str])] = &[
     (AiRefused, &["contentpolicyviolationerror", "requires moderation"]),
 ];
 
-/// For a reply whose status is not 2xx. `body` is null where it was not JSON.
+/// Classifies a reply whose status is not 2xx. `body` is null if it was not JSON.
 pub(super) fn of_status(status: u16, body: &Value) -> AiErrorCode {
     if (300..400).contains(&status) {
         return AiRequestRejected;
     }
     // Older vLLM puts an error's fields at the top level.
     let error = error_in(body).unwrap_or(body);
-    by_label(error).or_else(|| by_phrase(error)).unwrap_or_else(|| by_status(status.into()))
+    by_content(error).unwrap_or_else(|| by_status(status.into()))
 }
 
-/// For an error inside a 200, whose `code` stands in for the status.
+/// Classifies an error inside a 200 reply, using the error's `code` as its status.
 pub(super) fn of_embedded(error: &Value) -> AiErrorCode {
     let code = &error["code"];
     let status = code.as_u64().or_else(|| code.as_str()?.parse().ok());
-    by_label(error).or_else(|| by_phrase(error)).unwrap_or_else(|| status.map_or(AiUnavailable, by_status))
+    by_content(error).unwrap_or_else(|| status.map_or(AiUnavailable, by_status))
 }
 
-/// The `error` of a body or a choice. Gemini wraps its body in an array.
+/// Returns the `error` of a body or a choice. Gemini wraps its body in an array.
 pub(super) fn error_in(holder: &Value) -> Option<&Value> {
     let error = first_or_self(first_or_self(holder).get("error")?);
     let is_set = error.as_object().is_some_and(|fields| !fields.is_empty())
@@ -58,19 +83,25 @@ fn first_or_self(value: &Value) -> &Value {
     value.get(0).unwrap_or(value)
 }
 
-fn by_label(error: &Value) -> Option<AiErrorCode> {
+fn by_content(error: &Value) -> Option<AiErrorCode> {
     let reasons = error["details"].as_array().into_iter().flatten().map(|detail| &detail["reason"]);
     let labels: Vec<_> = [error, &error["type"], &error["code"], &error["status"]]
         .into_iter()
         .chain(reasons)
         .filter_map(Value::as_str)
+        .map(str::to_ascii_lowercase)
         .collect();
-    look_up(LABELS, |known| labels.iter().any(|label| label.eq_ignore_ascii_case(known)))
-}
-
-fn by_phrase(error: &Value) -> Option<AiErrorCode> {
-    let message = error.as_str().or(error["message"].as_str())?.to_ascii_lowercase();
-    look_up(PHRASES, |phrase| message.contains(phrase))
+    let message = error.as_str().or(error["message"].as_str()).unwrap_or_default().to_ascii_lowercase();
+    // Gemini words its rate limit exactly as OpenAI words a spent budget, also when a gateway passes it on.
+    if labels.iter().chain([&message]).any(|text| text.contains("resource_exhausted")) {
+        return Some(AiRateLimited);
+    }
+    let by_label = look_up(LABELS, |known| labels.iter().any(|label| label == known));
+    match (by_label, look_up(PHRASES, |phrase| message.contains(phrase))) {
+        // LiteLLM labels every upstream 429 as throttling, and keeps the real cause in the message.
+        (Some(AiRateLimited), Some(AiQuotaExceeded)) => Some(AiQuotaExceeded),
+        (by_label, by_phrase) => by_label.or(by_phrase),
+    }
 }
 
 fn look_up(table: &[(AiErrorCode, &[&str])], matches: impl Fn(&str) -> bool) -> Option<AiErrorCode> {
@@ -81,6 +112,7 @@ fn by_status(status: u64) -> AiErrorCode {
     match status {
         401 | 403 => AiAuthFailed,
         402 => AiQuotaExceeded,
+        408 => AiTimeout,
         429 => AiRateLimited,
         400..500 => AiRequestRejected,
         _ => AiUnavailable,

@@ -1,27 +1,39 @@
-//! The parts of a request that servers disagree on. A call is never retried, so they cannot be found by trial.
+//! The options of an AI profile. Most cover what servers disagree on: a call is never retried, so the right
+//! setting cannot be found by trial.
+
+use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
-/// The defaults suit OpenAI.
+/// The defaults suit OpenAI. A stored profile that lacks an option has its default.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct GenerationOptions {
+pub struct ProfileOptions {
     pub token_limit_field: TokenLimitField,
-    /// For each call. A model's hidden reasoning counts against it.
+    /// The most tokens that one call may produce. A model's hidden reasoning counts against it.
     pub token_limit: u32,
-    /// `None` sends none: some models refuse any but their own.
+    /// Not sent if `None`, because some models refuse any temperature but their default.
     pub temperature: Option<f64>,
     pub output_mode: OutputMode,
+    /// Not sent if `None`, because models that do not reason refuse the field.
+    pub reasoning_effort: Option<ReasoningEffort>,
+    /// The provider's rate limit, for each key and node. A run makes up to two calls.
+    pub calls_per_minute: Option<NonZeroU32>,
+    /// Whether phone numbers, e-mail addresses and ID numbers are replaced with placeholders in the prompts.
+    pub mask_contacts: bool,
 }
 
-impl Default for GenerationOptions {
+impl Default for ProfileOptions {
     fn default() -> Self {
         Self {
             token_limit_field: TokenLimitField::MaxCompletionTokens,
             token_limit: 4096,
             temperature: None,
             output_mode: OutputMode::JsonSchema,
+            reasoning_effort: None,
+            calls_per_minute: None,
+            mask_contacts: false,
         }
     }
 }
@@ -43,4 +55,29 @@ pub enum OutputMode {
     JsonSchema,
     JsonObject,
     None,
+}
+
+/// How long a reasoning model thinks before it answers. Each model accepts only some of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, EnumIter)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ReasoningEffort {
+    None,
+    Minimal,
+    Low,
+    Medium,
+    High,
+    XHigh,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn options_stored_by_the_first_release_still_read() {
+        let stored = r#"{"token_limit_field":"max_tokens","token_limit":4096,"temperature":null,"output_mode":"json_schema"}"#;
+        let expected = ProfileOptions { token_limit_field: TokenLimitField::MaxTokens, ..Default::default() };
+        assert_eq!(serde_json::from_str::<ProfileOptions>(stored).unwrap(), expected);
+    }
 }

@@ -5,7 +5,7 @@ use std::{fmt, ops::RangeInclusive, time::Duration};
 use serde::Serialize;
 use strum::{Display, EnumIter, EnumString};
 
-use super::GenerationOptions;
+use super::ProfileOptions;
 use crate::values::endpoint::{Endpoint, Environment};
 
 const MAX_MODEL_CHARS: usize = 255;
@@ -25,7 +25,7 @@ pub struct ProfileSpec {
     pub provider: ProviderTarget,
     pub model: ModelName,
     pub timeout: ProfileTimeout,
-    pub options: GenerationOptions,
+    pub options: ProfileOptions,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -95,7 +95,7 @@ pub struct ProfileDraft {
     pub model: String,
     pub url: Option<String>,
     pub timeout: Duration,
-    pub options: GenerationOptions,
+    pub options: ProfileOptions,
 }
 
 /// The message never repeats the value: a key may have been pasted there.
@@ -199,7 +199,7 @@ mod tests {
             model: " gpt-test ".into(),
             url: url.map(Into::into),
             timeout: ProfileTimeout::DEFAULT.get(),
-            options: GenerationOptions::default(),
+            options: ProfileOptions::default(),
         }
     }
 
@@ -230,7 +230,7 @@ mod tests {
 
     #[test]
     fn every_fault_is_reported() {
-        let options = GenerationOptions { token_limit: 0, temperature: Some(f64::NAN), ..Default::default() };
+        let options = ProfileOptions { token_limit: 0, temperature: Some(f64::NAN), ..Default::default() };
         let draft = ProfileDraft {
             model: "a\nb".into(),
             timeout: Duration::ZERO,

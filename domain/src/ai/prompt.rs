@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::{Evidence, OutputMode, ProfileSpec, PromptInput, TokenLimitField};
-use crate::{lead::Snapshot, values::text::is_blank};
+use super::{Evidence, OutputMode, ProfileSpec, PromptInput, ReasoningEffort, TokenLimitField};
+use crate::lead::Snapshot;
 
 /// Recorded on each run. Raise it with any change to `prompts/` or to the data that is sent.
 pub const PROMPT_VERSION: &str = "1";
@@ -35,14 +35,12 @@ macro_rules! pass {
 static EVIDENCE: LazyLock<Pass> = pass!("evidence");
 static SCORE: LazyLock<Pass> = pass!("score");
 
-/// `None` where there is nothing to quote.
-pub fn evidence_body(PromptInput { snapshot, .. }: &PromptInput, spec: &ProfileSpec) -> Option<String> {
+pub fn evidence_body(PromptInput { snapshot, .. }: &PromptInput, spec: &ProfileSpec) -> String {
     #[derive(Serialize)]
     struct Data<'a> {
         snapshot: &'a Snapshot,
     }
-    let mut contents = snapshot.messages().flat_map(|message| &message.content);
-    contents.any(|content| !is_blank(content)).then(|| EVIDENCE.body(&Data { snapshot }, spec))
+    EVIDENCE.body(&Data { snapshot }, spec)
 }
 
 pub fn score_body(
@@ -70,12 +68,16 @@ pub fn score_body(
 struct Body<'a> {
     model: &'a str,
     messages: [ChatMessage<'a>; 2],
+    /// Always false. Some gateways stream unless told not to.
+    stream: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_completion_tokens: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_tokens: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     temperature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_effort: Option<ReasoningEffort>,
     #[serde(skip_serializing_if = "Option::is_none")]
     response_format: Option<ResponseFormat>,
 }
@@ -102,9 +104,11 @@ impl Pass {
         compact_json(&Body {
             model: spec.model.as_str(),
             messages: [ChatMessage::System(self.instructions), ChatMessage::User(&compact_json(data))],
+            stream: false,
             max_completion_tokens: limit_as(TokenLimitField::MaxCompletionTokens),
             max_tokens: limit_as(TokenLimitField::MaxTokens),
             temperature: options.temperature,
+            reasoning_effort: options.reasoning_effort,
             response_format: match options.output_mode {
                 OutputMode::JsonSchema => {
                     Some(ResponseFormat::JsonSchema { name: self.name, strict: true, schema: self.schema })

@@ -2,17 +2,16 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
     AiErrorCode::{self, *},
-    Usage, failure,
+    Usage, answer_text, failure, lenient_json,
 };
 
 pub const MAX_REPLY_BYTES: usize = 1024 * 1024;
 
-/// What one call came to. A failed call may still have cost tokens.
+/// The outcome of one call. A failed call may still have cost tokens.
 pub struct ProviderResponse {
     pub answer: Result<ModelAnswer, AiErrorCode>,
     pub usage: Option<Usage>,
@@ -21,16 +20,24 @@ pub struct ProviderResponse {
 /// The model's JSON, not yet checked. It has no `Debug`, as it holds customers' words and may echo a key.
 pub struct ModelAnswer(pub(super) Value);
 
+impl ModelAnswer {
+    /// Returns the unchecked items of a first call's answer. Without an enforced schema, some models give the
+    /// bare list.
+    pub fn quotes(&self) -> Option<&[Value]> {
+        self.0.get("evidence").unwrap_or(&self.0).as_array().map(Vec::as_slice)
+    }
+}
+
 impl ProviderResponse {
-    /// `body` is empty where it was over [`MAX_REPLY_BYTES`].
+    /// `body` is empty if it was over [`MAX_REPLY_BYTES`].
     pub fn read(status: u16, body: &[u8]) -> Self {
-        let body: Value = serde_json::from_slice(body).unwrap_or_default();
+        let body = lenient_json::parse(&String::from_utf8_lossy(body)).unwrap_or_default();
         let answer = if (200..300).contains(&status) {
             answer_in(&body)
         } else {
             Err(failure::of_status(status, &body))
         };
-        Self { answer, usage: Usage::deserialize(&body["usage"]).ok() }
+        Self { answer, usage: usage_in(&body["usage"]) }
     }
 }
 
@@ -42,9 +49,9 @@ fn answer_in(body: &Value) -> Result<ModelAnswer, AiErrorCode> {
     let message = &choice["message"];
     match choice["finish_reason"].as_str().unwrap_or_default() {
         reason if reason.starts_with("content_filter") || is_refusal(message) => Err(AiRefused),
-        "error" => Err(AiUnavailable),
+        "error" | "insufficient_system_resource" => Err(AiUnavailable),
         "length" => Err(AiInvalidResponse),
-        _ => json_in(&text_of(&message["content"])).map(ModelAnswer).ok_or(AiInvalidResponse),
+        _ => answer_text::json_in(&text_of(&message["content"])).map(ModelAnswer).ok_or(AiInvalidResponse),
     }
 }
 
@@ -64,22 +71,11 @@ fn parts<'a>(content: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Valu
     content.as_array().into_iter().flatten().filter(move |part| part["type"] == kind)
 }
 
-/// Takes all from the first brace to the last, which drops a fence or a preamble, and never picks between two objects.
-fn json_in(text: &str) -> Option<Value> {
-    let text = after_thinking(text.trim_start())?;
-    serde_json::from_str(text.get(text.find('{')?..=text.rfind('}')?)?).ok()
-}
-
-/// Thinking may hold drafts of the answer. Some chat templates leave out its opening tag.
-fn after_thinking(text: &str) -> Option<&str> {
-    if text.starts_with(['{', '`']) {
-        return Some(text);
-    }
-    match text.split_once("</think>") {
-        Some((_, answer)) => Some(answer),
-        None if text.starts_with("<think>") => None,
-        None => Some(text),
-    }
+/// Gemini leaves thinking tokens out of `completion_tokens`, but bills them and counts them in `total_tokens`.
+fn usage_in(usage: &Value) -> Option<Usage> {
+    let prompt_tokens = usage["prompt_tokens"].as_u64()?;
+    let beyond_prompt = usage["total_tokens"].as_u64().map(|total| total.saturating_sub(prompt_tokens));
+    Some(Usage { prompt_tokens, completion_tokens: usage["completion_tokens"].as_u64().max(beyond_prompt)? })
 }
 
 #[cfg(test)]
@@ -87,36 +83,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-
-    #[test]
-    fn the_answer_is_found_inside_its_wrapping() {
-        for text in [
-            r#"{"a": 1}"#,
-            "```json\n{\"a\": 1}\n```",
-            r#"Here it is: {"a": 1} Anything else?"#,
-            "\n<think>maybe {\"a\": 2} or {</think>\n```\n{\"a\": 1}\n```",
-            r#"so {"a": 2}, no</think>{"a": 1}"#,
-        ] {
-            assert_eq!(json_in(text), Some(json!({"a": 1})), "{text}");
-        }
-    }
-
-    #[test]
-    fn tags_and_fences_inside_the_answer_are_text() {
-        let answer = json!({"quote": "</think> ``` <think>"});
-        for text in
-            [format!("{answer}"), format!("```json\n{answer}\n```"), format!("<think>x</think>{answer}")]
-        {
-            assert_eq!(json_in(&text).as_ref(), Some(&answer), "{text}");
-        }
-    }
-
-    #[test]
-    fn a_draft_or_one_of_two_is_never_taken() {
-        for text in [r#"<think>{"a": 1}"#, r#"<think>{"a": 1}</think>"#, r#"{"a": 1} {"a": 2}"#, "} {", ""] {
-            assert_eq!(json_in(text), None, "{text}");
-        }
-    }
 
     #[test]
     fn a_cut_off_answer_still_reports_its_cost() {

@@ -1,12 +1,13 @@
 //! How the rule score and the AI step become a run's result.
 
 use crate::{
-    ai::{AiFailure, Assessment},
+    ai::{AiFailure, Assessment, Evidence},
     rules::{RuleReport, Weights},
     run::result::{RunResult, ScoringMode},
+    values::{ids::RunId, score::Score},
 };
 
-/// `ai` is `None` where no AI was wanted.
+/// Builds a run's result. `ai` is `None` if the request did not ask for AI.
 pub fn conclude(rules: RuleReport, weights: Weights, ai: Option<Result<Assessment, AiFailure>>) -> RunResult {
     let rules_only = RunResult {
         scoring_mode: ScoringMode::RulesOnly,
@@ -22,6 +23,7 @@ pub fn conclude(rules: RuleReport, weights: Weights, ai: Option<Result<Assessmen
         evidence: Vec::new(),
         ai_usage: None,
         prompt_version: None,
+        ai_reused_from: None,
     };
     match ai {
         None => rules_only,
@@ -47,6 +49,44 @@ pub fn conclude(rules: RuleReport, weights: Weights, ai: Option<Result<Assessmen
     }
 }
 
+/// The AI answer of an earlier hybrid run that made its own calls.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ReusableAnswer {
+    run_id: RunId,
+    score: Score,
+    confidence: Option<f64>,
+    reasoning: Option<String>,
+    evidence: Vec<Evidence>,
+    prompt_version: Option<String>,
+}
+
+impl ReusableAnswer {
+    /// Returns `None` if the run has no AI score, or reused one itself. A chain of reuses would let an answer
+    /// outlive `ai_reuse_days`.
+    pub fn of(run_id: RunId, result: RunResult) -> Option<Self> {
+        let RunResult {
+            ai_score, ai_confidence, reasoning, evidence, prompt_version, ai_reused_from, ..
+        } = result;
+        let score = ai_score.filter(|_| ai_reused_from.is_none())?;
+        Some(Self { run_id, score, confidence: ai_confidence, reasoning, evidence, prompt_version })
+    }
+}
+
+/// Builds the result of a run that blends its own rule score with an earlier run's AI answer.
+pub fn conclude_reused(rules: RuleReport, weights: Weights, answer: ReusableAnswer) -> RunResult {
+    RunResult {
+        scoring_mode: ScoringMode::Hybrid,
+        final_score: weights.blend(rules.rule_score, answer.score),
+        ai_score: Some(answer.score),
+        ai_confidence: answer.confidence,
+        reasoning: answer.reasoning,
+        evidence: answer.evidence,
+        prompt_version: answer.prompt_version,
+        ai_reused_from: Some(answer.run_id),
+        ..conclude(rules, weights, None)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
@@ -55,15 +95,19 @@ mod tests {
     use crate::{
         ai::{AiErrorCode, Usage},
         testing,
-        values::score::Score,
     };
 
     const USAGE: Option<Usage> = Some(Usage { prompt_tokens: 9, completion_tokens: 1 });
 
-    fn result(weights: [&str; 2], rule_score: i64, ai: Option<Result<Assessment, AiFailure>>) -> RunResult {
+    fn inputs(weights: [&str; 2], rule_score: i64) -> (RuleReport, Weights) {
         let body = testing::request(Value::Null, json!({"rule_weight": weights[0], "ai_weight": weights[1]}));
         let rules = RuleReport { rule_score: Score::clamped(rule_score), breakdown: vec![], groups: vec![] };
-        conclude(rules, testing::parse(&body).unwrap().scoring_config.weights, ai)
+        (rules, testing::parse(&body).unwrap().scoring_config.weights)
+    }
+
+    fn result(weights: [&str; 2], rule_score: i64, ai: Option<Result<Assessment, AiFailure>>) -> RunResult {
+        let (rules, weights) = inputs(weights, rule_score);
+        conclude(rules, weights, ai)
     }
 
     fn hybrid(weights: [&str; 2], rule_score: i64, ai_score: i64) -> RunResult {
@@ -103,6 +147,21 @@ mod tests {
             (ScoringMode::Hybrid, false, USAGE)
         );
         assert_eq!((result.ai_confidence, result.reasoning.as_deref()), (Some(0.8), Some("Keen.")));
+    }
+
+    #[test]
+    fn a_reused_answer_is_blended_afresh_costs_nothing_and_is_not_reused_again() {
+        let earlier = RunId(uuid::Uuid::max());
+        let answer = ReusableAnswer::of(earlier, hybrid(["0.6", "0.4"], 75, 85)).unwrap();
+        let (rules, weights) = inputs(["0.5", "0.5"], 15);
+
+        let reused = conclude_reused(rules, weights, answer);
+
+        let expected =
+            RunResult { ai_usage: None, ai_reused_from: Some(earlier), ..hybrid(["0.5", "0.5"], 15, 85) };
+        assert_eq!(reused, expected);
+        assert_eq!(ReusableAnswer::of(earlier, reused), None);
+        assert_eq!(ReusableAnswer::of(earlier, result(["1", "0"], 75, None)), None);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use strum::{Display, EnumIter, IntoStaticStr};
 use crate::{
     ai::{AiErrorCode, Evidence, Usage},
     rules::{GroupResult, RuleResult},
-    values::score::Score,
+    values::{ids::RunId, score::Score},
 };
 
 /// The score of a completed run, with its reasons.
@@ -29,10 +29,12 @@ pub struct RunResult {
     /// Every group, in the request's order.
     pub groups: Vec<GroupResult>,
     pub evidence: Vec<Evidence>,
-    /// The tokens of both calls, where the provider reported them.
+    /// The tokens of this run's own calls, if the provider reported them.
     pub ai_usage: Option<Usage>,
-    /// The edition of the prompts, where a provider was called.
+    /// The version of the prompts. Null if no provider was called and no answer was reused.
     pub prompt_version: Option<String>,
+    /// The earlier run whose AI answer this run reused. Null if it reused none.
+    pub ai_reused_from: Option<RunId>,
 }
 
 #[derive(

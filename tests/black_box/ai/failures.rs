@@ -1,4 +1,4 @@
-//! Each provider's way of saying no. The bodies follow the providers' documentation and public bug reports.
+//! The errors of each provider, and the code that each one gets. The bodies follow the providers' documentation and public bug reports.
 
 use kit::{Answer, Request};
 use serde_json::{Value, json};
@@ -15,6 +15,8 @@ const UNAVAILABLE: &str = "ai_unavailable";
 
 const TOO_LONG: &str =
     "This model's maximum context length is 8192 tokens. However, you requested 9000 tokens.";
+
+const OVER_QUOTA: &str = "You exceeded your current quota, please check your plan and billing details.";
 
 fn error(status: u16, kind: impl Into<Value>, code: impl Into<Value>, message: &str) -> Answer {
     Answer::json(status, json!({"error": {"message": message, "type": kind.into(), "code": code.into()}}))
@@ -59,6 +61,18 @@ async fn litellm() {
         (error(429, "budget_exceeded", "429", "Current cost: 10.2, Max budget: 10"), QUOTA),
         (error(429, "throttling_error", "429", "Max parallel request limit reached"), RATE),
         (error(400, (), "400", "litellm.ContextWindowExceededError: litellm.BadRequestError"), CONTEXT),
+        (error(408, (), "408", "litellm.Timeout: APITimeoutError - Request timed out."), "ai_timeout"),
+        (error(429, "throttling_error", "429", &format!("OpenAIException - {OVER_QUOTA}")), QUOTA),
+        (error(429, "throttling_error", "429", "OpenAIException - {'code': 'insufficient_quota'}"), QUOTA),
+        (
+            error(
+                429,
+                "throttling_error",
+                "429",
+                &format!("VertexAIException - {OVER_QUOTA} RESOURCE_EXHAUSTED"),
+            ),
+            RATE,
+        ),
     ])
     .await;
 }
@@ -76,7 +90,12 @@ async fn openrouter_and_deepseek() {
     assert_named([
         (error(401, (), 401, "No auth credentials found"), AUTH),
         (error(402, "unknown_error", "invalid_request_error", "Insufficient Balance"), QUOTA),
+        (error(403, (), 403, "Key limit exceeded (total limit). Manage it in the settings."), QUOTA),
         (error(429, (), 429, "Too many requests"), RATE),
+        (
+            Answer::json(200, json!({"choices": [{"finish_reason": "insufficient_system_resource"}]})),
+            UNAVAILABLE,
+        ),
         (error(400, "invalid_request_error", "invalid_request_error", TOO_LONG), CONTEXT),
     ])
     .await;
@@ -111,6 +130,15 @@ async fn gemini() {
         (in_array(400, "INVALID_ARGUMENT", "API_KEY_INVALID", "Pass a valid key."), AUTH),
         (in_array(429, "RESOURCE_EXHAUSTED", "", "You exceeded your current quota"), RATE),
         (in_array(400, "INVALID_ARGUMENT", "", "Unknown name \"seed\": Cannot find field."), REJECTED),
+        (
+            in_array(
+                400,
+                "INVALID_ARGUMENT",
+                "",
+                "The input token count exceeds the maximum number of tokens allowed",
+            ),
+            CONTEXT,
+        ),
     ])
     .await;
 }
@@ -122,6 +150,19 @@ async fn vllm() {
         (Answer::json(401, json!({"error": "Unauthorized"})), AUTH),
         (error(400, "BadRequestError", 400, TOO_LONG), CONTEXT),
         (Answer::json(400, flat), CONTEXT),
+        (
+            error(400, "BadRequestError", 400, "max_tokens=9000 cannot be greater than max_model_len=8192"),
+            CONTEXT,
+        ),
+    ])
+    .await;
+}
+
+#[tokio::test]
+async fn anthropic_and_ollama() {
+    assert_named([
+        (error(400, "invalid_request_error", (), "Your credit balance is too low to access the API."), QUOTA),
+        (error(400, "invalid_request_error", (), "the prompt is longer than the context length"), CONTEXT),
     ])
     .await;
 }

@@ -8,16 +8,17 @@ use serde_json::{Value, json};
 use super::{assert_fallback, data_of, result_after, result_of};
 use crate::leadscore;
 
-const VERDICT: &str = r#"{"reasoning": "Sẵn sàng {mua}.", "score": 70, "confidence_percent": 55}"#;
+const SCORED: &str = r#"{"reasoning": "Sẵn sàng {mua}.", "score": 70, "confidence_percent": 55}"#;
+const DRAFT: &str = r#"{"reasoning": "Maybe.", "score": 10, "confidence_percent": 10}"#;
 const MIB: usize = 1024 * 1024;
 
 fn choice(choice: Value) -> Answer {
     Answer::json(200, json!({"choices": [choice]}))
 }
 
-/// [`VERDICT`] in a body of `size` bytes, which begins with blank lines.
+/// [`SCORED`] in a body of `size` bytes, which begins with blank lines.
 fn padded(size: usize) -> Answer {
-    let body = json!({"choices": [{"message": {"content": VERDICT}}]}).to_string();
+    let body = json!({"choices": [{"message": {"content": SCORED}}]}).to_string();
     Answer::status(200).body("\n".repeat(size - body.len()) + &body)
 }
 
@@ -41,7 +42,7 @@ async fn a_hybrid_result_has_evidence_tokens_and_the_prompt_version() {
 #[tokio::test]
 async fn an_answer_is_read_in_every_wrapping() {
     let app = leadscore().ai().start().await;
-    let (head, tail) = VERDICT.split_at(13);
+    let (head, tail) = SCORED.split_at(13);
     let parts = json!([
         {"type": "thinking", "thinking": [{"type": "text", "text": "{\"score\": 1}"}]},
         {"type": "text", "text": head},
@@ -49,11 +50,16 @@ async fn an_answer_is_read_in_every_wrapping() {
     ]);
     for (case, answer) in [
         ("typed parts", choice(json!({"message": {"content": parts}}))),
-        ("a fence", MockAi::completion(format!("```json\n{VERDICT}\n```"))),
-        ("thinking", MockAi::completion(format!("<think>{{\"score\": 1}} or {{</think>\n\n{VERDICT}"))),
-        ("unknown fields", MockAi::completion(VERDICT.replacen('{', r#"{"next_action": "call", "#, 1))),
-        ("a fraction", MockAi::completion(VERDICT.replace("70", "69.6"))),
-        ("nulls", choice(json!({"error": null, "message": {"content": VERDICT, "refusal": null}}))),
+        ("a fence", MockAi::completion(format!("```json\n{SCORED}\n```"))),
+        ("thinking", MockAi::completion(format!("<think>{{\"score\": 1}} or {{</think>\n\n{SCORED}"))),
+        ("a draft in <thought>", MockAi::completion(format!("<thought>{DRAFT}</thought>{SCORED}"))),
+        ("a draft in <thinking>", MockAi::completion(format!("<thinking>{DRAFT}</thinking>\n{SCORED}"))),
+        ("a draft in [THINK]", MockAi::completion(format!("[THINK]{DRAFT}[/THINK]{SCORED}"))),
+        ("a score in quotes", MockAi::completion(SCORED.replace("70", "\"70\""))),
+        ("a raw line break", MockAi::completion(SCORED.replace("{mua}.", "{mua}.\n"))),
+        ("unknown fields", MockAi::completion(SCORED.replacen('{', r#"{"next_action": "call", "#, 1))),
+        ("a fraction", MockAi::completion(SCORED.replace("70", "69.6"))),
+        ("nulls", choice(json!({"error": null, "message": {"content": SCORED, "refusal": null}}))),
         ("blank lines, up to the cap", padded(MIB)),
     ] {
         let result = result_after(&app, answer).await;
@@ -67,9 +73,38 @@ async fn usage_may_be_absent() {
     let app = leadscore().ai().start().await;
     app.ai.answer_once(choice(json!({"message": {"content": r#"{"evidence": []}"#}})));
 
-    let result = result_after(&app, choice(json!({"message": {"content": VERDICT}}))).await;
+    let result = result_after(&app, choice(json!({"message": {"content": SCORED}}))).await;
 
     assert_eq!(json!([result["scoring_mode"], result["ai_usage"]]), json!(["hybrid", null]));
+}
+
+#[tokio::test]
+async fn thinking_tokens_count_as_completion_tokens() {
+    let app = leadscore().ai().start().await;
+    let usage = json!({"prompt_tokens": 50, "completion_tokens": 5, "total_tokens": 355});
+    let reply = json!({"choices": [{"message": {"content": SCORED}}], "usage": usage});
+
+    let result = result_after(&app, Answer::json(200, reply)).await;
+
+    assert_eq!(result["ai_usage"], json!({"prompt_tokens": 150, "completion_tokens": 325}));
+}
+
+#[tokio::test]
+async fn evidence_is_read_as_models_write_it_without_a_schema() {
+    let app = leadscore().ai().start().await;
+    let quotes = [item("m-1", "Học phí HALF"), item("m-1", MockAi::QUOTE)];
+    let text = json!({"evidence": quotes}).to_string();
+    let body = json!({"choices": [{"message": {"content": text}}]}).to_string();
+    for (case, answer) in [
+        ("a bare list", MockAi::completion(json!(quotes))),
+        ("a capital letter", MockAi::completion(text.replace("positive", "Positive"))),
+        ("half an emoji in the answer", MockAi::completion(text.replace("HALF", r"\ud83d"))),
+        ("half an emoji in the body", Answer::status(200).body(body.replace("HALF", r"\ud83d"))),
+    ] {
+        app.ai.answer_once(answer);
+        let result = result_of(&app, &Request::ai()).await;
+        assert_eq!(result["evidence"].as_array().unwrap().last(), Some(&quotes[1]), "{case}");
+    }
 }
 
 #[tokio::test]
@@ -78,7 +113,7 @@ async fn a_refusal_or_filter_is_named() {
     for refusal in [
         json!({"finish_reason": "stop", "message": {"content": null, "refusal": "I cannot help."}}),
         json!({"message": {"content": [{"type": "refusal", "refusal": "I cannot help."}]}}),
-        json!({"finish_reason": "content_filter", "message": {"content": VERDICT}}),
+        json!({"finish_reason": "content_filter", "message": {"content": SCORED}}),
         json!({"finish_reason": "content_filter: PROHIBITED_CONTENT"}),
     ] {
         assert_fallback(
@@ -94,10 +129,14 @@ async fn a_cut_off_oversized_or_malformed_answer_is_invalid() {
     let app = leadscore().ai().start().await;
     for (case, answer) in [
         ("null content", choice(json!({"finish_reason": "stop", "message": {"content": null}}))),
-        ("cut off", choice(json!({"finish_reason": "length", "message": {"content": VERDICT}}))),
-        ("unfinished thinking", MockAi::completion(format!("<think>{VERDICT}"))),
+        ("cut off", choice(json!({"finish_reason": "length", "message": {"content": SCORED}}))),
+        ("unfinished thinking", MockAi::completion(format!("<think>{SCORED}"))),
+        ("only a draft", MockAi::completion(format!("<thought>{DRAFT}</thought>"))),
+        ("an unfinished draft", MockAi::completion(format!("[THINK]{DRAFT}"))),
+        ("a score on another scale", MockAi::completion(SCORED.replace("70", "0.85"))),
+        ("a confidence on another scale", MockAi::completion(SCORED.replace("55", "0.9"))),
         ("prose", MockAi::completion("About 70, I think.")),
-        ("out of range", MockAi::completion(VERDICT.replace("70", "101"))),
+        ("out of range", MockAi::completion(SCORED.replace("70", "101"))),
         ("no confidence", MockAi::completion(json!({"reasoning": "r", "score": 70}))),
         ("no choices", Answer::json(200, json!({"choices": []}))),
         ("a web page", Answer::status(200).body("<html>Sign in</html>")),

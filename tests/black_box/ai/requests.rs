@@ -108,6 +108,10 @@ async fn the_profile_decides_what_servers_disagree_on() {
             json!({"max_tokens": 900, "temperature": 0.2, "response_format": {"type": "json_object"}}),
         ),
         ("--output-mode none", json!({"max_completion_tokens": 4096})),
+        (
+            "--output-mode none --reasoning-effort low --calls-per-minute 6000",
+            json!({"max_completion_tokens": 4096, "reasoning_effort": "low"}),
+        ),
     ] {
         let ai = MockAi::start();
         let arguments = format!("--provider openai-compatible --url {} {options}", ai.url());
@@ -118,7 +122,10 @@ async fn the_profile_decides_what_servers_disagree_on() {
         for call in ai.wait_for_calls(2).await {
             let mut body = call.json();
             assert!(body["messages"][0].to_string().contains("JSON"), "json_object needs the word");
-            body.as_object_mut().unwrap().retain(|field, _| field != "model" && field != "messages");
+            assert_eq!(body["stream"], false, "some gateways stream by default");
+            body.as_object_mut()
+                .unwrap()
+                .retain(|field, _| !["model", "messages", "stream"].contains(&&**field));
             assert_eq!(body, expected);
         }
     }
