@@ -3,7 +3,6 @@
 //! Only [`verify`] is a public API. Every other module is internal to leadscore and may change in any release.
 
 #[doc(hidden)]
-pub mod admin;
 #[doc(hidden)]
 pub mod ai;
 #[doc(hidden)]

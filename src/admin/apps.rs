@@ -14,7 +14,7 @@ use entities::{
 use serde::Deserialize;
 
 use super::{
-    fault::Fault,
+    error::PageError,
     page,
     session::{Posted, Session},
 };
@@ -38,7 +38,7 @@ pub struct Done {
     revoked: Option<AppId>,
 }
 
-pub async fn list(node: Data<Node>, session: Session, done: Query<Done>) -> Result<HttpResponse, Fault> {
+pub async fn list(node: Data<Node>, session: Session, done: Query<Done>) -> Result<HttpResponse, PageError> {
     let (apps, backlogs) = (apps::list(node.store()).await?, events::backlogs(node.store()).await?);
     let just_revoked =
         apps.iter().find(|app| !app.active && Some(app.app_id) == done.revoked).map(|app| app.name.clone());
@@ -57,15 +57,15 @@ struct RevokePage {
     app: App,
 }
 
-pub async fn confirm(node: Data<Node>, session: Session, id: Path<AppId>) -> Result<HttpResponse, Fault> {
-    let app = apps::find(node.store(), *id).await?.ok_or(Fault::NotFound)?;
+pub async fn confirm(node: Data<Node>, session: Session, id: Path<AppId>) -> Result<HttpResponse, PageError> {
+    let app = apps::find(node.store(), *id).await?.ok_or(PageError::NotFound)?;
     Ok(page::show(&RevokePage { session, app }))
 }
 
-pub async fn revoke(node: Data<Node>, posted: Posted, id: Path<AppId>) -> Result<HttpResponse, Fault> {
+pub async fn revoke(node: Data<Node>, posted: Posted, id: Path<AppId>) -> Result<HttpResponse, PageError> {
     match apps::change(node.store(), &posted.author(), *id, Change::Revoke).await {
         Ok(app) => Ok(page::redirect(&format!("/admin/apps?revoked={}", app.app_id))),
         Err(ChangeError::Store(error)) => Err(error.into()),
-        Err(ChangeError::NoSuchApp(_) | ChangeError::NoPreparedKey(_)) => Err(Fault::NotFound),
+        Err(ChangeError::NoSuchApp(_) | ChangeError::NoPreparedKey(_)) => Err(PageError::NotFound),
     }
 }

@@ -5,9 +5,9 @@ use actix_web::{
     cookie::{Cookie, SameSite, time::Duration},
 };
 use actors::Node;
-use domain::{admin::Token, values::endpoint::Environment};
+use domain::values::endpoint::Environment;
 
-use super::fault::Fault;
+use super::{error::PageError, token::Token};
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 pub enum AdminCookie {
@@ -16,7 +16,7 @@ pub enum AdminCookie {
     /// What the login form's CSRF token follows from, since there is no session yet.
     #[strum(serialize = "leadscore_login")]
     Login,
-    /// A [`domain::admin::DevicePass`].
+    /// Marks a browser that has logged in before, for throttling.
     #[strum(serialize = "leadscore_device")]
     Device,
 }
@@ -35,12 +35,12 @@ impl AdminCookie {
         Token::from_cookie(&self.read(request)?)
     }
 
-    pub fn set(self, reply: &mut HttpResponse, node: &Node, value: String) -> Result<(), Fault> {
-        reply.add_cookie(&self.build(node, value)).map_err(Fault::internal)
+    pub fn set(self, reply: &mut HttpResponse, node: &Node, value: String) -> Result<(), PageError> {
+        reply.add_cookie(&self.build(node, value)).map_err(PageError::internal)
     }
 
-    pub fn remove(self, reply: &mut HttpResponse, node: &Node) -> Result<(), Fault> {
-        reply.add_removal_cookie(&self.build(node, String::new())).map_err(Fault::internal)
+    pub fn remove(self, reply: &mut HttpResponse, node: &Node) -> Result<(), PageError> {
+        reply.add_removal_cookie(&self.build(node, String::new())).map_err(PageError::internal)
     }
 
     fn build(self, node: &Node, value: String) -> Cookie<'static> {

@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use actix_web::{FromRequest, HttpRequest, body, dev::Payload};
-use domain::admin::Token;
 use futures_util::{FutureExt, future::LocalBoxFuture};
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::timeout;
 use url::form_urlencoded;
 
-use super::fault::Fault;
+use super::{error::PageError, token::Token};
 
 const MAX_BYTES: usize = 16 << 10;
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -39,8 +38,8 @@ impl Form {
 }
 
 impl FromRequest for Form {
-    type Error = Fault;
-    type Future = LocalBoxFuture<'static, Result<Self, Fault>>;
+    type Error = PageError;
+    type Future = LocalBoxFuture<'static, Result<Self, PageError>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         // A sibling domain can plant a cookie whose token it knows. It cannot make a browser lie in this header.
@@ -50,8 +49,8 @@ impl FromRequest for Form {
         async move {
             let bytes = match timeout(TIMEOUT, whole).await {
                 Ok(Ok(Ok(bytes))) => bytes,
-                Ok(Err(_)) => return Err(Fault::FormTooLarge),
-                Ok(Ok(Err(_))) | Err(_) => return Err(Fault::FormCutShort),
+                Ok(Err(_)) => return Err(PageError::FormTooLarge),
+                Ok(Ok(Err(_))) | Err(_) => return Err(PageError::FormCutShort),
             };
             let fields =
                 form_urlencoded::parse(&bytes).map(|(name, value)| ((*name).into(), (*value).into()));

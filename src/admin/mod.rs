@@ -5,7 +5,7 @@
 
 mod apps;
 mod cookies;
-mod fault;
+mod error;
 mod fixtures;
 mod form;
 mod headers;
@@ -14,6 +14,7 @@ mod page;
 pub mod passwords;
 mod profiles;
 mod session;
+mod token;
 
 use actix_web::{
     HttpResponse, Route,
@@ -22,7 +23,7 @@ use actix_web::{
     web::{self, Data, PathConfig, QueryConfig, get, post},
 };
 
-use self::{fault::Fault, passwords::Checker};
+use self::{error::PageError, login::PasswordChecker};
 use crate::http::guard;
 
 const HOME: &str = "/admin/ai-profiles";
@@ -35,13 +36,18 @@ const STYLE: &str = concat!(
     include_str!("assets/style/narrow.css"),
 );
 
-/// All of a node's HTTP workers must share one `checker`.
-pub fn pages(checker: Data<Checker>) -> impl HttpServiceFactory {
+/// What the pages keep in memory. All of a node's HTTP workers must share one.
+#[derive(Default)]
+pub struct AdminState {
+    checker: PasswordChecker,
+}
+
+pub fn pages(state: Data<AdminState>) -> impl HttpServiceFactory {
     let home = || get().to(async || page::redirect(HOME));
     web::scope("/admin")
-        .app_data(checker)
-        .app_data(PathConfig::default().error_handler(|_, _| Fault::NotFound.into()))
-        .app_data(QueryConfig::default().error_handler(|_, _| Fault::NotFound.into()))
+        .app_data(state)
+        .app_data(PathConfig::default().error_handler(|_, _| PageError::NotFound.into()))
+        .app_data(QueryConfig::default().error_handler(|_, _| PageError::NotFound.into()))
         .route("", home())
         .route("/", home())
         .route("/login", get().to(login::show))
@@ -61,7 +67,7 @@ pub fn pages(checker: Data<Checker>) -> impl HttpServiceFactory {
         .route("/assets/admin.css", asset("text/css; charset=utf-8", STYLE))
         .route("/assets/admin.js", asset("text/javascript; charset=utf-8", include_str!("assets/admin.js")))
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
-        .default_service(web::to(async || Err::<HttpResponse, _>(Fault::NotFound)))
+        .default_service(web::to(async || Err::<HttpResponse, _>(PageError::NotFound)))
         // Inside the next, so that a panic's answer is protected like any other.
         .wrap(from_fn(guard::survive_panics))
         .wrap(from_fn(headers::protect))

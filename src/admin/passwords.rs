@@ -1,22 +1,59 @@
-//! Argon2id, and the queue that keeps logins from crowding out the API.
+//! An admin's password, and its Argon2id hash.
 
-use std::{sync::Arc, thread};
+use std::ops::RangeInclusive;
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
-use domain::admin::{Password, PasswordHash};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use entities::admins::PasswordHash;
+use secrecy::{ExposeSecret, SecretString};
+use unicode_normalization::UnicodeNormalization;
 
-use super::fault::Fault;
+pub use super::AdminState as Checker;
 
-const MAX_WAITING_STRANGERS: usize = 32;
+const PASSWORD_CHARS: RangeInclusive<usize> = 10..=256;
 
-/// With the crate's default cost: 19 MiB and two passes.
+/// It is normalised to NFC, because keyboards differ in how they encode an accent.
+#[derive(Debug)]
+pub struct Password(SecretString);
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum InvalidPassword {
+    #[error("choose a password of {} to {} characters", PASSWORD_CHARS.start(), PASSWORD_CHARS.end())]
+    Length,
+    #[error("choose a password without control characters, which cannot be typed into the login page")]
+    Untypable,
+}
+
+impl Password {
+    /// Takes whatever was typed at a login, without checking it.
+    pub fn offered(text: &str) -> Self {
+        Self(text.nfc().collect::<String>().into())
+    }
+
+    /// Checks a new password against the rules for choosing one.
+    pub fn chosen(text: &str) -> Result<Self, InvalidPassword> {
+        let password = Self::offered(text);
+        if !PASSWORD_CHARS.contains(&password.expose().chars().count()) {
+            Err(InvalidPassword::Length)
+        } else if text.contains(char::is_control) {
+            Err(InvalidPassword::Untypable)
+        } else {
+            Ok(password)
+        }
+    }
+
+    pub fn expose(&self) -> &str {
+        self.0.expose_secret()
+    }
+}
+
+/// Hashes with the crate's default cost: 19 MiB and two passes.
 pub fn hash(password: &Password) -> Result<PasswordHash, argon2::password_hash::Error> {
     Ok(PasswordHash(Argon2::default().hash_password(password.expose().as_bytes())?.to_string()))
 }
 
-/// Where there is no hash, this takes as long as where there is one.
-fn matches(password: &Password, stored: Option<&PasswordHash>) -> bool {
+/// Returns true if the password is right. Without a stored hash it takes just as long, so that the time does not
+/// reveal which names exist.
+pub(super) fn matches(password: &Password, stored: Option<&PasswordHash>) -> bool {
     match stored {
         Some(stored) => {
             Argon2::default().verify_password(password.expose().as_bytes(), stored.0.as_str()).is_ok()
@@ -28,63 +65,15 @@ fn matches(password: &Password, stored: Option<&PasswordHash>) -> bool {
     }
 }
 
-/// Checks one password at a time, so logins take one core and one hash's memory at most.
-pub struct Checker {
-    turn: Arc<Semaphore>,
-    queue: Semaphore,
-}
-
-impl Default for Checker {
-    fn default() -> Self {
-        Self { turn: Semaphore::new(1).into(), queue: Semaphore::new(MAX_WAITING_STRANGERS) }
-    }
-}
-
-impl Checker {
-    /// `None` where the queue is full. A browser that has logged in before always finds a place.
-    pub async fn wait_for_turn(&self, known_device: bool) -> Option<Turn> {
-        let _place = if known_device { None } else { Some(self.queue.try_acquire().ok()?) };
-        self.turn.clone().acquire_owned().await.ok().map(|permit| Turn { _permit: permit })
-    }
-}
-
-pub struct Turn {
-    _permit: OwnedSemaphorePermit,
-}
-
-impl Turn {
-    /// On a thread of its own, since the workers' blocking threads parse the API's large bodies.
-    pub(super) async fn check(self, password: Password, stored: Option<PasswordHash>) -> Result<bool, Fault> {
-        let (sender, verdict) = oneshot::channel();
-        let check = move || {
-            // The thread holds the turn, so that a client who hangs up does not free it early.
-            let _turn = self;
-            _ = sender.send(matches(&password, stored.as_ref()));
-        };
-        thread::Builder::new().name("password".into()).spawn(check).map_err(Fault::internal)?;
-        verdict.await.map_err(Fault::internal)
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use futures_util::FutureExt;
-
     use super::*;
 
-    #[tokio::test]
-    async fn a_full_queue_refuses_strangers_but_not_a_known_browser() {
-        let checker = Checker::default();
-        let turn = checker.wait_for_turn(false).await;
-        let mut waiting: Vec<_> =
-            (0..MAX_WAITING_STRANGERS).map(|_| checker.wait_for_turn(false).boxed()).collect();
-        assert!(waiting.iter_mut().all(|stranger| stranger.now_or_never().is_none()));
-
-        assert!(checker.wait_for_turn(false).await.is_none());
-        let mut known = checker.wait_for_turn(true).boxed();
-        assert!((&mut known).now_or_never().is_none());
-
-        drop((waiting, turn));
-        assert!(known.await.is_some());
+    #[test]
+    fn a_password_is_measured_in_composed_characters_and_keeps_its_spaces() {
+        assert_eq!(Password::chosen(" ma\u{323}\u{302}t khẩu ").unwrap().expose(), " mật khẩu ");
+        assert_eq!(Password::chosen(&"a\u{300}".repeat(9)).unwrap_err(), InvalidPassword::Length);
+        assert_eq!(Password::chosen(&"a".repeat(257)).unwrap_err(), InvalidPassword::Length);
+        assert_eq!(Password::chosen("long\tenough").unwrap_err(), InvalidPassword::Untypable);
     }
 }

@@ -2,11 +2,16 @@
 
 use actix_web::{FromRequest, HttpRequest, dev::Payload, web::Data};
 use actors::Node;
-use domain::admin::{Token, TokenHash, Username};
-use entities::{admins::sessions, audit::Author};
+use entities::{
+    admins::{
+        Username,
+        sessions::{self, TokenHash},
+    },
+    audit::Author,
+};
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
-use super::{cookies::AdminCookie, fault::Fault, form::Form};
+use super::{cookies::AdminCookie, error::PageError, form::Form, token::Token};
 
 /// An admin is logged in.
 pub struct Session {
@@ -25,14 +30,14 @@ impl Session {
 }
 
 impl FromRequest for Session {
-    type Error = Fault;
-    type Future = LocalBoxFuture<'static, Result<Self, Fault>>;
+    type Error = PageError;
+    type Future = LocalBoxFuture<'static, Result<Self, PageError>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         let (node, token) = (request.app_data::<Data<Node>>().cloned(), AdminCookie::Session.token(request));
         async move {
-            let (node, token) = node.zip(token).ok_or(Fault::NoSession)?;
-            let username = sessions::find(node.store(), token.hash()).await?.ok_or(Fault::NoSession)?;
+            let (node, token) = node.zip(token).ok_or(PageError::NoSession)?;
+            let username = sessions::find(node.store(), token.hash()).await?.ok_or(PageError::NoSession)?;
             Ok(Self { username, token })
         }
         .boxed_local()
@@ -52,15 +57,15 @@ impl Posted {
 }
 
 impl FromRequest for Posted {
-    type Error = Fault;
-    type Future = LocalBoxFuture<'static, Result<Self, Fault>>;
+    type Error = PageError;
+    type Future = LocalBoxFuture<'static, Result<Self, PageError>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let (form, session) = (Form::from_request(request, payload), Session::extract(request));
         async move {
             // The form first: closing a connection with bytes unread can reset it before the answer is seen.
             let (form, session) = (form.await?, session.await?);
-            if form.belongs_to(&session.token) { Ok(Self { session, form }) } else { Err(Fault::Forged) }
+            if form.belongs_to(&session.token) { Ok(Self { session, form }) } else { Err(PageError::Forged) }
         }
         .boxed_local()
     }

@@ -4,12 +4,14 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Context as _, bail, ensure};
 use clap::{Args, Subcommand};
-use domain::admin::{Password, PasswordHash, Username};
-use entities::admins::{self, AdminError};
+use entities::admins::{self, AdminError, PasswordHash, Username};
 use serde::Serialize;
 
 use super::context::Context;
-use crate::{admin::passwords, input};
+use crate::{
+    admin::passwords::{self, Password},
+    input,
+};
 
 #[derive(Subcommand)]
 pub enum Command {

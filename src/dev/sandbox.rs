@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Context as _;
-use domain::{admin::Password, ai::ProfileSpec, values::ids::AppId};
+use domain::{ai::ProfileSpec, values::ids::AppId};
 use entities::{
     Purpose, Store,
     admins::{self, AdminError},
@@ -18,7 +18,7 @@ use entities::{
 use serde_json::json;
 use url::Url;
 
-use crate::admin::passwords;
+use crate::admin::passwords::{self, Password};
 
 const APP_NAME: &str = "dev";
 pub const ADMIN_NAME: &str = "dev";

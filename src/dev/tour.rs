@@ -4,7 +4,6 @@ use std::{net::SocketAddr, path::Path};
 
 use anyhow::{Context as _, bail, ensure};
 use domain::{
-    admin::Password,
     inbox::{Decision, EventRef},
     run::{RunDetail, RunSummary},
     values::ids::RunId,
@@ -19,6 +18,7 @@ use uuid::Uuid;
 
 use super::sandbox::{ADMIN_NAME, Sandbox};
 use crate::{
+    admin::passwords::Password,
     cli::{output::Output, result_view::describe},
     samples::{SAMPLES, Sample},
 };

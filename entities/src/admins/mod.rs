@@ -2,15 +2,21 @@
 
 pub mod attempts;
 pub mod sessions;
+mod username;
 
-use domain::admin::{Counter, PasswordHash, Username};
 use sea_orm::{ActiveValue::Set, ColumnTrait, EntityTrait, QueryFilter, sea_query::OnConflict};
 
+use self::attempts::AttemptKey;
+pub use self::username::{InvalidUsername, Username};
 use crate::{
     Store, StoreError,
     audit::{Action, Author, Entry},
     models::admin::{ActiveModel, Column, Entity},
 };
+
+/// A PHC string, which holds the algorithm, its cost, the salt and the hash.
+#[derive(Clone)]
+pub struct PasswordHash(pub String);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AdminError {
@@ -47,7 +53,7 @@ pub async fn create(
             if insert.exec_without_returning(transaction).await? == 0 {
                 return Ok(Err(AdminError::Exists(username.clone())));
             }
-            attempts::forget(transaction, Counter::of_name(username)).await?;
+            attempts::forget(transaction, AttemptKey::of_name(username)).await?;
             Entry::new(store, author, Action::AdminCreated, username).write(transaction).await.map(Ok)
         })
         .await?
@@ -69,13 +75,13 @@ pub async fn set_password(
                 return Ok(Err(AdminError::Unknown(username.clone())));
             }
             sessions::close_all(transaction, username).await?;
-            attempts::forget(transaction, Counter::of_name(username)).await?;
+            attempts::forget(transaction, AttemptKey::of_name(username)).await?;
             Entry::new(store, author, Action::AdminPasswordSet, username).write(transaction).await.map(Ok)
         })
         .await?
 }
 
-/// The admin's sessions go with the row.
+/// The database deletes the admin's sessions with the row.
 pub async fn delete(store: &Store, author: &Author, username: &Username) -> Result<(), AdminError> {
     store
         .transaction(async |transaction| {

@@ -1,9 +1,13 @@
 //! Who is logged in. Every page asks the database, so the end of a session holds on all nodes at once.
 
-use domain::admin::{Counter, PasswordHash, SESSION_LIFETIME, TokenHash, Username};
+use std::time::Duration;
+
 use sea_orm::{ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, QuerySelect};
 
-use super::attempts;
+use super::{
+    PasswordHash, Username,
+    attempts::{self, AttemptKey},
+};
 use crate::{
     Store, StoreError,
     audit::{Action, Author, Entry},
@@ -14,21 +18,30 @@ use crate::{
     },
 };
 
-/// A password that has been found right.
+/// The SHA-256 of a session's cookie. Someone who reads it from the database cannot log in with it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TokenHash(pub [u8; 32]);
+
+/// A login whose password has been checked and is right.
 pub struct Login {
     pub username: Username,
     pub password: PasswordHash,
-    pub counter: Counter,
+    pub attempt_key: AttemptKey,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Opening {
+pub enum OpenOutcome {
     Opened,
     /// The password was changed, or the admin deleted, while it was being checked.
     Outdated,
 }
 
-pub async fn open(store: &Store, login: &Login, token: TokenHash) -> Result<Opening, StoreError> {
+pub async fn open(
+    store: &Store,
+    login: &Login,
+    token: TokenHash,
+    lifetime: Duration,
+) -> Result<OpenOutcome, StoreError> {
     let (now, username) = (store.now().utc(), login.username.as_str());
     let expired = Entity::delete_many().filter(Column::ExpiresAt.lte(now));
     store.write(async |db| Ok(expired.exec(db).await?)).await?;
@@ -38,23 +51,23 @@ pub async fn open(store: &Store, login: &Login, token: TokenHash) -> Result<Open
     let row = ActiveModel {
         token_sha256: Set(token.0.into()),
         username: Set(username.into()),
-        expires_at: Set(now + SESSION_LIFETIME),
+        expires_at: Set(now + lifetime),
     };
     store
         .transaction(async |transaction| {
             if unchanged.lock_exclusive().one(transaction).await?.is_none() {
-                return Ok(Opening::Outdated);
+                return Ok(OpenOutcome::Outdated);
             }
             Entity::insert(row).exec_without_returning(transaction).await?;
-            attempts::forget(transaction, login.counter).await?;
+            attempts::forget(transaction, login.attempt_key).await?;
             let author = Author::Admin(username.into());
             Entry::new(store, &author, Action::AdminLoggedIn, username).write(transaction).await?;
-            Ok(Opening::Opened)
+            Ok(OpenOutcome::Opened)
         })
         .await
 }
 
-/// Whose session this is, unless it has ended.
+/// Returns the session's admin, unless the session has ended.
 pub async fn find(store: &Store, token: TokenHash) -> Result<Option<Username>, StoreError> {
     let query = Entity::find_by_id(token.0.to_vec()).filter(Column::ExpiresAt.gt(store.now().utc()));
     let row = store.read(async |db| Ok(query.one(db).await?)).await?;

@@ -21,7 +21,7 @@ use serde::Deserialize;
 use strum::IntoEnumIterator;
 
 use crate::admin::{
-    fault::Fault,
+    error::PageError,
     form::Form,
     page,
     session::{Posted, Session},
@@ -160,10 +160,14 @@ pub struct Origin {
     from: Option<i32>,
 }
 
-pub async fn show(node: Data<Node>, session: Session, origin: Query<Origin>) -> Result<HttpResponse, Fault> {
+pub async fn show(
+    node: Data<Node>,
+    session: Session,
+    origin: Query<Origin>,
+) -> Result<HttpResponse, PageError> {
     let spec = match origin.from {
         Some(version) => {
-            Some(profiles::find(node.store(), version).await?.ok_or(Fault::NotFound)?.profile.spec)
+            Some(profiles::find(node.store(), version).await?.ok_or(PageError::NotFound)?.profile.spec)
         }
         None => None,
     };
@@ -171,7 +175,7 @@ pub async fn show(node: Data<Node>, session: Session, origin: Query<Origin>) -> 
     Ok(page::show(&EditorPage { session, from: origin.from, fields, errors: Errors::default() }))
 }
 
-pub async fn create(node: Data<Node>, posted: Posted) -> Result<HttpResponse, Fault> {
+pub async fn create(node: Data<Node>, posted: Posted) -> Result<HttpResponse, PageError> {
     let fields = Fields::posted(&posted.form);
     match fields.validate(node.routing().providers().environment) {
         Ok(spec) => {

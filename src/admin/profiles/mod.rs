@@ -20,7 +20,7 @@ use serde::Deserialize;
 
 use super::{
     HOME,
-    fault::Fault,
+    error::PageError,
     page,
     session::{Posted, Session},
 };
@@ -80,7 +80,7 @@ pub struct Done {
     changed: Option<i32>,
 }
 
-pub async fn list(node: Data<Node>, session: Session, done: Query<Done>) -> Result<HttpResponse, Fault> {
+pub async fn list(node: Data<Node>, session: Session, done: Query<Done>) -> Result<HttpResponse, PageError> {
     let (stored, providers) = (profiles::list(node.store()).await?, node.routing().providers());
     Ok(page::show(&ProfilesPage {
         session,
@@ -94,15 +94,23 @@ pub async fn list(node: Data<Node>, session: Session, done: Query<Done>) -> Resu
     }))
 }
 
-pub async fn activate(node: Data<Node>, posted: Posted, version: Path<i32>) -> Result<HttpResponse, Fault> {
-    profiles::activate(node.store(), &posted.author(), *version).await?.ok_or(Fault::NotFound)?;
+pub async fn activate(
+    node: Data<Node>,
+    posted: Posted,
+    version: Path<i32>,
+) -> Result<HttpResponse, PageError> {
+    profiles::activate(node.store(), &posted.author(), *version).await?.ok_or(PageError::NotFound)?;
     Ok(back_to_list(*version))
 }
 
-pub async fn deactivate(node: Data<Node>, posted: Posted, version: Path<i32>) -> Result<HttpResponse, Fault> {
+pub async fn deactivate(
+    node: Data<Node>,
+    posted: Posted,
+    version: Path<i32>,
+) -> Result<HttpResponse, PageError> {
     profiles::deactivate(node.store(), &posted.author(), Some(*version))
         .await?
-        .ok_or(Fault::NoLongerActive)?;
+        .ok_or(PageError::NoLongerActive)?;
     Ok(page::redirect(HOME))
 }
 

@@ -8,7 +8,7 @@ use tracing::{error, warn};
 use super::{LOGIN, page};
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-pub enum Fault {
+pub enum PageError {
     #[error("Log in first.")]
     NoSession,
     #[error(
@@ -30,13 +30,13 @@ pub enum Fault {
 }
 
 #[derive(Template)]
-#[template(path = "admin/fault.html")]
-struct FaultPage {
+#[template(path = "admin/error.html")]
+struct ErrorPage {
     status: StatusCode,
-    fault: Fault,
+    error: PageError,
 }
 
-impl ResponseError for Fault {
+impl ResponseError for PageError {
     fn status_code(&self) -> StatusCode {
         match self {
             Self::NoSession => StatusCode::SEE_OTHER,
@@ -53,19 +53,19 @@ impl ResponseError for Fault {
     fn error_response(&self) -> HttpResponse {
         match (*self, self.status_code()) {
             (Self::NoSession, _) => page::redirect(LOGIN),
-            (fault, status) => page::render(status, &FaultPage { status, fault }),
+            (error, status) => page::render(status, &ErrorPage { status, error }),
         }
     }
 }
 
-impl Fault {
+impl PageError {
     pub fn internal(error: impl std::fmt::Display) -> Self {
         error!(%error, "cannot serve an admin page");
         Self::Internal
     }
 }
 
-impl From<StoreError> for Fault {
+impl From<StoreError> for PageError {
     fn from(error: StoreError) -> Self {
         if !error.is_transient() {
             return Self::internal(error);

@@ -1,18 +1,10 @@
-//! The random value in a cookie, and the CSRF token that follows from it.
+//! The random value in a cookie, and the CSRF token that is derived from it.
 
-use std::time::Duration;
-
+use entities::admins::sessions::TokenHash;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-/// From the login, however much the session is used.
-pub const SESSION_LIFETIME: Duration = Duration::from_hours(12);
-
 pub struct Token([u8; 32]);
-
-/// What the database knows a session by. Reading it lets nobody in.
-#[derive(Clone, Copy)]
-pub struct TokenHash(pub [u8; 32]);
 
 impl Token {
     pub fn from_random(bytes: [u8; 32]) -> Self {
@@ -31,7 +23,7 @@ impl Token {
         TokenHash(Sha256::digest(self.0).into())
     }
 
-    /// Needs no storage and no key that nodes would have to share, and tells nothing about the cookie.
+    /// A hash needs no storage and no key that nodes would have to share, and it reveals nothing about the cookie.
     pub fn csrf_token(&self) -> String {
         hex::encode(Sha256::new().chain_update("csrf").chain_update(self.0).finalize())
     }
