@@ -10,7 +10,6 @@ use clap::Args;
 use config::{Settings, Sources};
 use domain::{
     ai::{GenerationOptions, ProfileDraft, ProfileSpec, ProfileTimeout, ProviderKind},
-    inbox::{self, Inbox},
     values::endpoint::Environment,
     verify::Key,
     webhook::Protocol,
@@ -21,7 +20,10 @@ use tokio::sync::mpsc;
 use self::{sandbox::Sandbox, tour::Tour};
 use crate::{
     cli::{output::Output, profiles},
-    listen,
+    listen::{
+        self,
+        inbox::{self, Inbox},
+    },
     serve::{Daemon, logging},
 };
 

@@ -4,7 +4,6 @@ use std::{net::SocketAddr, path::Path};
 
 use anyhow::{Context as _, bail, ensure};
 use domain::{
-    inbox::{Decision, EventRef},
     run::{RunDetail, RunSummary},
     values::ids::RunId,
 };
@@ -20,6 +19,7 @@ use super::sandbox::{ADMIN_NAME, Sandbox};
 use crate::{
     admin::passwords::Password,
     cli::{output::Output, result_view::describe},
+    listen::inbox::{Decision, EventRef},
     samples::{SAMPLES, Sample},
 };
 
