@@ -118,6 +118,7 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(cli: Cli) -> anyhow::Result<()> {
+    let _last_log_lines = serve::logging::FlushGuard;
     let output = Output { json: cli.json };
     let sources = Sources::from_environment(cli.config);
     let context = async || Context::open(&sources, output, Purpose::Command).await;

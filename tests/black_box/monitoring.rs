@@ -1,5 +1,7 @@
 //! Metrics and logs.
 
+mod unread_log;
+
 use kit::{Answer, MockAi, Request, eventually};
 use serde_json::Value;
 

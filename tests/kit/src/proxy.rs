@@ -46,6 +46,8 @@ struct Shared {
     commit_to_lose: Mutex<Option<String>>,
     lost_commits: AtomicUsize,
     connections: AtomicUsize,
+    /// Connections are numbered from 0, and those below this number never forward anything again.
+    hung_for_good: AtomicUsize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -87,6 +89,11 @@ impl Proxy {
         self.shared.link.send_replace(Link::Hung);
     }
 
+    /// Hangs the open connections for good, as a firewall that has forgotten them does. New ones work.
+    pub fn hang_open_connections(&self) {
+        self.shared.hung_for_good.store(self.connections(), Ordering::SeqCst);
+    }
+
     /// Hangs only the connections whose client sends bytes that match.
     pub fn hang_when(&self, matches: impl Fn(&[u8]) -> bool + Send + 'static) {
         *self.shared.hang_matcher.lock() = Some(Box::new(matches));
@@ -126,18 +133,18 @@ impl Proxy {
 
 impl Shared {
     async fn serve(self: Arc<Self>, client: TcpStream, target: Arc<[SocketAddr]>) -> io::Result<()> {
-        self.connections.fetch_add(1, Ordering::SeqCst);
+        let number = self.connections.fetch_add(1, Ordering::SeqCst);
         let mut cuts = self.cuts.subscribe();
         if *self.link.borrow() == Link::Cut {
             return Ok(());
         }
         tokio::select! {
-            ended = self.relay(client, &target) => ended,
+            ended = self.relay(number, client, &target) => ended,
             _ = cuts.changed() => Ok(()),
         }
     }
 
-    async fn relay(&self, mut client: TcpStream, target: &[SocketAddr]) -> io::Result<()> {
+    async fn relay(&self, number: usize, mut client: TcpStream, target: &[SocketAddr]) -> io::Result<()> {
         let mut server = TcpStream::connect(target).await?;
         client.set_nodelay(true)?;
         server.set_nodelay(true)?;
@@ -161,14 +168,15 @@ impl Shared {
             Action::Forward
         };
         tokio::select! {
-            ended = self.forward(from_client, to_server, on_request) => ended,
-            ended = self.forward(from_server, to_client, on_response) => ended,
+            ended = self.forward(number, from_client, to_server, on_request) => ended,
+            ended = self.forward(number, from_server, to_client, on_response) => ended,
         }
     }
 
     /// Copies one direction until it closes. It reads on while earlier bytes wait, so that their delays overlap.
     async fn forward(
         &self,
+        number: usize,
         mut from: ReadHalf<'_>,
         mut to: WriteHalf<'_>,
         decide: impl Fn(&[u8]) -> Action,
@@ -184,6 +192,8 @@ impl Shared {
         };
         let write = async {
             let mut link = self.link.subscribe();
+            let is_open =
+                |link: &Link| *link == Link::Open && number >= self.hung_for_good.load(Ordering::SeqCst);
             while let Some((due, bytes)) = queued.recv().await {
                 match decide(&bytes) {
                     Action::Forward => {}
@@ -195,11 +205,11 @@ impl Shared {
                 if due > Instant::now() {
                     sleep_until(due).await;
                 }
-                _ = link.wait_for(|link| *link == Link::Open).await;
+                _ = link.wait_for(is_open).await;
                 to.write_all(&bytes).await?;
             }
             // A hung network does not pass on a close either.
-            _ = link.wait_for(|link| *link == Link::Open).await;
+            _ = link.wait_for(is_open).await;
             Ok(())
         };
         tokio::try_join!(read, write).map(drop)

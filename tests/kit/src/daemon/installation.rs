@@ -154,6 +154,13 @@ impl Installation {
     pub async fn serve(&self) -> Node {
         Node::start(self.command(&["serve"])).await
     }
+
+    /// Starts a daemon that reaches the database by another URL, such as a proxy's.
+    pub async fn serve_through(&self, database_url: &str) -> Node {
+        let mut command = self.command(&["serve"]);
+        command.env(format!("{PREFIX}DATABASE_URL"), database_url);
+        Node::start(command).await
+    }
 }
 
 impl From<Value> for App {

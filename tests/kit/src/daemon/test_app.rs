@@ -5,10 +5,11 @@ use std::{
     path::PathBuf,
 };
 
+use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use super::{App, Client, Installation, Node};
-use crate::{MockAi, MockReceiver, Proxy, Request, TestDatabase};
+use crate::{Answer, MockAi, MockReceiver, Proxy, Request, TestDatabase};
 
 /// Dereferences to its [`Installation`], for commands, settings, the database and more nodes.
 pub struct TestApp {
@@ -58,6 +59,20 @@ impl TestApp {
         let run_id = client.submit(request).await;
         self.ai.wait_for_calls(calls + 1).await;
         run_id
+    }
+
+    /// Stores `count` runs of ten accounts whose events are dead, so that `redeliver-notification --dead` makes a
+    /// backlog of them. Needs [`Builder::terminal_events`], for which one 401 is final.
+    pub async fn store_dead_events(&self, count: usize) {
+        self.receiver().answer(Answer::status(401));
+        let client = self.client();
+        let post = async |number| {
+            _ = client.insist(&Request::rules_only().account(&format!("{}", number % 10))).await
+        };
+        stream::iter(0..count).for_each_concurrent(32, post).await;
+        self.settled().await;
+        self.receiver().answer_with(MockReceiver::acknowledge);
+        self.receiver().take_calls();
     }
 
     /// Waits until every run has ended, and every event is delivered or dead.
@@ -173,6 +188,11 @@ impl Builder {
     pub fn mapping(mut self, field: &str, value: impl Into<Value>) -> Self {
         self.mapping.push((field.to_owned(), value.into()));
         self
+    }
+
+    /// Maps each app with the `terminal-event` protocol.
+    pub fn terminal_events(self) -> Self {
+        self.mapping("protocol", "terminal-event").mapping("key_id", "k1")
     }
 
     /// Sets `AI_PLATFORM_<name>`.

@@ -90,6 +90,11 @@ impl MockServer {
         self.state.calls.lock().clone()
     }
 
+    /// Returns the calls so far, and forgets them.
+    pub fn take_calls(&self) -> Vec<Call> {
+        std::mem::take(&mut self.state.calls.lock())
+    }
+
     pub fn calls_where(&self, wanted: impl Fn(&Call) -> bool) -> Vec<Call> {
         self.state.calls.lock().iter().filter(|call| wanted(call)).cloned().collect()
     }
