@@ -6,8 +6,6 @@
 #[doc(hidden)]
 pub mod ai;
 #[doc(hidden)]
-pub mod inbox;
-#[doc(hidden)]
 pub mod lead;
 #[doc(hidden)]
 pub mod listing;

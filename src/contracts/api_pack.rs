@@ -2,7 +2,6 @@
 
 use anyhow::{Context, anyhow};
 use domain::{
-    inbox,
     request::{ScoringRequest, preview::preview},
     run::{FailureCode, ListedRun, RunPage, RunStatus, result::ScoringMode},
     webhook::{Protocol, body::Notification},
@@ -17,7 +16,10 @@ use super::{
     pack::{Pack, pretty},
     vectors,
 };
-use crate::http::problem::{ErrorCode, Problem};
+use crate::{
+    http::problem::{ErrorCode, Problem},
+    listen::inbox,
+};
 
 const NOTIFICATION: &str = "notification.schema.json";
 

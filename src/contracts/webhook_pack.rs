@@ -1,7 +1,6 @@
 //! `lead-scoring-webhook/v1`: the `terminal-event` protocol.
 
 use domain::{
-    inbox::{self, ErrorReply, Refusal},
     run::{FailureCode, result::ScoringMode},
     webhook::{
         Acknowledgement, EventFormat, Protocol, Receipt, ReviewPolicy,
@@ -12,16 +11,17 @@ use serde_json::{json, to_string};
 use strum::IntoEnumIterator;
 
 use super::{example::Example, pack::Pack, vectors};
+use crate::listen::inbox::{self, ErrorReply, ReceiveError};
 
 const EVENT: &str = "event.schema.json";
 const RECEIPT: &str = "webhook-ingest-response.schema.json";
-const REFUSAL: &str = "webhook-ingest-error-response.schema.json";
+const ERROR_REPLY: &str = "webhook-ingest-error-response.schema.json";
 
 pub fn build() -> anyhow::Result<Pack> {
     let mut pack = Pack::new("lead-scoring-webhook/v1");
     pack.add_schema::<TerminalEvent>(EVENT)?;
     pack.add_schema::<Receipt>(RECEIPT)?;
-    pack.add_schema::<ErrorReply>(REFUSAL)?;
+    pack.add_schema::<ErrorReply>(ERROR_REPLY)?;
 
     let format = EventFormat {
         protocol: Protocol::TerminalEvent,
@@ -37,7 +37,7 @@ pub fn build() -> anyhow::Result<Pack> {
     for outcome in Acknowledgement::iter() {
         pack.add_fixture(&format!("acknowledgements/{outcome}"), RECEIPT, to_string(&Receipt { outcome })?);
     }
-    pack.add_fixture("tenant-unavailable", REFUSAL, to_string(&Refusal::NotAllowed.reply().1)?);
+    pack.add_fixture("tenant-unavailable", ERROR_REPLY, to_string(&ReceiveError::NotAllowed.reply().1)?);
 
     pack.finish(json!({
         "pack": "lead-scoring-webhook",

@@ -8,7 +8,6 @@ use std::{
 use anyhow::{Context, bail};
 use chrono::{DateTime, Utc};
 use domain::{
-    inbox::{self, Decision, Inbox},
     values::{
         ids::{AccountId, AppId, EventId, RunId},
         time::Timestamp,
@@ -22,6 +21,7 @@ use tokio::{
     sync::mpsc,
 };
 
+use super::inbox::{self, Decision, Inbox};
 use crate::cli::output::Output;
 
 const SECRET: &str = "LEADSCORE_SIGNING_SECRET";
@@ -73,7 +73,7 @@ pub async fn run(args: Args, output: Output) -> anyhow::Result<()> {
         tokio::select! {
             // In this order, every decision that was answered is printed before a signal ends the loop.
             biased;
-            Some(decision) = decisions.recv() => output.show(&Line::from(decision), Line::for_people)?,
+            Some(decision) = decisions.recv() => output.show(&Line::from(decision), Line::to_text)?,
             ended = &mut server => return Ok(ended?),
             _ = interrupt.recv() => return Ok(()),
             _ = terminate.recv() => return Ok(()),
@@ -106,13 +106,13 @@ fn key(variable: &str, id: Option<&KeyId>) -> anyhow::Result<Key> {
     })
 }
 
-/// One decision as it is printed. It holds no secret, and of the body only two ids.
+/// One decision as it is printed. It holds no secret, and takes only two ids from the body.
 #[derive(Serialize)]
 struct Line {
     received_at: Timestamp,
     protocol: Protocol,
     status: u16,
-    /// The acknowledgement, or the `error_code` of the refusal.
+    /// The acknowledgement, or the `error_code` of the error.
     outcome: &'static str,
     event_id: Option<EventId>,
     run_id: Option<RunId>,
@@ -125,16 +125,16 @@ impl From<Decision> for Line {
             received_at: Utc::now().into(),
             protocol: decision.protocol,
             status: decision.reply().0,
-            outcome: decision.outcome.map_or_else(|refusal| refusal.reply().1.error_code, Into::into),
+            outcome: decision.outcome.map_or_else(|error| error.reply().1.error_code, Into::into),
             event_id: decision.event.map(|event| event.event_id),
             run_id: decision.event.map(|event| event.run_id),
-            reason: decision.outcome.err().map(|refusal| refusal.to_string()),
+            reason: decision.outcome.err().map(|error| error.to_string()),
         }
     }
 }
 
 impl Line {
-    fn for_people(&self) -> String {
+    fn to_text(&self) -> String {
         let Self { received_at, protocol, status, outcome, .. } = self;
         let parts = [
             Some(format!("{received_at}  {protocol}  {status} {outcome}")),

@@ -1,17 +1,18 @@
-//! A verifying receiver for both protocols: the HTTP around [`Inbox`].
+//! A webhook receiver for development. This file is its HTTP server, and [`Inbox`] makes the decisions.
 
 pub mod command;
+pub mod inbox;
 
 use std::{io, net::TcpListener, time::SystemTime};
 
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, dev::Server, http::StatusCode, web};
-pub use domain::inbox;
 use domain::{
-    inbox::{Decision, Inbox},
     verify::{MAX_BODY_BYTES, Rejection},
     webhook::Protocol,
 };
 use parking_lot::Mutex;
+
+use self::inbox::{Decision, Inbox};
 
 const PROTOCOLS: [Protocol; 2] = [Protocol::Notification, Protocol::TerminalEvent];
 
@@ -21,7 +22,7 @@ struct Receiver {
 }
 
 /// Serves each protocol at its [`inbox::path`] while the returned server is polled, and calls `report` with each
-/// decision before answering. Signals are the caller's.
+/// decision before answering. The caller handles signals.
 pub fn start(
     listener: TcpListener,
     inbox: Inbox,

@@ -1,21 +1,20 @@
-//! What a receiver makes of one webhook, and how it says so.
+//! The receiver's decision about one webhook, and the HTTP reply for it.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-use serde_json::{Value, json};
-
-use crate::{
+use domain::{
     values::ids::{EventId, RunId},
     verify::Rejection,
     webhook::{Acknowledgement, Protocol, Receipt},
 };
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decision {
     pub protocol: Protocol,
-    /// Known once the body is verified and read.
+    /// `None` if the body could not be verified or parsed.
     pub event: Option<EventRef>,
-    pub outcome: Result<Acknowledgement, Refusal>,
+    pub outcome: Result<Acknowledgement, ReceiveError>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +25,7 @@ pub struct EventRef {
 
 /// The messages are for the receiver's own log. The sender gets an [`ErrorReply`], which tells less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum ReceiveError {
     #[error(transparent)]
     Unverified(#[from] Rejection),
     #[error("the body does not follow the event's schema")]
@@ -46,7 +45,7 @@ pub struct ErrorReply {
     pub detail: &'static str,
 }
 
-impl Refusal {
+impl ReceiveError {
     pub fn reply(self) -> (u16, ErrorReply) {
         let (status, error_code, detail) = match self {
             Self::Unverified(Rejection::TooLarge) => (413, "payload_too_large", "Webhook body is too large"),
@@ -64,15 +63,15 @@ impl Refusal {
 }
 
 impl Decision {
-    /// The status and body to answer with.
+    /// Returns the status and body to answer with.
     pub fn reply(&self) -> (u16, Value) {
         match (self.protocol, self.outcome) {
             (Protocol::Notification, Ok(outcome @ Acknowledgement::Accepted)) => {
                 (202, json!(Receipt { outcome }))
             }
             (_, Ok(outcome)) => (200, json!(Receipt { outcome })),
-            (_, Err(refusal)) => {
-                let (status, reply) = refusal.reply();
+            (_, Err(error)) => {
+                let (status, reply) = error.reply();
                 (status, json!(reply))
             }
         }

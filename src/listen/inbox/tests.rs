@@ -1,11 +1,12 @@
 use chrono::DateTime;
+use domain::{
+    run::{FailureCode, Outcome, RunIdentity},
+    values::endpoint::{Endpoint, Environment::Production},
+    webhook::{Mapping, ReviewPolicy, SigningSecret, TerminalEventOptions, event_body},
+};
 use uuid::Uuid;
 
 use super::{Acknowledgement::*, Protocol::*, *};
-use crate::{
-    run::{FailureCode, Outcome, RunIdentity},
-    webhook::{Mapping, event_body},
-};
 
 const SECRET: &str = "the-secret-that-both-sides-share";
 
@@ -25,8 +26,13 @@ fn run(number: u128, created_at: i64) -> RunIdentity {
     }
 }
 
-fn send(inbox: &mut Inbox, protocol: Protocol, run: &RunIdentity) -> Result<Acknowledgement, Refusal> {
-    let mapping = Mapping::for_tests(protocol, SECRET);
+fn send(inbox: &mut Inbox, protocol: Protocol, run: &RunIdentity) -> Result<Acknowledgement, ReceiveError> {
+    let options = TerminalEventOptions { key_id: "k1".parse().unwrap(), review: ReviewPolicy::default() };
+    let mapping = Mapping {
+        url: Endpoint::parse("https://example.com/hook", Production).unwrap(),
+        secret: SigningSecret::new(SECRET.into(), Production).unwrap(),
+        terminal_event: (protocol == TerminalEvent).then_some(options),
+    };
     let (id, now) = (EventId(run.run_id.0), run.created_at);
     let body = event_body(mapping.format(), id, run, &Outcome::Failed(FailureCode::WorkerInterrupted), now);
     let headers = HashMap::<_, _>::from_iter(mapping.signed_headers(id, body.as_bytes(), now.utc()));
@@ -64,24 +70,27 @@ fn a_notification_may_repeat_but_not_contradict() {
     let another_run = RunIdentity { request_id: run(1, 10).request_id, ..run(2, 10) };
     let answers =
         [run(1, 10), another_body, another_run, run(1, 10)].map(|run| send(inbox, Notification, &run));
-    assert_eq!(answers, [Ok(Accepted), Err(Refusal::Conflict), Err(Refusal::Conflict), Ok(Duplicate)]);
+    assert_eq!(
+        answers,
+        [Ok(Accepted), Err(ReceiveError::Conflict), Err(ReceiveError::Conflict), Ok(Duplicate)]
+    );
 }
 
 #[test]
-fn only_listed_apps_and_tenants_are_let_in() {
+fn only_listed_apps_and_tenants_are_accepted() {
     let inbox = &mut inbox().allowing(vec![AppId(Uuid::nil())], vec!["42".parse().unwrap()]);
     for protocol in [Notification, TerminalEvent] {
         assert_eq!(send(inbox, protocol, &run(1, 1)), Ok(Accepted));
-        let stranger = RunIdentity { account_id: "42 ".parse().unwrap(), ..run(2, 2) };
-        assert_eq!(send(inbox, protocol, &stranger), Err(Refusal::NotAllowed));
+        let unlisted = RunIdentity { account_id: "42 ".parse().unwrap(), ..run(2, 2) };
+        assert_eq!(send(inbox, protocol, &unlisted), Err(ReceiveError::NotAllowed));
     }
-    let stranger = RunIdentity { app_id: AppId(Uuid::max()), ..run(3, 3) };
-    assert_eq!(send(inbox, Notification, &stranger), Err(Refusal::NotAllowed));
+    let unlisted = RunIdentity { app_id: AppId(Uuid::max()), ..run(3, 3) };
+    assert_eq!(send(inbox, Notification, &unlisted), Err(ReceiveError::NotAllowed));
 }
 
 #[test]
 fn the_largest_event_is_within_the_receivers_limit() {
-    let longest = "\u{1}".repeat(crate::values::ids::MAX_ID_CHARS);
+    let longest = "\u{1}".repeat(domain::values::ids::MAX_ID_CHARS);
     let run = RunIdentity {
         account_id: longest.parse().unwrap(),
         subject_ref: longest.parse().unwrap(),

@@ -1,4 +1,4 @@
-//! The receiving side of both protocols: whom to believe, what is new, and which result is the latest.
+//! The receiving side of both protocols. It verifies each webhook, detects repeats, and orders a lead's results.
 
 mod decision;
 #[cfg(test)]
@@ -10,11 +10,7 @@ use std::{
     time::SystemTime,
 };
 
-use serde::de::DeserializeOwned;
-use sha2::{Digest, Sha256};
-
-pub use self::decision::{Decision, ErrorReply, EventRef, Refusal};
-use crate::{
+use domain::{
     values::{
         ids::{AccountId, AppId, ConfigVersion, EventId, RequestId, RunId, SubjectRef},
         time::Timestamp,
@@ -25,8 +21,12 @@ use crate::{
         body::{Notification, TerminalEvent},
     },
 };
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
-/// Where receivers serve a protocol.
+pub use self::decision::{Decision, ErrorReply, EventRef, ReceiveError};
+
+/// Returns the path at which receivers serve a protocol.
 pub fn path(protocol: Protocol) -> &'static str {
     match protocol {
         Protocol::Notification => "/api/v1/internal/lead-scoring/notifications",
@@ -34,15 +34,17 @@ pub fn path(protocol: Protocol) -> &'static str {
     }
 }
 
-/// A receiver's keys, and its memory of what it has acknowledged.
+/// A receiver's keys and allowlists, and the events that it has acknowledged.
 #[derive(Default)]
 pub struct Inbox {
     keys: Vec<Key>,
     apps: Vec<AppId>,
     tenants: Vec<AccountId>,
+    /// The SHA-256 of each notification's body, which tells a repeat from a conflict.
     digests: HashMap<(AppId, EventId), [u8; 32]>,
     runs_of_requests: HashMap<(AppId, AccountId, RequestId), RunId>,
-    first_answers: HashMap<(AccountId, RunId), Acknowledgement>,
+    first_acknowledgements: HashMap<(AccountId, RunId), Acknowledgement>,
+    /// When the newest accepted run of each lead was created.
     latest: HashMap<(AccountId, SubjectRef, ConfigVersion), Timestamp>,
 }
 
@@ -63,34 +65,38 @@ impl Inbox {
         body: &[u8],
         now: SystemTime,
     ) -> Decision {
-        let decided =
-            match protocol {
-                Protocol::Notification => read(verify::notification(&self.keys, header, body, now), body)
-                    .map(|event @ Notification { event_id, run_id, .. }| {
-                        (EventRef { event_id, run_id }, self.record(event, body))
-                    }),
-                Protocol::TerminalEvent => read(verify::terminal_event(&self.keys, header, body, now), body)
-                    .map(|event @ TerminalEvent { event_id, run_id, .. }| {
-                        (EventRef { event_id, run_id }, self.order(event))
-                    }),
-            };
+        let decided = match protocol {
+            Protocol::Notification => parse(verify::notification(&self.keys, header, body, now), body).map(
+                |event @ Notification { event_id, run_id, .. }| {
+                    (EventRef { event_id, run_id }, self.record_notification(event, body))
+                },
+            ),
+            Protocol::TerminalEvent => parse(verify::terminal_event(&self.keys, header, body, now), body)
+                .map(|event @ TerminalEvent { event_id, run_id, .. }| {
+                    (EventRef { event_id, run_id }, self.order_terminal_event(event))
+                }),
+        };
         match decided {
             Ok((event, outcome)) => Decision { protocol, event: Some(event), outcome },
-            Err(refusal) => Decision { protocol, event: None, outcome: Err(refusal) },
+            Err(error) => Decision { protocol, event: None, outcome: Err(error) },
         }
     }
 
-    fn record(&mut self, event: Notification, body: &[u8]) -> Result<Acknowledgement, Refusal> {
+    fn record_notification(
+        &mut self,
+        event: Notification,
+        body: &[u8],
+    ) -> Result<Acknowledgement, ReceiveError> {
         check_allowed(&self.apps, &event.app_id)?;
         check_allowed(&self.tenants, &event.account_id)?;
         let digest: [u8; 32] = Sha256::digest(body).into();
         match self.digests.entry((event.app_id, event.event_id)) {
             Entry::Occupied(seen) if *seen.get() == digest => Ok(Acknowledgement::Duplicate),
-            Entry::Occupied(_) => Err(Refusal::Conflict),
+            Entry::Occupied(_) => Err(ReceiveError::Conflict),
             Entry::Vacant(unseen) => {
                 let request = (event.app_id, event.account_id, event.request_id);
                 if *self.runs_of_requests.entry(request).or_insert(event.run_id) != event.run_id {
-                    return Err(Refusal::Conflict);
+                    return Err(ReceiveError::Conflict);
                 }
                 unseen.insert(digest);
                 Ok(Acknowledgement::Accepted)
@@ -98,9 +104,9 @@ impl Inbox {
         }
     }
 
-    fn order(&mut self, event: TerminalEvent) -> Result<Acknowledgement, Refusal> {
+    fn order_terminal_event(&mut self, event: TerminalEvent) -> Result<Acknowledgement, ReceiveError> {
         check_allowed(&self.tenants, &event.tenant_id)?;
-        let unseen = match self.first_answers.entry((event.tenant_id.clone(), event.run_id)) {
+        let unseen = match self.first_acknowledgements.entry((event.tenant_id.clone(), event.run_id)) {
             Entry::Occupied(seen) if *seen.get() == Acknowledgement::Accepted => {
                 return Ok(Acknowledgement::Duplicate);
             }
@@ -119,11 +125,14 @@ impl Inbox {
     }
 }
 
-fn read<T: DeserializeOwned>(verified: Result<(), verify::Rejection>, body: &[u8]) -> Result<T, Refusal> {
+fn parse<T: DeserializeOwned>(
+    verified: Result<(), verify::Rejection>,
+    body: &[u8],
+) -> Result<T, ReceiveError> {
     verified?;
-    serde_json::from_slice(body).map_err(|_| Refusal::Malformed)
+    serde_json::from_slice(body).map_err(|_| ReceiveError::Malformed)
 }
 
-fn check_allowed<T: PartialEq>(allowlist: &[T], item: &T) -> Result<(), Refusal> {
-    if allowlist.is_empty() || allowlist.contains(item) { Ok(()) } else { Err(Refusal::NotAllowed) }
+fn check_allowed<T: PartialEq>(allowlist: &[T], item: &T) -> Result<(), ReceiveError> {
+    if allowlist.is_empty() || allowlist.contains(item) { Ok(()) } else { Err(ReceiveError::NotAllowed) }
 }
