@@ -1,13 +1,16 @@
 """Runs the receiver against every signature vector of both contract packs."""
 
+import hmac
 import io
 import json
+import logging
 import unittest
 from pathlib import Path
 
 from leadscore_receiver import Key, Receiver
 
 CONTRACTS = Path(__file__).resolve().parents[2] / "contracts"
+logging.getLogger().addHandler(logging.NullHandler())
 
 
 def vectors():
@@ -28,7 +31,32 @@ def post(vector, late=0, **key):
     return statuses[0], json.loads(b"".join(body))
 
 
+def signed(vector, body):
+    headers = {name.lower(): value for name, value in vector["headers"].items()}
+    name = next(name for name in headers if "signature" in name)
+    parts = filter(None, [headers.get("x-dotb-webhook-id"), headers[name.replace("signature", "timestamp")]])
+    digest = hmac.digest(vector["secret"].encode(), ".".join(parts).encode() + b"." + body, "sha256")
+    return vector | {"body": body, "headers": headers | {name: f"{headers[name].split('=')[0]}={digest.hex()}"}}
+
+
 class ReceiverTest(unittest.TestCase):
+    def test_a_signed_body_that_is_no_event_is_a_bad_request(self):
+        for vector in vectors():
+            self.assertEqual(post(signed(vector, vector["body"] + b" "))[0], 200)
+            for body in (b'{"event', b"[]", b"null", b"{}", b"", b"\xff", b"[" * 8000):
+                self.assertEqual(post(signed(vector, body))[0], 400)
+
+    def test_a_failed_authentication_is_logged(self):
+        for vector in vectors():
+            with self.assertLogs() as logs:
+                post(vector, secret="x" * 32)
+            self.assertIn("401 authentication_failed: the signature", logs.output[0])
+
+    def test_nothing_prints_a_secret(self):
+        key = Key("hush" * 8)
+        receiver = Receiver("notification", [key], lambda event: (200, event))
+        self.assertNotIn("hush", f"{key} {vars(key)} {receiver} {json.dumps(key, default=vars)}")
+
     def test_every_vector_is_verified_and_handed_over(self):
         for vector in vectors():
             self.assertEqual(post(vector), (200, json.loads(vector["body"])))
