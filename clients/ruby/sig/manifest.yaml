@@ -1,0 +1,4 @@
+dependencies:
+  - name: date
+  - name: net-http
+  - name: uri
