@@ -1,10 +1,11 @@
-//! The HTTP edge. Handlers read, ask the node, and answer; they decide nothing.
+//! The HTTP servers and their routes. A handler parses the request, calls the node or the store, and writes the reply.
 
 mod body;
 pub mod guard;
 mod probes;
 pub mod problem;
 mod runs;
+pub mod trace;
 mod unread;
 pub mod vkey;
 
@@ -27,7 +28,7 @@ use crate::admin::{self, passwords::Checker};
 const HEADER_TIMEOUT: Duration = Duration::from_secs(5);
 /// Longer than a reverse proxy's usual 60 s, so that the proxy is the one to close an idle connection.
 const KEEP_ALIVE: Duration = Duration::from_secs(75);
-/// Each may hold a read buffer, so this is part of the bound on memory. Further clients wait in the listen queue.
+/// Each connection may hold a read buffer, so this limits memory too. Further clients wait in the listen queue.
 const MAX_CONNECTIONS: usize = 4096;
 const LAST_REPLIES_SECS: u64 = 2;
 
@@ -44,6 +45,7 @@ pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server>
             .default_service(web::to(async || Err::<String, _>(Refusal::from(ErrorCode::NotFound))))
             .wrap(from_fn(guard::survive_panics))
             .wrap(from_fn(unread::keep_chunked_body))
+            .wrap(from_fn(trace::identify_request))
             // The last to be added is the first to run.
             .wrap(from_fn(vkey::take_from_headers))
     };
@@ -54,7 +56,7 @@ pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server>
         })
         .workers(workers)
         .max_connections(MAX_CONNECTIONS.div_ceil(workers))
-        // Large bodies are parsed and scored there, and one at a time bounds what that takes.
+        // Large bodies are parsed and scored on these threads. One per worker limits the memory that this takes.
         .worker_max_blocking_threads(1)
         .client_request_timeout(HEADER_TIMEOUT)
         .keep_alive(KEEP_ALIVE)
@@ -66,7 +68,12 @@ pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server>
 }
 
 pub fn metrics_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server> {
-    let app = move || App::new().app_data(node.clone()).route("/metrics", web::get().to(probes::metrics));
+    let app = move || {
+        App::new()
+            .app_data(node.clone())
+            .route("/metrics", web::get().to(probes::metrics))
+            .wrap(from_fn(trace::identify_request))
+    };
     Ok(HttpServer::new(app).workers(1).shutdown_timeout(0).disable_signals().listen(listener)?.run())
 }
 
@@ -85,7 +92,7 @@ fn routes(config: &mut ServiceConfig) {
         .service(resource("/readyz", [get(web::to(probes::ready)), (Method::HEAD, web::to(probes::ready))]));
 }
 
-/// A path whose other methods get problem JSON, like every other error.
+/// Serves `routes` at `path`, and answers any other method with a 405 in problem JSON.
 fn resource<const N: usize>(path: &str, routes: [(Method, Route); N]) -> Resource {
     let allowed = routes.each_ref().map(|(method, _)| method.as_str()).join(", ");
     let refuse = move || {

@@ -1,1 +1,3 @@
 //! The routes and headers that answer support questions.
+
+mod tracing;
