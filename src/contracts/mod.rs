@@ -46,7 +46,7 @@ pub fn run(Args { check, dir }: Args) -> anyhow::Result<()> {
         if let Some(stray) =
             files_under(&dir.join(pack.folder()))?.iter().find(|path| !files.contains_key(*path))
         {
-            bail!("{} is no part of its pack; move or delete it", stray.display());
+            bail!("{} is not part of its pack; move or delete it", stray.display());
         }
     }
     let state = if check { "are up to date in" } else { "written to" };

@@ -37,7 +37,7 @@ impl Pack {
         self.add(name, &schema_settings().into_generator().into_root_schema_for::<T>())
     }
 
-    /// Stores exactly `text`, which follows `schema`. Gives its path in the pack.
+    /// Stores exactly `text`, which follows `schema`. Returns its path in the pack.
     pub fn add_fixture(&mut self, name: &str, schema: &str, text: String) -> String {
         let path = format!("fixtures/{name}.json");
         self.schemas_of_fixtures.insert(path.clone(), schema.into());
@@ -57,7 +57,7 @@ pub fn pretty(json: &impl Serialize) -> serde_json::Result<String> {
     Ok(serde_json::to_string_pretty(json)? + "\n")
 }
 
-/// Schemas of what is written, in which a field that may be null is still required.
+/// Returns the settings for schemas of replies, in which a field that may be null is still required.
 pub fn schema_settings() -> SchemaSettings {
     // Strict validators refuse formats that JSON Schema does not define, such as `uint8`.
     let mut formats = RestrictFormats::default();
@@ -66,7 +66,7 @@ pub fn schema_settings() -> SchemaSettings {
     SchemaSettings::draft2020_12().for_serialize().with_transform(formats)
 }
 
-/// Where `openapi.json` keeps a schema.
+/// Returns a `$ref` to a schema of `openapi.json`.
 pub fn component(name: &str) -> Value {
     Schema::new_ref(format!("#/components/schemas/{name}")).into()
 }

@@ -1,0 +1,91 @@
+//! The operations of the API.
+
+use domain::listing::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE};
+use serde_json::{Value, json};
+
+use super::parts::{BODY_ERRORS, body, query, reply, with_problems};
+use crate::{
+    contracts::{pack::component, request_schema::text_id},
+    http::problem::ErrorCode::*,
+};
+
+pub fn create_run(example: &Value) -> Value {
+    let mut accepted = reply("The run is stored and will be scored.", "RunSummary");
+    accepted["headers"] = json!({"Location": {"required": true, "schema": {"type": "string"}}});
+    accepted["links"] =
+        json!({"run": {"operationId": "getRun", "parameters": {"run_id": "$response.body#/run_id"}}});
+    let replayed = reply("This request was already admitted: its run as it is now.", "RunSummary");
+    let own = [IdempotencyConflict, CallbackUnavailable, SchedulingFailed];
+    json!({
+        "operationId": "createRun",
+        "summary": "Score a lead",
+        "description": "A timeout or a 503 can follow a commit: retry with the same `request_id` and body.",
+        "parameters": [
+            {
+                "name": "Idempotency-Key", "in": "header", "required": true,
+                "description": "The same UUID as `request_id`. It may be upper case or quoted.",
+                "schema": {"type": "string"}, "example": example["request_id"],
+            },
+            {
+                "name": "X-Tenant-VKey", "in": "header", "schema": {"type": "string"},
+                "description": "The caller's own key for AIHub. Never stored. Blank counts as absent.",
+            },
+            {
+                "name": "Leadscore-Priority", "in": "header", "schema": {"type": "string", "enum": ["normal", "bulk"]},
+                "description": "A bulk run yields to normal ones. It is not part of the fingerprint.",
+            },
+        ],
+        "requestBody": body("ScoringRequest", example.clone()),
+        "responses": with_problems(json!({"200": replayed, "202": accepted}), &[&BODY_ERRORS[..], &own].concat()),
+    })
+}
+
+pub fn list_runs() -> Value {
+    let limit =
+        json!({"type": "integer", "minimum": 1, "maximum": MAX_PAGE_SIZE, "default": DEFAULT_PAGE_SIZE});
+    json!({
+        "operationId": "listRuns",
+        "summary": "List the app's runs, oldest first",
+        "description": "For catching up. It is not a feed of changes: start a minute before the oldest unresolved request. \
+                        An unknown or repeated parameter is refused.",
+        "parameters": [
+            query("account_id", text_id(), "Only this account's runs."),
+            query("request_id", component("RequestId"), "Only runs of this request."),
+            query("subject_ref", text_id(), "Only this lead's runs."),
+            query("status", component("RunStatus"), "Only runs in this status."),
+            query("degraded", json!({"type": "boolean"}), "Only completed runs that did, or did not, fall back."),
+            query("created_after", json!({"type": "string", "format": "date-time"}), "Only runs created later."),
+            query("cursor", json!({"type": "string"}), "The `next_cursor` of the page before."),
+            query("limit", limit, "The size of a page."),
+        ],
+        "responses": with_problems(json!({"200": reply("One page.", "RunPage")}), &[ValidationFailed]),
+    })
+}
+
+pub fn get_run() -> Value {
+    json!({
+        "operationId": "getRun",
+        "summary": "Read a run and its result",
+        "description": "Another app's run, an unknown id and a malformed id get the same 404.",
+        "parameters": [{"name": "run_id", "in": "path", "required": true, "schema": component("RunId")}],
+        "responses": with_problems(json!({"200": reply("The run as it is now.", "RunDetail")}), &[RunNotFound]),
+    })
+}
+
+pub fn preview(example: &Value) -> Value {
+    let example = json!({"snapshot": example["snapshot"], "scoring_config": example["scoring_config"]});
+    json!({
+        "operationId": "previewRules",
+        "summary": "Try rules on a lead, storing and calling nothing",
+        "requestBody": body("PreviewRequest", example),
+        "responses": with_problems(json!({"200": reply("The rule score, explained.", "Preview")}), &BODY_ERRORS),
+    })
+}
+
+pub fn probe(id: &str, summary: &str) -> Value {
+    let schema =
+        json!({"type": "object", "required": ["status"], "properties": {"status": {"type": "string"}}});
+    let reply = |description| json!({"description": description, "content": {"application/json": {"schema": schema}}});
+    let responses = json!({"200": reply("Yes."), "503": reply("No, and `status` says why.")});
+    json!({"operationId": id, "summary": summary, "security": [], "responses": responses})
+}
