@@ -7,6 +7,7 @@ pub mod problem;
 mod runs;
 pub mod trace;
 mod unread;
+pub mod usage;
 pub mod vkey;
 
 use std::{
@@ -23,7 +24,7 @@ use actix_web::{
 use actors::Node;
 
 use self::problem::{ErrorCode, Refusal};
-use crate::admin::{self, passwords::Checker};
+use crate::admin::{self, AdminState};
 
 const HEADER_TIMEOUT: Duration = Duration::from_secs(5);
 /// Longer than a reverse proxy's usual 60 s, so that the proxy is the one to close an idle connection.
@@ -34,14 +35,24 @@ const LAST_REPLIES_SECS: u64 = 2;
 
 static OPENAPI: LazyLock<serde_json::Value> = LazyLock::new(crate::contracts::openapi);
 
+/// How many clients may be connected, and for how long when idle.
+pub struct ConnectionLimits {
+    pub max_connections: usize,
+    pub keep_alive: Duration,
+}
+
 pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server> {
+    server(listener, node, ConnectionLimits { max_connections: MAX_CONNECTIONS, keep_alive: KEEP_ALIVE })
+}
+
+pub fn server(listener: TcpListener, node: Data<Node>, limits: ConnectionLimits) -> io::Result<Server> {
     let workers = available_parallelism().map_or(1, NonZero::get);
-    let checker = Data::new(Checker::default());
+    let admin_state = Data::new(AdminState::default());
     let app = move || {
         App::new()
             .app_data(node.clone())
             .configure(routes)
-            .service(admin::pages(checker.clone()))
+            .service(admin::pages(admin_state.clone()))
             .default_service(web::to(async || Err::<String, _>(Refusal::from(ErrorCode::NotFound))))
             .wrap(from_fn(guard::survive_panics))
             .wrap(from_fn(unread::keep_chunked_body))
@@ -55,11 +66,11 @@ pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server>
             connection.insert(unread::LastBody::default());
         })
         .workers(workers)
-        .max_connections(MAX_CONNECTIONS.div_ceil(workers))
+        .max_connections(limits.max_connections.div_ceil(workers))
         // Large bodies are parsed and scored on these threads. One per worker limits the memory that this takes.
         .worker_max_blocking_threads(1)
         .client_request_timeout(HEADER_TIMEOUT)
-        .keep_alive(KEEP_ALIVE)
+        .keep_alive(limits.keep_alive)
         .tcp_nodelay(true)
         .shutdown_timeout(LAST_REPLIES_SECS)
         .disable_signals()
