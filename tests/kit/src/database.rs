@@ -64,6 +64,12 @@ impl TestDatabase {
         server
     }
 
+    /// Restarts that server as a hot standby, which refuses writes.
+    pub async fn restart_as_standby(&mut self) {
+        let Location::OwnPostgres(server) = &mut self.location else { panic!("use Builder::own_postgres") };
+        server.restart_as_standby().await;
+    }
+
     async fn postgres(server: String) -> Self {
         let name = format!("leadscore_test_{}", Uuid::new_v4().simple());
         execute(&server, &format!("CREATE DATABASE {name}")).await.expect("a new database");

@@ -19,8 +19,9 @@ const NOBODY: u32 = 65534;
 /// Listens on loopback only. Dropping it stops the server and deletes its files.
 pub struct PostgresServer {
     process: Child,
+    port: u16,
     url: String,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl PostgresServer {
@@ -30,27 +31,37 @@ impl PostgresServer {
     }
 
     pub async fn start() -> Self {
-        let programs = programs().expect("initdb: use require_own_postgres!");
         let folder = TempDir::new().expect("a temporary folder");
         if geteuid().is_root() {
             chown(folder.path(), Some(NOBODY), Some(NOBODY)).expect("a folder of our own");
         }
-        let mut initdb = command(&programs.join("initdb"), folder.path());
+        let mut initdb = command("initdb", folder.path());
         initdb.args(["--no-sync", "--no-locale", "-A", "trust", "-U", "postgres", "-E", "UTF8"]);
         Output::of(initdb, "").await.success();
 
         let free = TcpListener::bind("127.0.0.1:0").and_then(|socket| socket.local_addr());
         let port = free.expect("a free port").port();
-        let process = command(&programs.join("postgres"), folder.path())
-            .args(["-p", &port.to_string(), "-h", "127.0.0.1", "-k", ""])
-            .stdin(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .expect("a runnable postgres");
         let url = format!("postgres://postgres@127.0.0.1:{port}/postgres");
-        let server = Self { process, url, _folder: folder };
-        eventually("PostgreSQL has started", async || execute(&server.url, "SELECT 1").await.is_ok()).await;
+        let server = Self { process: spawn(folder.path(), port), port, url, folder };
+        server.wait_until_started().await;
         server
+    }
+
+    /// Restarts on the same port as a hot standby that has no primary.
+    pub async fn restart_as_standby(&mut self) {
+        self.stop(Signal::INT);
+        fs::write(self.folder.path().join("standby.signal"), "").expect("a writable folder");
+        self.process = spawn(self.folder.path(), self.port);
+        self.wait_until_started().await;
+    }
+
+    async fn wait_until_started(&self) {
+        eventually("PostgreSQL has started", async || execute(&self.url, "SELECT 1").await.is_ok()).await;
+    }
+
+    fn stop(&mut self, signal: Signal) {
+        _ = kill_process(Pid::from_child(&self.process), signal);
+        _ = self.process.wait();
     }
 
     pub fn url(&self) -> &str {
@@ -80,13 +91,21 @@ impl PostgresServer {
 impl Drop for PostgresServer {
     fn drop(&mut self) {
         // An immediate shutdown, which also ends the server's child processes.
-        _ = kill_process(Pid::from_child(&self.process), Signal::QUIT);
-        _ = self.process.wait();
+        self.stop(Signal::QUIT);
     }
 }
 
-fn command(program: &Path, data: &Path) -> Command {
-    let mut command = Command::new(program);
+fn spawn(data: &Path, port: u16) -> Child {
+    command("postgres", data)
+        .args(["-p", &port.to_string(), "-h", "127.0.0.1", "-k", ""])
+        .stdin(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("a runnable postgres")
+}
+
+fn command(program: &str, data: &Path) -> Command {
+    let mut command = Command::new(programs().expect("initdb: use require_own_postgres!").join(program));
     command.arg("-D").arg(data).current_dir(data);
     if geteuid().is_root() {
         command.uid(NOBODY).gid(NOBODY);

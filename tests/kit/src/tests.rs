@@ -92,9 +92,9 @@ async fn a_broken_promise_fails_without_waiting_for_the_work() {
 }
 
 #[tokio::test]
-async fn an_own_server_refuses_writes_and_stalls_commits() {
+async fn an_own_server_refuses_writes_stalls_commits_and_becomes_a_standby() {
     require_own_postgres!();
-    let database = TestDatabase::on_own_postgres().await;
+    let mut database = TestDatabase::on_own_postgres().await;
     let server = database.own_server();
 
     server.refuse_writes(true).await;
@@ -107,7 +107,9 @@ async fn an_own_server_refuses_writes_and_stalls_commits() {
         eventually("the commit waits", async || database.count(waiting).await == 1).await;
         server.stall_commits(false).await;
     });
+    database.restart_as_standby().await;
     assert_eq!(database.tables().await, ["t"]);
+    assert_eq!(database.count("pg_is_in_recovery() AS standby WHERE standby").await, 1);
 }
 
 #[tokio::test]
