@@ -4,15 +4,19 @@
 //! its value, which may be a secret.
 
 mod error;
+mod reader;
+mod secret_file;
 mod settings;
 mod sources;
 mod tables;
 mod values;
+mod warning;
 
 pub use error::ConfigError;
 pub use settings::{Limits, LogFormat, Settings};
 pub use sources::Sources;
 pub use tables::Webhooks;
+pub use warning::ConfigWarning;
 
 #[cfg(test)]
 mod tests;

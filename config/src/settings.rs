@@ -10,7 +10,7 @@ use secrecy::SecretString;
 use strum::EnumString;
 use url::Url;
 
-use crate::{ConfigError, Sources, Webhooks, tables, values};
+use crate::{ConfigError, ConfigWarning, Sources, Webhooks, reader::Reader, tables, values};
 
 /// It has no `Debug`, since the proxy's URL may hold a password.
 pub struct Settings {
@@ -24,9 +24,17 @@ pub struct Settings {
     pub retry_schedule: RetrySchedule,
     pub limits: Limits,
     pub outbound_proxy: Option<Url>,
+    /// The hosts that are called without the proxy, separated by commas.
+    pub outbound_no_proxy: String,
+    /// How long a client's idle connection stays open. The default is longer than a reverse proxy's usual 60 s, so that
+    /// the proxy is the one to close it.
+    pub keep_alive: Duration,
+    /// How long a node goes on admitting runs after it has begun to fail `/readyz`.
+    pub shutdown_delay: Duration,
     pub log_format: LogFormat,
     pub shutdown_grace: Duration,
     pub retention: Duration,
+    pub warnings: Vec<ConfigWarning>,
 }
 
 /// How much one node takes on at once.
@@ -47,26 +55,29 @@ pub enum LogFormat {
 
 impl Settings {
     pub fn load(sources: &Sources) -> Result<Self, ConfigError> {
-        let mut read = sources.open()?;
+        let mut read = Reader::open(sources)?;
+        let mut warnings = Vec::new();
         let environment = read
             .get("environment", |text| values::choice(text, "production or development"))?
             .unwrap_or(Environment::Production);
-        let settings = Self {
+        let database_url = read.get_secret("database_url", values::database_url)?;
+        if database_url.is_none() && sources.has_unprefixed_database_url {
+            warnings.push(ConfigWarning::UnprefixedDatabaseUrl);
+        }
+        let mut settings = Self {
             environment,
-            database_url: read
-                .get("database_url", values::database_url)?
-                .unwrap_or_else(|| "sqlite://leadscore.db".into()),
+            database_url: database_url.unwrap_or_else(|| "sqlite://leadscore.db".into()),
             database_pool: read.get("database_pool", values::count)?.map_or(10, |count| count as u32),
             listen: read.get("listen", values::address)?.unwrap_or((Ipv4Addr::LOCALHOST, 8080).into()),
             metrics_listen: read.get("metrics_listen", values::address_or_off)?.flatten(),
             webhooks: read
-                .get("app_webhooks", |text| tables::webhooks(text, environment))?
+                .get_secret("app_webhooks", |text| tables::webhooks(text, environment, &mut warnings))?
                 .unwrap_or_default(),
             providers: ProviderAccess {
                 environment,
                 aihub_url: read.get("aihub_url", |text| values::base_url(text, environment))?,
                 keys: read
-                    .get("provider_keys", |text| tables::provider_keys(text, environment))?
+                    .get_secret("provider_keys", |text| tables::provider_keys(text, environment))?
                     .unwrap_or_default(),
             },
             retry_schedule: read.get("retry_delays", values::retry_schedule)?.unwrap_or_default(),
@@ -76,14 +87,18 @@ impl Settings {
                 ai_concurrency: read.get("ai_concurrency", values::count)?.unwrap_or(256),
                 delivery_concurrency: read.get("delivery_concurrency", values::count)?.unwrap_or(32),
             },
-            outbound_proxy: read.get("outbound_proxy", values::proxy)?,
+            outbound_proxy: read.get_secret("outbound_proxy", values::proxy)?,
+            outbound_no_proxy: read.get("outbound_no_proxy", values::no_proxy)?.unwrap_or_default(),
+            keep_alive: read.get("keep_alive", values::duration)?.unwrap_or(Duration::from_secs(75)),
+            shutdown_delay: read.get("shutdown_delay", values::duration)?.unwrap_or_default(),
             log_format: read
                 .get("log_format", |text| values::choice(text, "text or json"))?
                 .unwrap_or(LogFormat::Text),
             shutdown_grace: read.get("shutdown_grace", values::duration)?.unwrap_or(Duration::from_secs(130)),
             retention: read.get("retention", values::retention)?.unwrap_or(Duration::from_hours(90 * 24)),
+            warnings,
         };
-        read.finish()?;
+        settings.warnings.extend(read.finish()?);
         Ok(settings)
     }
 }

@@ -1,7 +1,7 @@
 //! Where settings come from, and which source wins.
 
 use std::{
-    collections::HashMap,
+    collections::BTreeMap,
     env, fs,
     path::{Path, PathBuf},
 };
@@ -16,8 +16,10 @@ const PREFIX: &str = "AI_PLATFORM_";
 #[derive(Clone, Default)]
 pub struct Sources {
     file: Option<PathBuf>,
-    /// By the name that the file would use.
-    environment: HashMap<String, String>,
+    /// The variables, by the key that the file would use for each.
+    pub(crate) environment: BTreeMap<String, String>,
+    /// True if `DATABASE_URL` is set. Many hosting platforms set it, and leadscore does not read it.
+    pub(crate) has_unprefixed_database_url: bool,
 }
 
 impl Sources {
@@ -25,15 +27,16 @@ impl Sources {
         let variables = env::vars_os().filter_map(|(name, value)| {
             Some((name.to_str()?.strip_prefix(PREFIX)?.to_lowercase(), value.to_string_lossy().into_owned()))
         });
-        Self { file, environment: variables.filter(|(_, value)| !value.trim().is_empty()).collect() }
+        Self { file, environment: variables.filter(|(_, value)| !value.trim().is_empty()).collect(), has_unprefixed_database_url: env::var_os("DATABASE_URL").is_some_and(|url| !url.is_empty()) }
     }
 
     pub fn from_file(file: PathBuf) -> Self {
         Self { file: Some(file), ..Self::default() }
     }
 
-    /// Sets `key` as its environment variable would.
+    /// Sets `key` as its environment variable would, in place of either form of that variable.
     pub fn with(mut self, key: &str, value: impl ToString) -> Self {
+        self.environment.remove(&file_form(key));
         self.environment.insert(key.into(), value.to_string());
         self
     }
@@ -42,22 +45,30 @@ impl Sources {
         self.file.as_deref()
     }
 
-    /// The variable that hides `key` of the file, if it is set.
+    /// Returns the variable that overrides the file's `key`, if it is set.
     pub fn overriding_variable(&self, key: &str) -> Option<String> {
         self.environment.contains_key(key).then(|| variable(key))
     }
 
-    pub(crate) fn open(&self) -> Result<Reader<'_>, ConfigError> {
-        let file = self.file().map(read_file).transpose()?.unwrap_or_default();
-        Ok(Reader { sources: self, file, known: Vec::new() })
+    /// Returns true if a variable names a file that holds the setting.
+    pub fn has_file_variable(&self, key: &str) -> bool {
+        self.environment.contains_key(&file_form(key))
+    }
+
+    pub(crate) fn read_file(&self) -> Result<Map<String, Value>, ConfigError> {
+        Ok(self.file().map(read_toml).transpose()?.unwrap_or_default())
     }
 }
 
-fn variable(key: &str) -> String {
+pub(crate) fn variable(key: &str) -> String {
     format!("{PREFIX}{}", key.to_uppercase())
 }
 
-fn read_file(path: &Path) -> Result<Map<String, Value>, ConfigError> {
+pub(crate) fn file_form(key: &str) -> String {
+    format!("{key}_file")
+}
+
+fn read_toml(path: &Path) -> Result<Map<String, Value>, ConfigError> {
     let bytes = fs::read(path).map_err(|cause| ConfigError::Unreadable { path: path.into(), cause })?;
     let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else {
         return Err(ConfigError::NotUnicode { path: path.into() });
@@ -68,43 +79,4 @@ fn read_file(path: &Path) -> Result<Map<String, Value>, ConfigError> {
         let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         ConfigError::Syntax { path: path.into(), line, reason: error.message().into() }
     })
-}
-
-/// Hands out each setting as text, so that the file and the environment share one parser. A table becomes JSON.
-pub(crate) struct Reader<'a> {
-    sources: &'a Sources,
-    file: Map<String, Value>,
-    known: Vec<&'static str>,
-}
-
-impl Reader<'_> {
-    pub fn get<T>(
-        &mut self,
-        key: &'static str,
-        parse: impl FnOnce(&str) -> Result<T, String>,
-    ) -> Result<Option<T>, ConfigError> {
-        self.known.push(key);
-        let from_file = self.file.remove(key).zip(self.sources.file());
-        let (text, setting) = match (self.sources.environment.get(key), from_file) {
-            (Some(text), _) => (text.clone(), variable(key)),
-            (None, Some((value, path))) => {
-                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                (text, format!("{} (`{key}` in {})", variable(key), path.display()))
-            }
-            (None, None) => return Ok(None),
-        };
-        parse(text.trim()).map(Some).map_err(|reason| ConfigError::Invalid { setting, reason })
-    }
-
-    /// Refuses what nobody asked for: it is most likely a misspelt setting.
-    pub fn finish(self) -> Result<(), ConfigError> {
-        match (self.file.keys().next(), self.sources.file()) {
-            (Some(key), Some(path)) => Err(ConfigError::UnknownKey {
-                path: path.into(),
-                key: key.clone(),
-                known: self.known.join(", "),
-            }),
-            _ => Ok(()),
-        }
-    }
 }

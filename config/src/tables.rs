@@ -13,18 +13,26 @@ use domain::{
 use secrecy::SecretString;
 use serde_json::{Map, Value};
 
-use crate::values;
+use crate::{ConfigWarning, secret_file, values};
 
 /// Where each app's events go.
 pub type Webhooks = HashMap<AppId, Arc<Mapping>>;
 
 type Table = Map<String, Value>;
 
-pub fn webhooks(text: &str, environment: Environment) -> Result<Webhooks, String> {
+const MAPPING_FIELDS: &[&str] = &["url", "signing_secret", "signing_secret_file", "protocol", "key_id", "review"];
+
+pub fn webhooks(text: &str, environment: Environment, warnings: &mut Vec<ConfigWarning>) -> Result<Webhooks, String> {
     let entry = |(app, value): (&String, &Value)| {
         let app: AppId =
             app.parse().map_err(|_| "expected each key to be an app_id, as list-apps prints it")?;
-        let mapping = mapping(value, environment).map_err(|reason| format!("app {app}: {reason}"))?;
+        let of_app = |reason| format!("app {app}: {reason}");
+        let fields = object(value, MAPPING_FIELDS).map_err(of_app)?;
+        let secret = signing_secret(fields).map_err(of_app)?;
+        if secret.trim() != secret {
+            warnings.push(ConfigWarning::PaddedSigningSecret(app));
+        }
+        let mapping = mapping(fields, secret, environment).map_err(of_app)?;
         Ok((app, Arc::new(mapping)))
     };
     table(text, r#"{"<app_id>": {"url": "…", "signing_secret": "…"}}"#)?.iter().map(entry).collect()
@@ -50,8 +58,15 @@ fn table(text: &str, shape: &str) -> Result<Table, String> {
     serde_json::from_str(text).map_err(|_| format!("expected a JSON object: {shape}"))
 }
 
-fn mapping(value: &Value, environment: Environment) -> Result<Mapping, String> {
-    let fields = object(value, &["url", "signing_secret", "protocol", "key_id", "review"])?;
+fn signing_secret(fields: &Table) -> Result<String, String> {
+    match (fields.contains_key("signing_secret"), fields.contains_key("signing_secret_file")) {
+        (true, true) => Err("expected signing_secret or signing_secret_file, and not both".into()),
+        (false, true) => text(fields, "signing_secret_file", secret_file::read),
+        (_, false) => text(fields, "signing_secret", str::parse),
+    }
+}
+
+fn mapping(fields: &Table, secret: String, environment: Environment) -> Result<Mapping, String> {
     let protocol = match fields.get("protocol") {
         None | Some(Value::Null) => Protocol::Notification,
         Some(_) => text(fields, "protocol", |text| values::choice(text, "notification or terminal-event"))?,
@@ -68,7 +83,7 @@ fn mapping(value: &Value, environment: Environment) -> Result<Mapping, String> {
     };
     Ok(Mapping {
         url: text(fields, "url", |text| Endpoint::parse(text, environment))?,
-        secret: text(fields, "signing_secret", |text| SigningSecret::new(text.into(), environment))?,
+        secret: SigningSecret::new(secret, environment).map_err(|error| format!("signing_secret: {error}"))?,
         terminal_event,
     })
 }

@@ -1,10 +1,11 @@
 use std::{fs, time::Duration};
 
 use domain::webhook::{EventFormat, Protocol, ReviewPolicy};
+use secrecy::ExposeSecret;
 use serde_json::json;
 use tempfile::NamedTempFile;
 
-use crate::{Settings, Sources};
+use crate::{ConfigWarning, Settings, Sources, secret_file};
 
 const APP: &str = "00000000-0000-4000-8000-000000000002";
 const SECRET: &str = "hunter2-hunter2-hunter2-hunter2-hunter2";
@@ -32,6 +33,7 @@ fn the_example_file_is_valid_and_shows_the_real_defaults() {
     let plain =
         |s: &Settings| (s.limits, s.listen, s.metrics_listen, s.database_pool, s.shutdown_grace, s.retention);
     assert_eq!(plain(&example), plain(&defaults));
+    assert_eq!((example.keep_alive, example.shutdown_delay), (defaults.keep_alive, defaults.shutdown_delay));
     let review = ReviewPolicy { degraded: true, confidence_below: Some(0.5) };
     assert_eq!(
         example.webhooks[&APP.parse().unwrap()].format(),
@@ -72,6 +74,10 @@ fn a_bad_value_is_named_and_never_repeated() {
             "app_webhooks",
             hook(json!({ "url": "https://example.com", "signing_secret": SECRET, "key_id": "k" })),
         ),
+        ("database_url_file", format!("postgres://u:{SECRET}@db/x")),
+        ("outbound_no_proxy", "https://crm.example.com".into()),
+        ("outbound_no_proxy", "crm.example.com:443".into()),
+        ("outbound_no_proxy", "10.0.0.0/33".into()),
         ("max_live_runs", "0".into()),
         ("retention", "0s".into()),
         ("retention", "90".into()),
@@ -93,4 +99,48 @@ fn a_syntax_error_gives_its_line_and_not_its_text() {
 fn a_misspelt_key_is_refused() {
     let (_file, sources) = file("retenton = '1d'");
     assert!(refusal(&sources).contains("`retenton`"));
+}
+
+#[test]
+fn a_secret_file_loses_one_final_newline_and_nothing_else() {
+    for (saved, secret) in [("a\n", "a"), ("\u{feff}a\r\n", "a"), ("a\n\n", "a\n"), (" a ", " a ")] {
+        assert_eq!(secret_file::read(file(saved).0.path().to_str().unwrap()).unwrap(), secret);
+    }
+    assert!(secret_file::read(file("\n").0.path().to_str().unwrap()).unwrap_err().contains("empty"));
+}
+
+#[test]
+fn either_form_of_a_variable_overrides_the_file_and_both_at_once_are_refused() {
+    let (secret, _) = file("sqlite://secret.db\n");
+    let path = secret.path().display();
+    let url = |sources: Sources| Settings::load(&sources).unwrap().database_url.expose_secret().to_owned();
+    let (_value, with_value) = file("database_url = 'sqlite://file.db'");
+    let (_path, with_path) = file(format!("database_url_file = '{path}'"));
+
+    assert_eq!(url(with_value.with("database_url_file", &path)), "sqlite://secret.db");
+    assert_eq!(url(with_path.clone()), "sqlite://secret.db");
+    assert_eq!(url(with_path.with("database_url", "sqlite://variable.db")), "sqlite://variable.db");
+    let both = Sources::default().with("database_url", "sqlite://a.db").with("database_url_file", &path);
+    assert!(refusal(&both).contains("Keep one"));
+}
+
+#[test]
+fn an_unknown_variable_gets_a_warning_and_a_near_miss_a_suggestion() {
+    let sources = Sources::default().with("retenton", "1d").with("service_host", "x").with("config", "x");
+    assert_eq!(
+        Settings::load(&sources).unwrap().warnings,
+        [
+            ConfigWarning::MisspeltVariable {
+                found: "AI_PLATFORM_RETENTON".into(),
+                similar: "AI_PLATFORM_RETENTION".into()
+            },
+            ConfigWarning::UnknownVariable("AI_PLATFORM_SERVICE_HOST".into()),
+        ]
+    );
+}
+
+#[test]
+fn a_bypass_list_is_normalised() {
+    let (_file, sources) = file("outbound_no_proxy = ['*.Example.com', '::1', '10.0.0.0/8']");
+    assert_eq!(Settings::load(&sources).unwrap().outbound_no_proxy, "example.com,::1,10.0.0.0/8");
 }

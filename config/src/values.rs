@@ -1,7 +1,7 @@
 //! Parsers for the settings that are one value. An error says what was expected.
 
 use std::{
-    net::{SocketAddr, ToSocketAddrs},
+    net::{IpAddr, SocketAddr, ToSocketAddrs},
     str::FromStr,
     time::Duration,
 };
@@ -47,10 +47,13 @@ pub fn retention(text: &str) -> Result<Duration, String> {
     }
 }
 
+/// Splits a TOML or JSON array, or text with commas.
+fn list(text: &str) -> Vec<&str> {
+    serde_json::from_str(text).unwrap_or_else(|_| text.split(',').map(str::trim).collect())
+}
+
 pub fn retry_schedule(text: &str) -> Result<RetrySchedule, String> {
-    let list =
-        serde_json::from_str(text).unwrap_or_else(|_| text.split(',').map(str::trim).collect::<Vec<_>>());
-    let delays = list.into_iter().map(duration).collect::<Result<_, _>>()?;
+    let delays = list(text).into_iter().map(duration).collect::<Result<_, _>>()?;
     RetrySchedule::new(delays).map_err(|error| error.to_string())
 }
 
@@ -70,6 +73,27 @@ pub fn base_url(text: &str, environment: Environment) -> Result<Endpoint, String
 pub fn proxy(text: &str) -> Result<Url, String> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| "expected an http or https URL, such as http://proxy.example.com:3128".into())
+}
+
+/// Refuses an entry that could never match, such as a URL or a host with a port.
+pub fn no_proxy(text: &str) -> Result<String, String> {
+    let entry = |entry: &str| {
+        let entry = entry.strip_prefix("*.").unwrap_or(entry).to_ascii_lowercase();
+        let is_name = entry.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+        (is_name || is_address_or_network(&entry)).then_some(entry)
+    };
+    let entries: Option<Vec<_>> = list(text).into_iter().filter(|it| !it.is_empty()).map(entry).collect();
+    entries.map(|entries| entries.join(",")).ok_or_else(|| {
+        "expected host names, addresses or networks without ports, such as crm.example.com,10.0.0.0/8".into()
+    })
+}
+
+fn is_address_or_network(text: &str) -> bool {
+    let (address, prefix) = text.split_once('/').unwrap_or((text, "0"));
+    match (address.parse::<IpAddr>(), prefix.parse::<u8>()) {
+        (Ok(address), Ok(prefix)) => prefix <= if address.is_ipv4() { 32 } else { 128 },
+        _ => false,
+    }
 }
 
 pub fn database_url(text: &str) -> Result<SecretString, String> {

@@ -1,6 +1,7 @@
-//! The daemon's life: start, obey signals, drain, stop.
+//! The daemon's life: start, handle signals, drain, stop.
 
 pub mod logging;
+pub mod open_files;
 mod process;
 mod signals;
 
@@ -14,11 +15,13 @@ use sd_notify::NotifyState;
 use tokio::{select, time::sleep};
 use tracing::{error, info, warn};
 
-use self::signals::{Order, Signals};
+use self::{open_files::OpenFiles, signals::{SignalAction, Signals}};
 use crate::http;
 
 /// The queue of connections that are not yet accepted. The standard library's 128 overflows in a burst.
 const BACKLOG: u32 = 4096;
+/// The settings that SIGHUP replaces.
+const RELOADED: [&str; 2] = ["app_webhooks", "provider_keys"];
 
 pub async fn run(sources: Sources) -> anyhow::Result<()> {
     let settings = Settings::load(&sources)?;
@@ -38,10 +41,11 @@ pub struct Daemon {
 impl Daemon {
     pub async fn start(sources: Sources, settings: Settings) -> anyhow::Result<Self> {
         process::harden(settings.environment).context("cannot turn core dumps off")?;
+        let open_files = OpenFiles::raise_limit(&settings);
         let signals = Signals::listen().context("cannot listen for signals")?;
         let api = bind(settings.listen, "LISTEN");
         let metrics = settings.metrics_listen.map(|address| bind(address, "METRICS_LISTEN")).transpose();
-        // A second daemon usually shares the port as well as the file, and the file is the reason worth giving.
+        // A second daemon usually finds both the port and the SQLite file in use. The file is the more useful error.
         let node = Data::new(Node::start(&settings).await?);
         let (api, metrics) = match api.and_then(|api| Ok((api, metrics?))) {
             Ok(listeners) => listeners,
@@ -50,6 +54,10 @@ impl Daemon {
                 return Err(error);
             }
         };
+
+        // These come after the steps that can fail, so that a refused start prints only its reason.
+        let warnings = settings.warnings.iter().map(ToString::to_string);
+        warnings.chain(open_files.warning()).for_each(|warning| warn!("{warning}"));
 
         let mut servers = Vec::new();
         if let Some(listener) = metrics {
@@ -74,7 +82,7 @@ impl Daemon {
         });
         let result = select! {
             result = done => result,
-            () = self.obey_until_told_to_stop() => Ok(()),
+            () = self.handle_signals_until_stop() => Ok(()),
         };
 
         _ = sd_notify::notify(&[NotifyState::Stopping]);
@@ -82,11 +90,11 @@ impl Daemon {
         let grace_over = async {
             select! {
                 () = grace => {}
-                () = self.obey_until_told_to_stop() => warn!("told to stop again, so the grace ends now"),
+                () = self.handle_signals_until_stop() => warn!("told to stop again, so the grace ends now"),
             }
         };
         node.drain(grace_over).await;
-        // Before the servers: a connection to the database lives on the thread that opened it.
+        // The store closes before the servers, because each connection lives on the thread that opened it.
         node.store().close().await;
         for server in &self.servers {
             server.stop(true).await;
@@ -95,13 +103,13 @@ impl Daemon {
         result
     }
 
-    async fn obey_until_told_to_stop(&mut self) {
+    async fn handle_signals_until_stop(&mut self) {
         loop {
             match self.signals.next().await {
-                Order::Stop => return,
-                Order::Reload => self.reload(),
-                Order::RedeliverDead => self.node.redeliver_dead(),
-                Order::Recover => {
+                SignalAction::Stop => return,
+                SignalAction::Reload => self.reload(),
+                SignalAction::RedeliverDead => self.node.redeliver_dead(),
+                SignalAction::Recover => {
                     let node = self.node.clone();
                     actix::spawn(async move { node.recover_now().await });
                 }
@@ -110,17 +118,16 @@ impl Daemon {
     }
 
     fn reload(&self) {
-        for variable in
-            ["app_webhooks", "provider_keys"].iter().filter_map(|key| self.sources.overriding_variable(key))
-        {
+        for variable in RELOADED.iter().filter_map(|key| self.sources.overriding_variable(key)) {
             warn!(%variable, "the environment overrides the file, so this setting cannot be reloaded");
         }
-        if self.sources.file().is_none() {
+        if self.sources.file().is_none() && !RELOADED.iter().any(|key| self.sources.has_file_variable(key)) {
             return warn!("there is no settings file to reload. Start with --config to use SIGHUP");
         }
-        // The file is held to the environment that the daemon started in.
+        // A reload cannot switch between production and development.
         match Settings::load(&self.sources.clone().with("environment", self.settings.environment)) {
             Ok(settings) => {
+                settings.warnings.iter().for_each(|warning| warn!("{warning}"));
                 self.node.routing().reload(&settings);
                 info!(
                     apps = settings.webhooks.len(),

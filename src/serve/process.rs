@@ -3,7 +3,7 @@
 use std::io;
 
 use domain::values::endpoint::Environment;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, Rlimit, setrlimit};
 
 pub fn harden(environment: Environment) -> io::Result<()> {
     // A core dump would put live V-Keys on disk.
@@ -11,14 +11,11 @@ pub fn harden(environment: Environment) -> io::Result<()> {
     if environment == Environment::Production {
         forbid_inspection()?;
     }
-    // Every client, AI call and delivery is a socket, and the usual soft limit is 1,024.
-    let files = getrlimit(Resource::Nofile);
-    _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
     Ok(())
 }
 
-/// The limit above does not bind a kernel that pipes dumps to a program. This does, and it also keeps the user's other
-/// processes out of this one's memory. Development goes without, so that a debugger can attach.
+/// A kernel that pipes core dumps to a program ignores the size limit, but obeys this. It also keeps the user's other
+/// processes out of this one's memory. Development leaves it out, so that a debugger can attach.
 #[cfg(target_os = "linux")]
 fn forbid_inspection() -> io::Result<()> {
     Ok(rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?)

@@ -8,7 +8,7 @@ use tokio::{
 };
 use tracing::info;
 
-pub enum Order {
+pub enum SignalAction {
     Recover,
     RedeliverDead,
     Reload,
@@ -24,7 +24,7 @@ pub struct Signals {
 }
 
 impl Signals {
-    /// From here on, none of them kills the process.
+    /// Once this returns, none of these signals kills the process.
     pub fn listen() -> io::Result<Self> {
         // Past a limit on file size, a write should fail as it does on a full disk.
         drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
@@ -37,15 +37,15 @@ impl Signals {
         })
     }
 
-    pub async fn next(&mut self) -> Order {
-        let (signal, order) = select! {
-            _ = self.user1.recv() => ("SIGUSR1", Order::Recover),
-            _ = self.user2.recv() => ("SIGUSR2", Order::RedeliverDead),
-            _ = self.hangup.recv() => ("SIGHUP", Order::Reload),
-            _ = self.terminate.recv() => ("SIGTERM", Order::Stop),
-            _ = self.interrupt.recv() => ("SIGINT", Order::Stop),
+    pub async fn next(&mut self) -> SignalAction {
+        let (signal, action) = select! {
+            _ = self.user1.recv() => ("SIGUSR1", SignalAction::Recover),
+            _ = self.user2.recv() => ("SIGUSR2", SignalAction::RedeliverDead),
+            _ = self.hangup.recv() => ("SIGHUP", SignalAction::Reload),
+            _ = self.terminate.recv() => ("SIGTERM", SignalAction::Stop),
+            _ = self.interrupt.recv() => ("SIGINT", SignalAction::Stop),
         };
         info!(%signal, "signal received");
-        order
+        action
     }
 }
