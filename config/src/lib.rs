@@ -4,6 +4,7 @@
 //! its value, which may be a secret.
 
 mod error;
+mod proxy;
 mod reader;
 mod secret_file;
 mod settings;
@@ -13,6 +14,7 @@ mod values;
 mod warning;
 
 pub use error::ConfigError;
+pub use proxy::{OutboundProxy, proxy_for};
 pub use settings::{Limits, LogFormat, Settings};
 pub use sources::Sources;
 pub use tables::Webhooks;

@@ -91,7 +91,8 @@ impl<'a> Reader<'a> {
             let known = self.known.join(", ");
             return Err(ConfigError::UnknownKey { path: path.into(), key: key.clone(), known });
         }
-        let unknown = self.sources.environment.keys().filter(|&key| key != CONFIG_KEY && !self.known.contains(key));
+        let unknown =
+            self.sources.environment.keys().filter(|&key| key != CONFIG_KEY && !self.known.contains(key));
         Ok(unknown.map(|key| self.warn_of(key)).collect())
     }
 

@@ -27,7 +27,11 @@ impl Sources {
         let variables = env::vars_os().filter_map(|(name, value)| {
             Some((name.to_str()?.strip_prefix(PREFIX)?.to_lowercase(), value.to_string_lossy().into_owned()))
         });
-        Self { file, environment: variables.filter(|(_, value)| !value.trim().is_empty()).collect(), has_unprefixed_database_url: env::var_os("DATABASE_URL").is_some_and(|url| !url.is_empty()) }
+        Self {
+            file,
+            environment: variables.filter(|(_, value)| !value.trim().is_empty()).collect(),
+            has_unprefixed_database_url: env::var_os("DATABASE_URL").is_some_and(|url| !url.is_empty()),
+        }
     }
 
     pub fn from_file(file: PathBuf) -> Self {

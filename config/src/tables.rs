@@ -20,9 +20,14 @@ pub type Webhooks = HashMap<AppId, Arc<Mapping>>;
 
 type Table = Map<String, Value>;
 
-const MAPPING_FIELDS: &[&str] = &["url", "signing_secret", "signing_secret_file", "protocol", "key_id", "review"];
+const MAPPING_FIELDS: &[&str] =
+    &["url", "signing_secret", "signing_secret_file", "protocol", "key_id", "review"];
 
-pub fn webhooks(text: &str, environment: Environment, warnings: &mut Vec<ConfigWarning>) -> Result<Webhooks, String> {
+pub fn webhooks(
+    text: &str,
+    environment: Environment,
+    warnings: &mut Vec<ConfigWarning>,
+) -> Result<Webhooks, String> {
     let entry = |(app, value): (&String, &Value)| {
         let app: AppId =
             app.parse().map_err(|_| "expected each key to be an app_id, as list-apps prints it")?;
@@ -83,7 +88,8 @@ fn mapping(fields: &Table, secret: String, environment: Environment) -> Result<M
     };
     Ok(Mapping {
         url: text(fields, "url", |text| Endpoint::parse(text, environment))?,
-        secret: SigningSecret::new(secret, environment).map_err(|error| format!("signing_secret: {error}"))?,
+        secret: SigningSecret::new(secret, environment)
+            .map_err(|error| format!("signing_secret: {error}"))?,
         terminal_event,
     })
 }

@@ -66,6 +66,9 @@ impl Report {
             Err(error) => return self.note("settings", Status::Failed, error),
         };
         self.note("settings", Status::Ok, format!("valid, for {}", settings.environment));
+        for warning in &settings.warnings {
+            self.note("settings", Status::Warning, warning);
+        }
         let store = match Store::connect(&settings.database_url, Purpose::Command).await {
             Ok(store) => store,
             Err(

@@ -9,7 +9,7 @@ use anyhow::Context as _;
 use clap::Args;
 use config::{Settings, Sources};
 use domain::{
-    ai::{GenerationOptions, ProfileDraft, ProfileSpec, ProfileTimeout, ProviderKind},
+    ai::{ProfileDraft, ProfileOptions, ProfileSpec, ProfileTimeout, ProviderKind},
     values::endpoint::Environment,
     verify::Key,
     webhook::Protocol,
@@ -91,7 +91,7 @@ impl Dev {
             model,
             url: self.ai_url.clone(),
             timeout: ProfileTimeout::DEFAULT.get(),
-            options: GenerationOptions::default(),
+            options: ProfileOptions::default(),
         });
         draft.map(|draft| profiles::validate(draft, Environment::Development, "--ai-")).transpose()
     }

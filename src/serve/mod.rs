@@ -5,17 +5,26 @@ pub mod open_files;
 mod process;
 mod signals;
 
-use std::net::{SocketAddr, TcpListener};
+use std::{
+    net::{SocketAddr, TcpListener},
+    time::Duration,
+};
 
 use actix_web::{dev::ServerHandle, web::Data};
 use actors::Node;
 use anyhow::Context;
 use config::{Settings, Sources};
 use sd_notify::NotifyState;
-use tokio::{select, time::sleep};
+use tokio::{
+    select,
+    time::{sleep, timeout},
+};
 use tracing::{error, info, warn};
 
-use self::{open_files::OpenFiles, signals::{SignalAction, Signals}};
+use self::{
+    open_files::OpenFiles,
+    signals::{SignalAction, Signals},
+};
 use crate::http;
 
 /// The queue of connections that are not yet accepted. The standard library's 128 overflows in a burst.
@@ -86,7 +95,11 @@ impl Daemon {
         };
 
         _ = sd_notify::notify(&[NotifyState::Stopping]);
-        let (node, grace) = (self.node.clone(), sleep(self.settings.shutdown_grace));
+        let (node, delay) = (self.node.clone(), self.settings.shutdown_delay);
+        // A load balancer goes on sending requests until it has seen /readyz fail.
+        node.fail_readiness();
+        let is_urgent = !delay.is_zero() && self.keep_serving(delay).await;
+        let grace = sleep(if is_urgent { Duration::ZERO } else { self.settings.shutdown_grace });
         let grace_over = async {
             select! {
                 () = grace => {}
@@ -101,6 +114,12 @@ impl Daemon {
         }
         info!("stopped");
         result
+    }
+
+    /// Returns true if another signal to stop came first.
+    async fn keep_serving(&mut self, delay: Duration) -> bool {
+        info!(delay = %humantime::format_duration(delay), "no longer ready, and still serving");
+        timeout(delay, self.handle_signals_until_stop()).await.is_ok()
     }
 
     async fn handle_signals_until_stop(&mut self) {

@@ -26,10 +26,14 @@ impl OpenFiles {
         let deliveries = settings.limits.delivery_concurrency * settings.webhooks.len().max(1);
         Self {
             limit: limit.unwrap_or(usize::MAX),
-            reserved: OVERHEAD + settings.database_pool as usize + settings.limits.ai_concurrency + deliveries,
+            reserved: OVERHEAD
+                + settings.database_pool as usize
+                + settings.limits.ai_concurrency
+                + deliveries,
         }
     }
 
+    #[expect(dead_code, reason = "the HTTP server does not take it yet")]
     /// Returns how many clients may be connected, so that they cannot take the files that deliveries need.
     pub fn max_connections(&self) -> usize {
         self.limit.saturating_sub(self.reserved).max(self.limit / 4).clamp(1, MAX_CONNECTIONS)

@@ -11,7 +11,7 @@ use actors::Node;
 use askama::Template;
 use domain::{
     ai::{
-        GenerationOptions, OutputMode, ProfileDraft, ProfileField, ProfileSpec, ProfileTimeout, ProviderKind,
+        OutputMode, ProfileDraft, ProfileField, ProfileOptions, ProfileSpec, ProfileTimeout, ProviderKind,
         TokenLimitField,
     },
     values::endpoint::Environment,
@@ -92,7 +92,7 @@ impl Fields {
     /// A field that cannot be read is checked as its default, so that the faults of the others still show.
     fn validate(&self, environment: Environment) -> Result<ProfileSpec, Errors> {
         const LISTED: &str = "one of the listed choices";
-        let (mut errors, default) = (Errors::default(), GenerationOptions::default());
+        let (mut errors, default) = (Errors::default(), ProfileOptions::default());
         let provider = errors.parse("provider", &self.provider, LISTED);
         let timeout = errors.parse::<humantime::Duration>(
             "timeout",
@@ -108,7 +108,7 @@ impl Fields {
             model: self.model.clone(),
             url: Some(self.url.clone()),
             timeout: timeout.map_or(ProfileTimeout::DEFAULT.get(), Into::into),
-            options: GenerationOptions {
+            options: ProfileOptions {
                 token_limit: token_limit.unwrap_or(default.token_limit),
                 token_limit_field: token_limit_field.unwrap_or(default.token_limit_field),
                 temperature: temperature

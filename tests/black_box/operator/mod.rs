@@ -1,1 +1,4 @@
 //! Settings, database connections and backups.
+
+mod settings;
+mod stopping;
