@@ -80,7 +80,14 @@ fn schemas() -> Value {
     let requests = request_schema::components().map(|(name, schema)| (name.to_owned(), schema));
     let mut schemas = generator.take_definitions(true);
     schemas.extend(requests);
-    generator_form::make_free_form(&mut schemas["Snapshot"]["properties"]["lead_profile"]);
+    let snapshot = &mut schemas["Snapshot"]["properties"];
+    generator_form::make_free_form(&mut snapshot["lead_profile"]);
+    // Generated Ruby would parse it into a `Time`, and then send that in a form that is not RFC 3339.
+    generator_form::hide(&mut snapshot["captured_at"], &["format"]);
+    // Results that were pinned or stored before this field existed stay valid.
+    if let Some(required) = schemas["RunResult"]["required"].as_array_mut() {
+        required.retain(|name| name != "ai_reused_from");
+    }
     schemas.values_mut().for_each(generator_form::rewrite);
     schemas.into()
 }
