@@ -3,7 +3,6 @@
 //! Only [`verify`] is a public API. Every other module is internal to leadscore and may change in any release.
 
 #[doc(hidden)]
-#[doc(hidden)]
 pub mod ai;
 #[doc(hidden)]
 pub mod lead;
@@ -23,5 +22,7 @@ pub mod verify;
 #[doc(hidden)]
 pub mod webhook;
 
+#[cfg(test)]
+mod layering;
 #[cfg(test)]
 mod testing;

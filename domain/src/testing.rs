@@ -1,6 +1,11 @@
 //! Builders that the tests of requests, rules and backtests share.
 
-use proptest::test_runner::{Config, RngSeed};
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::select,
+    test_runner::{Config, RngSeed},
+};
 use serde_json::{Value, json};
 
 use crate::request::{FieldError, ScoringRequest};
@@ -11,6 +16,14 @@ pub const EXAMPLE: &str = include_str!("../../examples/request.json");
 /// The same cases on every run.
 pub fn seeded() -> Config {
     Config { cases: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+/// Text made of the pieces that folding and `mentions` treat specially, mixed with any character at all.
+pub fn untidy_text() -> impl Strategy<Value = String> {
+    const PIECES: &str = "g|q|í|ụ|ó|a|y|ê|Đ|Σ|İ|\u{301}|\u{323}|\u{1100}|\u{1161}| | | |\r\n|\u{a0}|\u{200b}|\u{fe0f}|\
+        &|amp|Amp|#32|nbsp|;|；|ｇ|𝐚|’|…|,|.|-|5|không|ko|có|muốn|don't|hp|aaa|😀";
+    let piece = select(PIECES.split('|').map(str::to_owned).collect::<Vec<_>>());
+    vec(prop_oneof![9 => piece, 1 => any::<char>().prop_map(String::from)], 0..12).prop_map(|it| it.concat())
 }
 
 /// `base` with the members of `changes` added or replaced.

@@ -1,13 +1,37 @@
 //! A result and its reasons, for people.
 
-use domain::{rules::RuleOutcome, run::result::RunResult};
+use domain::{
+    request::ScoringRequest,
+    rules::{Lead, Rule, RuleOutcome, UnreadableValue},
+    run::result::RunResult,
+};
 
 use super::output::plain;
 
-/// A headline, then one indented line for each reason. There is no final newline.
+/// Returns a headline, then one indented line for each reason. There is no final newline.
 pub fn describe(result: &RunResult) -> String {
-    let reasons = rule_lines(result).into_iter().chain(ai_lines(result));
+    lay_out(result, rule_lines(result))
+}
+
+/// Like [`describe`], with what only the request can tell: the base score, and why each value was unreadable.
+#[allow(dead_code)]
+pub fn describe_with_causes(result: &RunResult, request: &ScoringRequest) -> String {
+    let config = &request.scoring_config;
+    let base = (config.base_score.get() > 0).then(|| format!("{:+4}  base score", config.base_score.get()));
+    let causes: Vec<String> = Lead::inspect(&request.snapshot, config, |lead| {
+        config.rules().iter().filter_map(|rule| Some(cause_line(rule, &lead.why_unreadable(rule)?))).collect()
+    });
+    lay_out(result, base.into_iter().chain(rule_lines(result)).chain(causes))
+}
+
+fn lay_out(result: &RunResult, rule_lines: impl IntoIterator<Item = String>) -> String {
+    let reasons = rule_lines.into_iter().chain(ai_lines(result));
     reasons.fold(headline(result), |text, reason| text + "\n  " + &plain(&reason))
+}
+
+fn cause_line(rule: &Rule, UnreadableValue { field, value, reason }: &UnreadableValue) -> String {
+    let value = if value.is_empty() { String::new() } else { format!(" is \"{value}\"") };
+    format!("  {}: {field}{value}. {reason}", rule.id.as_str())
 }
 
 fn headline(result: &RunResult) -> String {

@@ -5,7 +5,8 @@
 use domain::{
     lead::Sender,
     request::*,
-    rules::{Activity, Field, Operator, ThousandsSeparator},
+    rules::{Activity, Field, Operator},
+    values::notation::{Locale, ThousandsSeparator},
 };
 use serde_json::{Value, json};
 use strum::VariantNames;
@@ -30,7 +31,7 @@ pub fn components() -> [(&'static str, Value); 14] {
         ("Condition", with_condition(json!({}), json!({}))),
         ("ConditionKind", condition_kind()),
         ("Comparison", comparison()),
-        ("Field", field(|_| true)),
+        ("Field", field(Field::can_be_compared)),
         ("Id", described(id, "An integer is the same id as its decimal text, and comes back as text.")),
     ]
 }
@@ -42,6 +43,15 @@ pub fn text_id() -> Value {
 fn described(mut schema: Value, description: impl Into<String>) -> Value {
     schema["description"] = description.into().into();
     schema
+}
+
+/// Rails writes a decimal as text, so a rule set takes that wherever it needs a number.
+fn or_decimal_text(number: Value) -> Value {
+    json!({"anyOf": [number, {"type": "string", "pattern": r"^\s*[-+]?[0-9]+(\.[0-9]+)?\s*$"}]})
+}
+
+fn integer(minimum: i32, maximum: i32) -> Value {
+    or_decimal_text(json!({"type": "integer", "minimum": minimum, "maximum": maximum}))
 }
 
 fn fields(object: Value) -> impl Iterator<Item = (String, Value)> {
@@ -121,10 +131,30 @@ fn config() -> Value {
         "timezone": {"type": "string", "description": "An IANA name. The default is UTC."},
         "thousands_separator": {"enum": [ThousandsSeparator::Dot, ThousandsSeparator::Comma]},
         "groups": {"type": "array", "items": component("Group")},
+        "base_score": described(integer(0, 100), "What a lead scores before any rule. The default is 0."),
+        "locale": {
+            "type": "string",
+            "enum": Locale::VARIANTS,
+            "description": "How the lead's amounts, dates and yes and no are written.",
+        },
+        "local_times": {
+            "type": "boolean",
+            "description": "If true, a year-first time without an offset is in `timezone`, and not in UTC.",
+        },
+        "blank_values": {
+            "type": "array",
+            "maxItems": MAX_BLANK_VALUES,
+            "items": {"type": "string", "minLength": 1, "maxLength": MAX_BLANK_VALUE_CHARS},
+            "description": "Placeholders in `lead_profile` that count as blank, such as `N/A`.",
+        },
+        "ai_reuse_days": described(
+            or_decimal_text(json!({"type": "number", "exclusiveMinimum": 0, "maximum": MAX_AI_REUSE_DAYS})),
+            "Reuses the AI answer of a run on the same snapshot that was captured at most this many days earlier.",
+        ),
     });
     let limits = format!(
-        "The weights sum to 1 ± 0.000001. The rules have at most {MAX_CONDITIONS} simple conditions and \
-         {MAX_LISTED_VALUES} listed values in all."
+        "The weights sum to 1 ± 0.000001. The rules have at most {MAX_CONDITIONS} simple conditions, \
+         {MAX_LISTED_VALUES} listed values and {MAX_SEPARATORS} different separators in all."
     );
     described(object(required, optional), limits)
 }
@@ -138,8 +168,8 @@ fn weight() -> Value {
 
 fn group() -> Value {
     let bounds = json!({
-        "min_points": {"type": "integer", "minimum": i32::MIN, "maximum": 0},
-        "max_points": {"type": "integer", "minimum": 0, "maximum": i32::MAX},
+        "min_points": integer(i32::MIN, 0),
+        "max_points": integer(0, i32::MAX),
     });
     object(json!({"id": described(component("Id"), "Unique among the groups.")}), bounds)
 }
@@ -147,11 +177,11 @@ fn group() -> Value {
 fn rule() -> Value {
     let required = json!({
         "id": described(component("Id"), "Unique among the rules."),
-        "points": {"type": "integer", "minimum": -MAX_POINTS, "maximum": MAX_POINTS},
+        "points": integer(-MAX_POINTS, MAX_POINTS),
     });
     let decay = json!({
         "field": field(Field::may_hold_a_time),
-        "half_life_days": {"type": "number", "exclusiveMinimum": 0},
+        "half_life_days": or_decimal_text(json!({"type": "number", "exclusiveMinimum": 0})),
     });
     let optional = json!({
         "description": {"type": "string", "maxLength": MAX_DESCRIPTION_CHARS},
@@ -170,6 +200,12 @@ fn with_condition(required: Value, optional: Value) -> Value {
         "value": {"type": ["string", "number", "boolean", "array"], "items": {"type": ["string", "number"]}},
         "ignore_accents": {"type": "boolean"},
         "whole_words": {"type": "boolean"},
+        "separator": {
+            "type": "string",
+            "minLength": 1,
+            "maxLength": MAX_SEPARATOR_CHARS,
+            "description": "Reads the field's text as a list.",
+        },
         "all": parts,
         "any": parts,
     });
@@ -179,7 +215,8 @@ fn with_condition(required: Value, optional: Value) -> Value {
 }
 
 fn condition_kind() -> Value {
-    const OF_A_COMPARISON: [&str; 5] = ["field", "operator", "value", "ignore_accents", "whole_words"];
+    const OF_A_COMPARISON: [&str; 6] =
+        ["field", "operator", "value", "ignore_accents", "whole_words", "separator"];
     let kind = |name: &str, of_type: &str, without: &[&str]| {
         let mut properties: Value = without.iter().map(|&other| (other, json!({"type": "null"}))).collect();
         properties[name] = json!({"type": of_type});
@@ -199,7 +236,9 @@ fn condition_kind() -> Value {
 fn comparison() -> Value {
     use Operator::*;
 
-    let (text, number) = (json!({"type": "string", "minLength": 1}), json!({"type": "number"}));
+    let (text, number) =
+        (json!({"type": "string", "minLength": 1}), or_decimal_text(json!({"type": "number"})));
+    let phrase = json!({"type": "string", "minLength": 1, "maxLength": MAX_PHRASE_CHARS});
     let list = |items: &Value, min: usize, max: usize| json!({"type": "array", "minItems": min, "maxItems": max, "items": items});
     let (texts, numbers) = (list(&text, 1, MAX_LISTED_VALUES), list(&number, 1, MAX_LISTED_VALUES));
     let takes = |operators: &[Operator], values: Value| {
@@ -207,16 +246,17 @@ fn comparison() -> Value {
         json!({"required": ["operator", "value"], "properties": properties})
     };
     json!({
-        "description": "The `value` that each operator takes. Text is never blank. For an ordering it is a date or \
-                        a time, and `between` is `[low, high]`.",
+        "description": "The `value` that each operator takes. Text is never blank. For an ordering it is a \
+                        decimal, a date or a time, and `between` is `[low, high]`.",
         "type": "object",
         "anyOf": [
             takes(&[Eq, Neq], json!([text, number, {"type": "boolean"}])),
             takes(&[In, NotIn], json!([texts, numbers])),
             takes(&[Contains, NotContains, StartsWith, EndsWith], json!([text, texts])),
+            takes(&[Mentions, NotMentions], json!([phrase, list(&phrase, 1, MAX_LISTED_VALUES)])),
             takes(&[Gt, Gte, Lt, Lte], json!([text, number])),
             takes(&[Between], json!([list(&text, 2, 2), list(&number, 2, 2)])),
-            takes(&[WithinDays, OlderThanDays], json!([{"type": "number", "minimum": 0}])),
+            takes(&[WithinDays, WithinNextDays, OlderThanDays], json!([or_decimal_text(json!({"type": "number", "minimum": 0}))])),
             {
                 "required": ["operator"],
                 "properties": {"operator": {"enum": [Exists, NotExists]}, "value": {"type": "null"}},
@@ -231,3 +271,6 @@ fn field(wanted: fn(&Field) -> bool) -> Value {
     let activities: Vec<_> = names.filter(|name| Field::parse(name).as_ref().is_some_and(wanted)).collect();
     json!({"anyOf": [{"type": "string", "pattern": r"^lead_profile\.[\s\S]"}, {"enum": activities}]})
 }
+
+#[cfg(test)]
+mod tests;

@@ -23,7 +23,8 @@ async fn a_misspelt_path_is_seen_at_once() {
     let reply = preview(&app.client(), MISSPELT).await.expect(200);
     let condition = json!({
         "pointer": "/scoring_config/rules/0", "field": "lead_profile.budjet", "operator": "gte",
-        "outcome": "not_matched", "field_absent": true,
+        "outcome": "not_matched", "field_absent": true, "expected": 10_000_000, "found": [], "found_count": 0,
+        "matched_message": null, "unreadable_reason": null,
     });
     assert_eq!(reply.json["breakdown"][0]["conditions"], json!([condition]));
 }

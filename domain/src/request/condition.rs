@@ -1,36 +1,32 @@
-//! Reading a condition, and checking its value against its operator.
+//! Parsing a condition.
 
-use std::ops::Bound::{self, Excluded, Included, Unbounded};
-
-use chrono_tz::Tz;
+use smol_str::SmolStr;
 use strum::VariantNames;
 
-use super::{MAX_CONDITION_DEPTH, input::Input};
+use super::{MAX_CONDITION_DEPTH, MAX_SEPARATOR_CHARS, input::Input, operand};
 use crate::{
-    rules::{Activity, Comparison, Condition, Field, Operator, Pattern, Test, TextOptions},
-    values::{
-        decimal::Decimal,
-        json::Json,
-        moment::{Age, Moment},
-        text,
-    },
+    rules::{Activity, Comparison, Condition, Field, Operator, TextOptions},
+    values::{notation::Notation, text},
 };
 
-const SIMPLE_FIELDS: [&str; 5] = ["field", "operator", "value", "ignore_accents", "whole_words"];
+/// The fields of a condition. All but the last two belong to a simple one.
+pub const CONDITION_FIELDS: [&str; 8] =
+    ["field", "operator", "value", "ignore_accents", "whole_words", "separator", "all", "any"];
 
 /// `input` is an object inside `depth` levels of `all` and `any`.
-pub fn read_condition(input: &Input, depth: usize, zone: Tz) -> Option<Condition> {
-    let (all, any) = (input.field("all"), input.field("any"));
-    let is_simple = || SIMPLE_FIELDS.iter().any(|key| !input.field(key).is_absent());
-    match (is_simple(), !all.is_absent(), !any.is_absent()) {
-        (true, false, false) => read_comparison(input, zone).map(|it| Condition::Simple(Box::new(it))),
-        (false, true, false) => read_parts(&all, depth + 1, zone).map(Condition::All),
-        (false, false, true) => read_parts(&any, depth + 1, zone).map(Condition::Any),
+pub fn read_condition(input: &Input, depth: usize, notation: &Notation) -> Option<Condition> {
+    let [simple_fields @ .., all, any] = CONDITION_FIELDS;
+    let (all, any) = (input.field(all), input.field(any));
+    let is_simple = simple_fields.iter().any(|key| !input.field(key).is_absent());
+    match (is_simple, !all.is_absent(), !any.is_absent()) {
+        (true, false, false) => read_comparison(input, notation).map(|it| Condition::Simple(Box::new(it))),
+        (false, true, false) => read_parts(&all, depth + 1, notation).map(Condition::All),
+        (false, false, true) => read_parts(&any, depth + 1, notation).map(Condition::Any),
         _ => input.refuse("expected exactly one condition: field with operator, or all, or any"),
     }
 }
 
-fn read_parts(input: &Input, depth: usize, zone: Tz) -> Option<Vec<Condition>> {
+fn read_parts(input: &Input, depth: usize, notation: &Notation) -> Option<Vec<Condition>> {
     if depth > MAX_CONDITION_DEPTH {
         return input.refuse(format_args!("expected at most {MAX_CONDITION_DEPTH} levels of all and any"));
     }
@@ -38,25 +34,30 @@ fn read_parts(input: &Input, depth: usize, zone: Tz) -> Option<Vec<Condition>> {
         return input.refuse("expected a list of at least one condition");
     }
     input.list(|part| {
-        part.object(&["field", "operator", "value", "ignore_accents", "whole_words", "all", "any"])?;
-        read_condition(part, depth, zone)
+        part.object(&CONDITION_FIELDS)?;
+        read_condition(part, depth, notation)
     })
 }
 
-fn read_comparison(input: &Input, zone: Tz) -> Option<Comparison> {
-    let field = read_field(&input.field("field"));
+fn read_comparison(input: &Input, notation: &Notation) -> Option<Comparison> {
+    let field = read_field(&input.field("field"), Field::can_be_compared);
     let operator = read_operator(&input.field("operator"));
+    let separator = input.field("separator").optional(read_separator);
     let (ignore_accents, whole_words) =
         input.field("ignore_accents").flag().zip(input.field("whole_words").flag())?;
     let (operator, options) = (operator?, TextOptions { ignore_accents, whole_words });
     let value = input.field("value");
-    let test = value.require(test_for(operator, value.json, options, zone), expected_value(operator))?;
-    Some(Comparison { field: field?, operator, value: value.json.clone(), options, test })
+    let (test, value) = operand::prepare(operator, value.json, options, notation)
+        .or_else(|| value.refuse(operand::expected(operator)))?;
+    Some(Comparison { field: field?, operator, value, options, separator: separator?, test })
 }
 
-pub fn read_field(input: &Input) -> Option<Field> {
-    input.as_text().and_then(Field::parse).or_else(|| {
-        let activities = Activity::VARIANTS.join(", ");
+pub fn read_field(input: &Input, is_allowed: fn(&Field) -> bool) -> Option<Field> {
+    let parse = |name: &str| Field::parse(name).filter(is_allowed);
+    input.as_text().and_then(parse).or_else(|| {
+        let allowed =
+            Activity::VARIANTS.iter().copied().filter(|name| parse(&format!("activity.{name}")).is_some());
+        let activities = allowed.collect::<Vec<_>>().join(", ");
         input.refuse(format_args!("expected lead_profile.<path>, or activity. and one of {activities}"))
     })
 }
@@ -66,79 +67,12 @@ fn read_operator(input: &Input) -> Option<Operator> {
     operator.or_else(|| input.refuse(format_args!("expected one of {}", Operator::VARIANTS.join(", "))))
 }
 
-fn expected_value(operator: Operator) -> &'static str {
-    use Operator::*;
-    match operator {
-        Eq | Neq => "expected non-blank text, a number or a boolean",
-        In | NotIn => "expected a non-empty list, all non-blank text or all numbers",
-        Contains | NotContains | StartsWith | EndsWith => {
-            "expected non-blank text, or a non-empty list of it"
-        }
-        Gt | Gte | Lt | Lte => "expected a number, or a date or time as text, such as \"2026-09-30\"",
-        Between => "expected [low, high] with low ≤ high: two numbers, or two dates or times as text",
-        WithinDays | OlderThanDays => "expected a number of days, 0 or more",
-        Exists | NotExists => "expected no value with this operator",
-    }
-}
-
-/// What the operator's positive twin asks of a field, if `value` suits it.
-fn test_for(operator: Operator, value: &Json, options: TextOptions, zone: Tz) -> Option<Test> {
-    use Operator::*;
-    let listed = if let Json::List(items) = value { items } else { std::slice::from_ref(value) };
-    let first = listed.first()?;
-    match (operator, value) {
-        (Exists | NotExists, Json::Null) => Some(Test::Exists),
-        (Eq | Neq, Json::Bool(wanted)) => Some(Test::Boolean(*wanted)),
-        (Eq | Neq, Json::Number(_)) | (In | NotIn, Json::List(_)) if matches!(first, Json::Number(_)) => {
-            listed.iter().map(number).collect::<Option<_>>().map(Test::NumberIn)
-        }
-        (Eq | Neq, Json::Text(_))
-        | (In | NotIn, Json::List(_))
-        | (Contains | NotContains | StartsWith | EndsWith, _) => {
-            let texts = listed.iter().map(wording).collect::<Option<Vec<_>>>()?;
-            Some(Test::Text(Pattern::new(operator, &texts, options)))
-        }
-        (Gt | Gte | Lt | Lte, Json::Number(limit)) => {
-            Some(Test::NumberWithin(beyond(operator, limit.clone())))
-        }
-        (Gt | Gte | Lt | Lte, _) => Some(Test::TimeWithin(beyond(operator, moment(value)?))),
-        (Between, Json::List(ends)) => match ends.as_slice() {
-            [Json::Number(low), Json::Number(high)] if low <= high => {
-                Some(Test::NumberWithin((Included(low.clone()), Included(high.clone()))))
-            }
-            [low, high] => {
-                let (low, high) = (moment(low)?, moment(high)?);
-                low.cmp_in(high, zone).is_le().then_some(Test::TimeWithin((Included(low), Included(high))))
-            }
-            _ => None,
-        },
-        (WithinDays, Json::Number(days)) if days.signum() >= 0 => {
-            Some(Test::AgeWithin((Included(Age::ZERO), Included(Age::from_days(days)))))
-        }
-        (OlderThanDays, Json::Number(days)) if days.signum() >= 0 => {
-            Some(Test::AgeWithin((Excluded(Age::from_days(days)), Unbounded)))
-        }
-        _ => None,
-    }
-}
-
-fn beyond<T>(operator: Operator, limit: T) -> (Bound<T>, Bound<T>) {
-    match operator {
-        Operator::Gt => (Excluded(limit), Unbounded),
-        Operator::Gte => (Included(limit), Unbounded),
-        Operator::Lt => (Unbounded, Excluded(limit)),
-        _ => (Unbounded, Included(limit)),
-    }
-}
-
-fn number(value: &Json) -> Option<Decimal> {
-    if let Json::Number(number) = value { Some(number.clone()) } else { None }
-}
-
-fn wording(value: &Json) -> Option<&str> {
-    if let Json::Text(text) = value { (!text::is_blank(text)).then_some(text) } else { None }
-}
-
-fn moment(value: &Json) -> Option<Moment> {
-    Moment::parse(wording(value)?.trim())
+fn read_separator(input: &Input) -> Option<SmolStr> {
+    let is_usable =
+        |text: &&str| text.chars().nth(MAX_SEPARATOR_CHARS).is_none() && !text::plain(text).is_empty();
+    let separator = input.as_text().filter(is_usable).map(SmolStr::from);
+    input.require(
+        separator,
+        format_args!("expected text of 1 to {MAX_SEPARATOR_CHARS} characters, such as \";\""),
+    )
 }

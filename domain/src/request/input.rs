@@ -5,37 +5,39 @@
 
 use std::{cell::RefCell, collections::HashSet, fmt::Display, ops::RangeInclusive, str::FromStr};
 
-use super::{MAX_BODY_BYTES, MAX_ERRORS, MAX_ID_CHARS};
+use super::{MAX_BODY_BYTES, MAX_ERRORS, MAX_ID_CHARS, body};
 use crate::{
     request::FieldError,
     values::{
+        decimal::Decimal,
         ids::{InvalidId, ItemId},
         json::Json,
+        notation::plain_number,
     },
 };
 
 /// Parses `body` and hands its root to `read`.
 pub fn read_body<T>(body: &[u8], read: impl FnOnce(&Input) -> Option<T>) -> Result<T, Vec<FieldError>> {
-    let json = parse(body).map_err(|detail| vec![FieldError { pointer: String::new(), detail }])?;
+    let json = body::parse(body).map_err(|fault| vec![fault])?;
     let errors = RefCell::default();
     let root = Input { json: &json, parent: None, errors: &errors };
-    // `1e300` is short only until it is stored.
+    // The stored form writes a number such as `1e300` in full, and must still fit in a body.
     root.at_most(MAX_BODY_BYTES, json.compact_len(), "bytes with every number written in full");
     let value = read(&root);
     let errors = errors.into_inner();
     value.filter(|_| errors.is_empty()).ok_or(errors)
 }
 
-fn parse(body: &[u8]) -> Result<Json, String> {
-    if body.len() > MAX_BODY_BYTES {
-        return Err(format!("expected at most {MAX_BODY_BYTES} bytes"));
+/// Returns a JSON number, or the number in plain decimal text, which is how Rails writes a `BigDecimal`.
+pub fn as_number(json: &Json) -> Option<Decimal> {
+    match json {
+        Json::Number(number) => Some(number.clone()),
+        Json::Text(text) => plain_number(text.trim()),
+        _ => None,
     }
-    let text = str::from_utf8(body)
-        .map_err(|error| format!("expected UTF-8, which ends after {} bytes", error.valid_up_to()))?;
-    Json::parse(text).map_err(|error| format!("expected valid JSON: {error}"))
 }
 
-/// A value and the way to it. An absent field reads as null.
+/// A value in the body, and the path to it. An absent field reads as null.
 pub struct Input<'a> {
     pub json: &'a Json,
     parent: Option<(&'a Input<'a>, PathSegment<'a>)>,
@@ -57,9 +59,7 @@ impl<'a> Input<'a> {
         match self.parent {
             None => String::new(),
             Some((parent, PathSegment::Index(index))) => format!("{}/{index}", parent.pointer()),
-            Some((parent, PathSegment::Key(key))) => {
-                format!("{}/{}", parent.pointer(), key.replace('~', "~0").replace('/', "~1"))
-            }
+            Some((parent, PathSegment::Key(key))) => parent.pointer() + &body::pointer_segment(key),
         }
     }
 
@@ -90,6 +90,7 @@ impl<'a> Input<'a> {
         matches!(self.json, Json::Null)
     }
 
+    /// Returns `Some(None)` if the field is absent, and `None` if it has a fault.
     pub fn optional<T>(&self, read: impl FnOnce(&Self) -> Option<T>) -> Option<Option<T>> {
         if self.is_absent() { Some(None) } else { read(self).map(Some) }
     }
@@ -115,7 +116,7 @@ impl<'a> Input<'a> {
         self.child(PathSegment::Key(key), value.unwrap_or(&Json::Null))
     }
 
-    /// The length of a list, and 0 for anything else.
+    /// Returns the length of a list, and 0 for anything else.
     pub fn count(&self) -> usize {
         if let Json::List(items) = self.json { items.len() } else { 0 }
     }
@@ -151,7 +152,7 @@ impl<'a> Input<'a> {
         self.require(self.as_text(), "expected text")
     }
 
-    /// False where absent.
+    /// Returns false if the field is absent.
     pub fn flag(&self) -> Option<bool> {
         match self.json {
             Json::Null => Some(false),
@@ -161,7 +162,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn integer(&self, range: RangeInclusive<i32>) -> Option<i32> {
-        let integer = if let Json::Number(number) = self.json { number.to_integer() } else { None };
+        let integer = as_number(self.json).and_then(|number| number.to_integer());
         self.require(
             integer.and_then(|integer| integer.try_into().ok()).filter(|integer| range.contains(integer)),
             format_args!("expected an integer from {} to {}", range.start(), range.end()),
@@ -172,7 +173,7 @@ impl<'a> Input<'a> {
         self.checked_id(self.text()?)
     }
 
-    /// An id that may come as an integer, as Rails sends it.
+    /// Reads an id that may come as an integer, as Rails sends it.
     pub fn id<Id: FromStr<Err = InvalidId>>(&self) -> Option<Id> {
         match self.json {
             Json::Text(text) => self.checked_id(text),

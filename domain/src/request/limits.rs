@@ -1,10 +1,10 @@
-//! The limits of a request. Each value is itself allowed.
+//! The limits of a request. A request exactly at a limit is valid.
 
 pub use crate::values::{ids::MAX_ID_CHARS, moment::MAX_CLOCK_SKEW};
 
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 
-/// As compact UTF-8 JSON.
+/// Measured as compact UTF-8 JSON.
 pub const MAX_SNAPSHOT_BYTES: usize = 102_400;
 /// Levels of objects and lists, `lead_profile` itself being the first.
 pub const MAX_PROFILE_DEPTH: usize = 16;
@@ -16,7 +16,7 @@ pub const MAX_CONTENT_CHARS: usize = 20_000;
 pub const MAX_MESSAGE_AGE_DAYS: i64 = 90;
 
 pub const MAX_RULES: usize = 200;
-/// More could not all have a rule, and each one is listed in the result.
+/// A rule joins at most one group, so further groups would be empty and only lengthen the result.
 pub const MAX_GROUPS: usize = MAX_RULES;
 /// Simple conditions, in all rules together.
 pub const MAX_CONDITIONS: usize = 1_000;
@@ -24,9 +24,18 @@ pub const MAX_CONDITIONS: usize = 1_000;
 pub const MAX_LISTED_VALUES: usize = 5_000;
 /// Levels of `all` and `any`.
 pub const MAX_CONDITION_DEPTH: usize = 4;
-/// Either way from 0.
+/// A rule's points go from minus this to plus this.
 pub const MAX_POINTS: i32 = 100;
 pub const MAX_DESCRIPTION_CHARS: usize = 99;
+/// The length of each text of `mentions` and `not_mentions`.
+pub const MAX_PHRASE_CHARS: usize = 200;
+pub const MAX_SEPARATOR_CHARS: usize = 10;
+/// Different separators, in all rules together. A field is read once more for each.
+pub const MAX_SEPARATORS: usize = 8;
+pub const MAX_BLANK_VALUES: usize = 100;
+pub const MAX_BLANK_VALUE_CHARS: usize = 255;
+/// Runs are deleted after this long, so an older answer could not be found.
+pub const MAX_AI_REUSE_DAYS: i32 = 90;
 
 /// The faults that one answer lists.
 pub const MAX_ERRORS: usize = 20;

@@ -1,5 +1,6 @@
 //! A request to score a lead: reading it, checking it and giving it a fingerprint.
 
+pub mod body;
 mod canonical;
 mod condition;
 mod config;
@@ -7,6 +8,7 @@ mod error;
 mod footprint;
 mod input;
 mod limits;
+mod operand;
 pub mod preview;
 mod rule;
 mod snapshot;
@@ -82,7 +84,7 @@ impl ScoringRequest {
     }
 }
 
-/// Only the id: the rest is customers' text.
+/// Shows only the id, because the rest is customers' text.
 impl fmt::Debug for ScoringRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ScoringRequest").field("request_id", &self.request_id).finish_non_exhaustive()
@@ -90,7 +92,7 @@ impl fmt::Debug for ScoringRequest {
 }
 
 /// Reads the body of a preview.
-pub(crate) fn parse_preview(body: &[u8]) -> Result<(Snapshot, ScoringConfig), Vec<FieldError>> {
+fn parse_preview(body: &[u8]) -> Result<(Snapshot, ScoringConfig), Vec<FieldError>> {
     read_body(body, |input| {
         input.object(&["snapshot", "scoring_config"])?;
         Snapshot::read(&input.field("snapshot")).zip(ScoringConfig::read(&input.field("scoring_config")))

@@ -1,138 +1,179 @@
-//! A rule score with its working shown, for rule editors.
+//! A rule score with its working shown, for rule editors and for support.
 
+use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
+use super::{FieldError, parse_preview};
 use crate::{
-    request::{self, FieldError},
-    rules::{self, Condition, GroupResult, Lead, Operator, Rule, RuleOutcome, RuleResult},
-    values::{moment::Age, score::Score},
+    lead::{Conversation, Message, Snapshot},
+    rules::{
+        self, Comparison, Condition, GroupResult, Lead, Operator, Rule, RuleOutcome, RuleResult,
+        ScoringConfig,
+    },
+    values::{decimal::Decimal, ids::ItemId, json::Json, moment::Age, score::Score, text},
 };
 
-/// What the rules would make of a lead.
-#[derive(Debug, Serialize, JsonSchema)]
+// These keep the answer small when a thousand conditions read one long field.
+const MAX_FOUND_VALUES: usize = 5;
+const MAX_FOUND_CHARS: usize = 100;
+const MAX_MESSAGE_CHARS: usize = 200;
+
+/// What the rules make of a lead, and why.
+#[derive(Serialize, JsonSchema)]
+#[schemars(extend("required" = ["rule_score", "breakdown", "groups"]))]
 pub struct Preview {
     pub rule_score: Score,
+    /// What the lead scores before any rule.
+    pub base_score: Score,
+    #[schemars(with = "f64")]
+    pub rule_weight: Decimal,
+    #[schemars(with = "f64")]
+    pub ai_weight: Decimal,
     /// Every rule, in the request's order.
     pub breakdown: Vec<RulePreview>,
     /// Every group, in the request's order.
     pub groups: Vec<GroupResult>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(extend("required" = ["rule_id", "outcome", "points", "conditions", "decay"]))]
 pub struct RulePreview {
     #[serde(flatten)]
     pub result: RuleResult,
+    pub description: Option<String>,
     /// Every simple condition of the rule, also those that did not decide it.
     pub conditions: Vec<ConditionPreview>,
     /// Null unless the rule decays.
     pub decay: Option<DecayPreview>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(extend("required" = ["pointer", "field", "operator", "outcome", "field_absent"]))]
 pub struct ConditionPreview {
     /// A JSON Pointer to the condition in the request.
     pub pointer: String,
     pub field: String,
     pub operator: Operator,
     pub outcome: RuleOutcome,
-    /// True where the path leads nowhere, as a misspelt one does. A null or empty value is not absent.
+    /// True if the path leads nowhere, as a misspelt one does. A null or empty value is not absent.
     pub field_absent: bool,
+    /// The condition's `value`, with a time in UTC. Null for `exists` and `not_exists`.
+    #[schemars(with = "Value")]
+    pub expected: Json,
+    /// The field's first 5 different values that are not blank, with text cut to 100 characters.
+    #[schemars(with = "Vec<Value>")]
+    pub found: Vec<Json>,
+    /// How many different values the field has in all.
+    pub found_count: usize,
+    /// For `activity.lead_text`, the latest message that has what the condition looks for. Under a negative
+    /// operator, that is the message that keeps it from matching.
+    pub matched_message: Option<MatchedMessage>,
+    /// Why the outcome is `unreadable`, and which option would read the value. Otherwise null.
+    pub unreadable_reason: Option<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
+pub struct MatchedMessage {
+    pub conversation_id: ItemId,
+    pub message_id: ItemId,
+    pub sent_at: DateTime<Utc>,
+    /// Cut to 200 characters.
+    pub content: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(extend("required" = ["field", "field_absent", "age_days"]))]
 pub struct DecayPreview {
     pub field: String,
     pub field_absent: bool,
-    /// Null where the field holds no readable time.
+    #[schemars(with = "f64")]
+    pub half_life_days: Decimal,
+    /// Null if the field holds no readable time.
     pub age_days: Option<f64>,
+    /// Why `age_days` is null. Otherwise null.
+    pub unreadable_reason: Option<String>,
 }
 
 /// `body` holds `snapshot` and `scoring_config`, which are checked as those of a run are.
 pub fn preview(body: &[u8]) -> Result<Preview, Vec<FieldError>> {
-    let (snapshot, config) = request::parse_preview(body)?;
-    Ok(Lead::inspect(&snapshot, &config, |lead| {
-        let report = rules::report(lead, &config);
+    parse_preview(body).map(|(snapshot, config)| explain(&snapshot, &config))
+}
+
+pub fn explain(snapshot: &Snapshot, config: &ScoringConfig) -> Preview {
+    Lead::inspect(snapshot, config, |lead| {
+        let report = rules::report(lead, config);
         let breakdown = (config.rules().iter().zip(report.breakdown).enumerate())
             .map(|(position, (rule, result))| explain_rule(lead, position, rule, result));
-        Preview { rule_score: report.rule_score, breakdown: breakdown.collect(), groups: report.groups }
-    }))
+        Preview {
+            rule_score: report.rule_score,
+            base_score: config.base_score,
+            rule_weight: config.weights.rule(),
+            ai_weight: config.weights.ai(),
+            breakdown: breakdown.collect(),
+            groups: report.groups,
+        }
+    })
+}
+
+impl Preview {
+    /// Returns true if this agrees with the `rule_score`, `breakdown` and `groups` of a stored result.
+    pub fn reproduces(&self, rule_score: Score, breakdown: &[RuleResult], groups: &[GroupResult]) -> bool {
+        self.rule_score == rule_score
+            && self.groups == groups
+            && self.breakdown.iter().map(|it| &it.result).eq(breakdown)
+    }
 }
 
 fn explain_rule(lead: &Lead, position: usize, rule: &Rule, result: RuleResult) -> RulePreview {
-    let decay = rule.decay.as_ref().map(|decay| DecayPreview {
-        field: decay.field.as_str().to_owned(),
-        field_absent: lead.lacks(&decay.field),
-        age_days: lead.age_of(&decay.field).map(|age| age.ratio(Age::ONE_DAY)),
+    let decay = rule.decay.as_ref().map(|decay| {
+        let age_days = lead.decay_age(rule).map(|age| age.ratio(Age::ONE_DAY));
+        DecayPreview {
+            field: decay.field.as_str().to_owned(),
+            field_absent: lead.lacks(&decay.field),
+            half_life_days: decay.half_life_days.clone(),
+            age_days,
+            unreadable_reason: age_days
+                .is_none()
+                .then(|| lead.why_decay_is_unreadable(rule))
+                .flatten()
+                .map(|it| it.reason),
+        }
     });
-    let conditions = explain(lead, &rule.condition, format!("/scoring_config/rules/{position}"));
-    RulePreview { result, conditions, decay }
+    let conditions = explain_condition(lead, &rule.condition, format!("/scoring_config/rules/{position}"));
+    RulePreview { result, description: rule.description.clone(), conditions, decay }
 }
 
-fn explain(lead: &Lead, condition: &Condition, pointer: String) -> Vec<ConditionPreview> {
+fn explain_condition(lead: &Lead, condition: &Condition, pointer: String) -> Vec<ConditionPreview> {
     let (key, parts) = match condition {
         Condition::All(parts) => ("all", parts),
         Condition::Any(parts) => ("any", parts),
-        Condition::Simple(comparison) => {
-            return vec![ConditionPreview {
-                pointer,
-                field: comparison.field.as_str().to_owned(),
-                operator: comparison.operator,
-                outcome: lead.compare(comparison),
-                field_absent: lead.lacks(&comparison.field),
-            }];
-        }
+        Condition::Simple(comparison) => return vec![explain_comparison(lead, comparison, pointer)],
     };
-    let explain_part = |(position, part)| explain(lead, part, format!("{pointer}/{key}/{position}"));
+    let explain_part =
+        |(position, part)| explain_condition(lead, part, format!("{pointer}/{key}/{position}"));
     parts.iter().enumerate().flat_map(explain_part).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use serde_json::{Value, json};
-
-    use super::*;
-    use crate::testing;
-
-    fn previewed(request: &Value) -> Result<Preview, Vec<FieldError>> {
-        let body = json!({"snapshot": request["snapshot"], "scoring_config": request["scoring_config"]});
-        preview(body.to_string().as_bytes())
-    }
-
-    #[test]
-    fn every_condition_is_shown_and_a_misspelt_path_is_absent() {
-        let exists = |path: &str| json!({"field": format!("lead_profile.{path}"), "operator": "exists"});
-        let rule = json!({
-            "id": "r", "points": 40, "group": "g", "decay": {"field": "lead_profile.at", "half_life_days": 2},
-            "any": [exists("at"), {"all": [exists("phone"), exists("fone")]}],
-        });
-        let config = json!({"rules": [rule], "groups": [{"id": "g", "max_points": 15}]});
-        let request = testing::request(json!({"at": "2026-09-28", "phone": null}), config);
-        let shown = |pointer: &str, path: &str, outcome: &str, absent: bool| {
-            let at = json!({"pointer": format!("/scoring_config/rules/0/{pointer}"), "outcome": outcome, "field_absent": absent});
-            testing::merged(exists(path), at)
-        };
-        assert_eq!(
-            json!(previewed(&request).unwrap()),
-            json!({
-                "rule_score": 15,
-                "groups": [{"group_id": "g", "raw_points": 20, "points": 15}],
-                "breakdown": [{
-                    "rule_id": "r", "outcome": "matched", "points": 20,
-                    "decay": {"field": "lead_profile.at", "field_absent": false, "age_days": 2.0},
-                    "conditions": [
-                        shown("any/0", "at", "matched", false),
-                        shown("any/1/all/0", "phone", "not_matched", false),
-                        shown("any/1/all/1", "fone", "not_matched", true),
-                    ],
-                }],
-            })
-        );
-    }
-
-    #[test]
-    fn it_is_checked_as_a_run_is() {
-        let request = testing::with(testing::example(), "/scoring_config/rules/2/operator", "like");
-        assert_eq!(previewed(&request).unwrap_err(), testing::parse(&request).unwrap_err());
+fn explain_comparison(lead: &Lead, comparison: &Comparison, pointer: String) -> ConditionPreview {
+    let (found, found_count) = lead.found_by(comparison, MAX_FOUND_VALUES, MAX_FOUND_CHARS);
+    let describe = |(conversation, message): (&Conversation, &Message)| MatchedMessage {
+        conversation_id: conversation.id.clone(),
+        message_id: message.id.clone(),
+        sent_at: message.sent_at,
+        content: text::excerpt(message.content.as_deref().unwrap_or_default(), MAX_MESSAGE_CHARS),
+    };
+    ConditionPreview {
+        pointer,
+        field: comparison.field.as_str().to_owned(),
+        operator: comparison.operator,
+        outcome: lead.compare(comparison),
+        field_absent: lead.lacks(&comparison.field),
+        expected: comparison.value.clone(),
+        found,
+        found_count,
+        matched_message: lead.matched_message(comparison).map(describe),
+        unreadable_reason: lead.why_comparison_is_unreadable(comparison).map(|it| it.reason),
     }
 }

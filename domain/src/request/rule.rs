@@ -2,16 +2,14 @@
 
 use std::collections::HashSet;
 
-use chrono_tz::Tz;
-
 use super::{
-    condition::{read_condition, read_field},
-    input::Input,
+    condition::{CONDITION_FIELDS, read_condition, read_field},
+    input::{Input, as_number},
     limits::*,
 };
 use crate::{
-    rules::{Decay, Group, Rule},
-    values::{ids::ItemId, json::Json},
+    rules::{Comparison, Condition, Decay, Field, Group, Rule},
+    values::{ids::ItemId, notation::Notation},
 };
 
 impl Rule {
@@ -19,27 +17,16 @@ impl Rule {
         input: &Input,
         ids: &mut HashSet<ItemId>,
         groups: Option<&[Group]>,
-        zone: Tz,
+        notation: &Notation,
     ) -> Option<Self> {
-        input.object(&[
-            "id",
-            "points",
-            "description",
-            "field",
-            "operator",
-            "value",
-            "ignore_accents",
-            "whole_words",
-            "all",
-            "any",
-            "decay",
-            "group",
-        ])?;
+        input.object(
+            &[&["id", "points", "description"][..], &CONDITION_FIELDS, &["decay", "group"]].concat(),
+        )?;
         let id = input.field("id").unique_id(ids, "the rules");
         let points = input.field("points").integer(-MAX_POINTS..=MAX_POINTS);
         let description = input.field("description").optional(read_description);
-        let condition = read_condition(input, 0, zone);
-        let decay = input.field("decay").optional(read_decay);
+        let condition = read_condition(input, 0, notation);
+        let decay = input.field("decay").optional(|decay| read_decay(decay, condition.as_ref()));
         let group = input.field("group").optional(|group| read_membership(group, groups?));
         Some(Self {
             id: id?,
@@ -58,20 +45,21 @@ fn read_description(input: &Input) -> Option<String> {
     Some(description.to_owned())
 }
 
-fn read_decay(input: &Input) -> Option<Decay> {
+/// `condition` is `None` if it has faults of its own.
+fn read_decay(input: &Input, condition: Option<&Condition>) -> Option<Decay> {
     input.object(&["field", "half_life_days"])?;
-    let (field, half_life) = (input.field("field"), input.field("half_life_days"));
-    let time_field = read_field(&field).and_then(|read| {
-        field.require(
-            read.may_hold_a_time().then_some(read),
-            "expected a time: lead_profile.<path>, activity.first_lead_message_at or activity.last_lead_message_at",
-        )
-    });
-    let half_life_days = match half_life.json {
-        Json::Number(days) if days.signum() > 0 => days.clone(),
-        _ => return half_life.refuse("expected a number above 0"),
-    };
-    Some(Decay { field: time_field?, half_life_days })
+    let field = read_field(&input.field("field"), Field::may_hold_a_time);
+    if field.as_ref().is_some_and(Field::is_matched_message_at)
+        && condition.is_some_and(|it| !it.comparisons().any(Comparison::can_match_a_message))
+    {
+        input
+            .field("field")
+            .report("expected another time, since the rule has no positive condition on activity.lead_text");
+    }
+    let half_life = input.field("half_life_days");
+    let days = half_life
+        .require(as_number(half_life.json).filter(|days| days.signum() > 0), "expected a number above 0");
+    Some(Decay { field: field?, half_life_days: days? })
 }
 
 fn read_membership(input: &Input, groups: &[Group]) -> Option<usize> {

@@ -8,6 +8,7 @@ use super::{input::Input, limits::*};
 use crate::{
     lead::{Conversation, Message, Sender, Snapshot},
     values::{
+        decimal::Decimal,
         ids::{ItemId, SubjectRef},
         json::{Json, Object},
         moment,
@@ -85,9 +86,18 @@ fn read_sender(input: &Input) -> Option<Sender> {
     input.require(sender, "expected one of lead, agent, bot, system")
 }
 
+/// As milliseconds these are the years 1973 to 5138. As seconds they would all be later than that.
+fn is_unix_milliseconds(number: &Decimal) -> bool {
+    number.to_units(0).is_some_and(|whole| (10_i128.pow(11)..10_i128.pow(14)).contains(&whole))
+}
+
 fn read_sent_at(input: &Input, captured_at: Option<DateTime<Utc>>) -> Option<DateTime<Utc>> {
     let sent_at = match input.json {
         Json::Text(text) => moment::parse_rfc3339(text),
+        Json::Number(number) if is_unix_milliseconds(number) => {
+            return input
+                .refuse("expected Unix seconds, but this looks like milliseconds; divide it by 1000");
+        }
         Json::Number(seconds) => moment::from_unix_seconds(seconds),
         _ => None,
     };

@@ -4,9 +4,10 @@ use std::{iter, ops::Bound};
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use smol_str::SmolStr;
 use strum::{EnumString, VariantNames};
 
-use super::{Field, Pattern, TextOptions};
+use super::{Field, Pattern, TextOptions, mentions::Phrase};
 use crate::values::{
     decimal::Decimal,
     json::Json,
@@ -25,9 +26,11 @@ pub enum Condition {
 pub struct Comparison {
     pub field: Field,
     pub operator: Operator,
-    /// As it was sent, for the canonical form.
+    /// The condition's `value`. Text is as it was sent, and a number or a time is in its canonical spelling.
     pub value: Json,
     pub options: TextOptions,
+    /// If there is one, the field's text is read as a list.
+    pub separator: Option<SmolStr>,
     pub test: Test,
 }
 
@@ -52,6 +55,9 @@ pub enum Operator {
     OlderThanDays,
     Exists,
     NotExists,
+    Mentions,
+    NotMentions,
+    WithinNextDays,
 }
 
 /// An operator and its value, ready to run. A negative operator has the test of its positive twin.
@@ -60,17 +66,18 @@ pub enum Test {
     Exists,
     Boolean(bool),
     Text(Pattern),
+    Mentions(Vec<Phrase>),
     NumberIn(Vec<Decimal>),
     NumberWithin(Bounds<Decimal>),
     TimeWithin(Bounds<Moment>),
     AgeWithin(Bounds<Age>),
 }
 
-/// Low, then high.
+/// The lower bound and the upper bound.
 pub type Bounds<T> = (Bound<T>, Bound<T>);
 
 impl Condition {
-    /// Its simple conditions, in the order they were written.
+    /// Returns its simple conditions, in the order they were written.
     pub fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
         let (mut first, mut pending) = (Some(self), Vec::new());
         iter::from_fn(move || {
@@ -85,6 +92,12 @@ impl Condition {
 }
 
 impl Comparison {
+    /// Returns true if a single message from the lead can be what makes it match.
+    pub fn can_match_a_message(&self) -> bool {
+        self.field.is_lead_text() && !self.operator.is_negative()
+    }
+
+    /// Returns how many values count towards the limit on listed values.
     pub fn listed_values(&self) -> usize {
         match &self.value {
             Json::List(values) if self.operator != Operator::Between => values.len(),
@@ -95,6 +108,6 @@ impl Comparison {
 
 impl Operator {
     pub fn is_negative(self) -> bool {
-        matches!(self, Self::Neq | Self::NotIn | Self::NotContains | Self::NotExists)
+        matches!(self, Self::Neq | Self::NotIn | Self::NotContains | Self::NotExists | Self::NotMentions)
     }
 }

@@ -1,11 +1,17 @@
-//! The caller's rules, groups and weights.
+//! The caller's rules, groups, weights and options.
 
+use std::collections::BTreeMap;
+
+use chrono::TimeDelta;
 use chrono_tz::Tz;
-use serde::Serialize;
+use smol_str::SmolStr;
 
-use super::{Field, Rule, Weights};
+use super::{BlankValues, Field, Rule, Weights};
 use crate::values::{
+    decimal::Decimal,
     ids::{ConfigVersion, ItemId},
+    notation::{Locale, Notation, ThousandsSeparator},
+    score::Score,
     text,
 };
 
@@ -13,20 +19,17 @@ use crate::values::{
 pub struct ScoringConfig {
     pub version: ConfigVersion,
     pub weights: Weights,
+    /// What a lead scores before any rule.
+    pub base_score: Score,
     pub timezone: Tz,
     pub thousands_separator: Option<ThousandsSeparator>,
-    // Only the parser sets these, because rules name their groups by position and `fields` follows from the rules.
-    pub(crate) rules: Vec<Rule>,
+    pub locale: Option<Locale>,
+    pub local_times: bool,
+    pub blank_values: BlankValues,
+    pub ai_reuse_days: Option<Decimal>,
+    // Only the parser sets these, because rules name their groups by position.
     pub(crate) groups: Vec<Group>,
-    pub(crate) fields: Vec<Field>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum ThousandsSeparator {
-    #[serde(rename = ".")]
-    Dot,
-    #[serde(rename = ",")]
-    Comma,
+    pub(crate) rules: Rules,
 }
 
 #[derive(Clone)]
@@ -36,22 +39,73 @@ pub struct Group {
     pub max_points: Option<i32>,
 }
 
+/// The rules, with what they read. That is worked out once, since a backtest scores many leads with them.
+#[derive(Clone)]
+pub(crate) struct Rules {
+    pub in_order: Vec<Rule>,
+    fields: Vec<Field>,
+    separators: BTreeMap<Field, Vec<SmolStr>>,
+}
+
+impl Rules {
+    pub fn new(in_order: Vec<Rule>) -> Self {
+        let mut fields: Vec<&Field> = in_order.iter().flat_map(Rule::fields).collect();
+        fields.sort_unstable();
+        fields.dedup();
+        let mut separators = BTreeMap::<Field, Vec<SmolStr>>::new();
+        for comparison in in_order.iter().flat_map(|rule| rule.condition.comparisons()) {
+            let Some(separator) = &comparison.separator else { continue };
+            let known = separators.entry(comparison.field.clone()).or_default();
+            if !known.contains(separator) {
+                known.push(separator.clone());
+            }
+        }
+        Self { fields: fields.into_iter().cloned().collect(), separators, in_order }
+    }
+}
+
 impl ScoringConfig {
     pub fn rules(&self) -> &[Rule] {
-        &self.rules
+        &self.rules.in_order
+    }
+
+    /// Returns a copy with other rules, whose `group` must be a position in this config's groups.
+    pub fn with_rules(&self, rules: Vec<Rule>) -> Self {
+        Self { rules: Rules::new(rules), ..self.clone() }
     }
 
     pub fn groups(&self) -> &[Group] {
         &self.groups
     }
 
-    /// Every field that a rule reads, once each and sorted.
+    /// Returns every field that a rule reads, once each and sorted.
     pub fn fields(&self) -> &[Field] {
-        &self.fields
+        &self.rules.fields
     }
 
-    /// The rule descriptions that are not blank.
+    /// Returns each `separator` that a condition on `field` has.
+    pub(super) fn separators_of(&self, field: &Field) -> &[SmolStr] {
+        self.rules.separators.get(field).map_or(&[], Vec::as_slice)
+    }
+
+    /// Returns the rule descriptions that are not blank.
     pub fn descriptions(&self) -> impl Iterator<Item = &str> {
-        self.rules.iter().filter_map(|rule| rule.description.as_deref()).filter(|it| !text::is_blank(it))
+        self.rules().iter().filter_map(|rule| rule.description.as_deref()).filter(|it| !text::is_blank(it))
+    }
+
+    pub fn notation(&self) -> Notation {
+        let Self { locale, thousands_separator, timezone, local_times, .. } = *self;
+        Notation { locale, thousands_separator, timezone, local_times }
+    }
+
+    /// Returns true if the text of a profile's field is blank, or is one of the `blank_values`.
+    pub fn is_blank(&self, text: &str) -> bool {
+        text::is_blank(text) || self.blank_values.contains(text)
+    }
+
+    /// Returns how much later than an earlier run's `captured_at` a run may be, and still reuse its AI answer.
+    pub fn ai_reuse_window(&self) -> Option<TimeDelta> {
+        let billionths_of_a_day = i64::try_from(self.ai_reuse_days.as_ref()?.to_units(9)?).ok()?;
+        Some(TimeDelta::nanoseconds(billionths_of_a_day.checked_mul(86_400)?))
     }
 }

@@ -13,7 +13,7 @@ pub(super) const PROFILE_PREFIX: &str = "lead_profile.";
 /// `lead_profile.<path>` or `activity.<name>`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Field {
-    /// With a final dot, so that in sorted order a path is followed directly by the paths below it.
+    /// The name with a final dot, so that in sorted order a path is followed directly by the paths below it.
     dotted: SmolStr,
     activity: Option<Activity>,
 }
@@ -30,6 +30,8 @@ pub enum Activity {
     LastLeadMessageAt,
     Channels,
     LeadText,
+    /// The time of the latest message that made a rule match. Only `decay` can read it.
+    MatchedMessageAt,
 }
 
 impl Field {
@@ -46,13 +48,26 @@ impl Field {
         &self.dotted[..self.dotted.len() - 1]
     }
 
-    /// What follows `lead_profile.`
+    /// Returns what follows `lead_profile.`, or `None` for an activity.
     pub fn profile_path(&self) -> Option<&str> {
         self.as_str().strip_prefix(PROFILE_PREFIX)
     }
 
     pub fn may_hold_a_time(&self) -> bool {
-        matches!(self.activity, None | Some(Activity::FirstLeadMessageAt | Activity::LastLeadMessageAt))
+        use Activity::*;
+        matches!(self.activity, None | Some(FirstLeadMessageAt | LastLeadMessageAt | MatchedMessageAt))
+    }
+
+    pub fn can_be_compared(&self) -> bool {
+        !self.is_matched_message_at()
+    }
+
+    pub fn is_matched_message_at(&self) -> bool {
+        self.activity == Some(Activity::MatchedMessageAt)
+    }
+
+    pub(super) fn is_lead_text(&self) -> bool {
+        self.activity == Some(Activity::LeadText)
     }
 
     pub(super) fn activity(&self) -> Option<Activity> {
@@ -79,6 +94,8 @@ impl Activity {
             Self::LastLeadMessageAt => time(lead_times().max()),
             Self::Channels => texts(snapshot.conversations.iter().flat_map(|it| &it.channel)),
             Self::LeadText => texts(from(Sender::Lead).flat_map(|message| &message.content)),
+            // It differs from rule to rule, so `Lead::decay_age` works it out.
+            Self::MatchedMessageAt => Json::Null,
         }
     }
 }

@@ -1,53 +1,71 @@
 //! A lead as one rule set sees it.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use super::{
-    Comparison, Condition, Field, lookup,
+    Comparison, Condition, Field, Rule,
+    RuleOutcome::{self, Matched, NotMatched, Unreadable},
+    ScoringConfig,
+    element::{self, Element},
+    lookup,
+    matched_message::LeadMessage,
     value::{Context, FieldValue},
 };
 use crate::{
     lead::Snapshot,
-    rules::{
-        Rule,
-        RuleOutcome::{self, Matched, NotMatched, Unreadable},
-        ScoringConfig,
+    values::{
+        json::Json,
+        moment::{Age, Moment},
     },
-    values::{json::Json, moment::Age},
 };
 
 pub struct Lead<'a> {
-    context: Context<'a>,
-    /// One for each of the config's fields.
-    values: Vec<FieldValue<'a>>,
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) context: Context<'a>,
+    /// One for each of the config's fields. It is `None` if the path leads nowhere; a null is present, and blank.
+    values: Vec<Option<FieldValue<'a>>>,
+    blank: FieldValue<'a>,
+    /// The lead's messages, latest first. Few rules need them one by one.
+    pub(super) messages: OnceCell<Vec<LeadMessage<'a>>>,
 }
 
-/// What one rule comes to.
+/// The outcome of one rule, and the points that it gives after decay.
 #[derive(Clone, Copy)]
 pub struct Award {
     pub outcome: RuleOutcome,
     pub points: i32,
 }
 
-impl Lead<'_> {
-    /// Lends out the lead, which borrows the activity worked out here.
+impl<'a> Lead<'a> {
+    /// Calls `inspect` with the lead. It cannot be returned, because it borrows the activity that is worked out here.
     pub fn inspect<T>(snapshot: &Snapshot, config: &ScoringConfig, inspect: impl FnOnce(&Lead) -> T) -> T {
         let fields = config.fields();
         // Activity sorts before the profile.
         let activity: Vec<Json> =
             fields.iter().map_while(Field::activity).map(|it| it.of(snapshot)).collect();
-        let mut values: Vec<FieldValue> = fields.iter().map(|_| FieldValue::default()).collect();
-        values.iter_mut().zip(&activity).for_each(|(value, json)| value.add(json));
-        lookup::find_all(&snapshot.lead_profile, fields, |position, json| values[position].add(json));
-        values.iter_mut().for_each(FieldValue::drop_repeats);
-        let context = Context { config, now: snapshot.captured_at, scanned_bytes: Cell::new(0) };
-        inspect(&Lead { context, values })
+        let mut found: Vec<Option<Vec<Element>>> = vec![None; fields.len()];
+        let mut add = |position: usize, json| element::collect(json, found[position].get_or_insert_default());
+        activity.iter().enumerate().for_each(|(position, json)| add(position, json));
+        lookup::find_all(&snapshot.lead_profile, fields, add);
+
+        let values = fields.iter().zip(found).map(|(field, elements)| {
+            // A placeholder is something that a form leaves behind. What a lead writes in a chat always counts.
+            let blanks = field.activity().is_none().then_some(&config.blank_values);
+            Some(FieldValue::new(elements?, config.separators_of(field), blanks))
+        });
+        inspect(&Lead {
+            snapshot,
+            context: Context { config, now: snapshot.captured_at, scanned_bytes: Cell::new(0) },
+            values: values.collect(),
+            blank: FieldValue::default(),
+            messages: OnceCell::new(),
+        })
     }
 
     pub fn award(&self, rule: &Rule) -> Award {
         let (outcome, points) = match (self.meets(&rule.condition), &rule.decay) {
             (Matched, None) => (Matched, rule.points),
-            (Matched, Some(decay)) => match self.age_of(&decay.field) {
+            (Matched, Some(decay)) => match self.decay_age(rule) {
                 Some(age) => {
                     let half_lives = age.ratio(Age::from_days(&decay.half_life_days));
                     (Matched, (f64::from(rule.points) / half_lives.exp2()).round_ties_even() as i32)
@@ -60,22 +78,29 @@ impl Lead<'_> {
     }
 
     pub fn compare(&self, comparison: &Comparison) -> RuleOutcome {
-        match self.value(&comparison.field).answer(&comparison.test, &self.context) {
+        match self.compared_value(comparison).outcome(&comparison.test, &self.context) {
             Matched if comparison.operator.is_negative() => NotMatched,
             NotMatched if comparison.operator.is_negative() => Matched,
             outcome => outcome,
         }
     }
 
+    /// Returns true if the field's path leads nowhere.
     pub fn lacks(&self, field: &Field) -> bool {
-        !self.value(field).is_present
+        self.find(field).is_none()
     }
 
-    pub fn age_of(&self, field: &Field) -> Option<Age> {
-        self.value(field).youngest(&self.context)
+    /// Returns the age by which the rule decays, or `None` if it has no decay or no readable time.
+    pub fn decay_age(&self, rule: &Rule) -> Option<Age> {
+        let field = &rule.decay.as_ref()?.field;
+        if !field.is_matched_message_at() {
+            return self.value(field).youngest(&self.context);
+        }
+        let sent_at = Moment::Instant(self.latest_match_time(&rule.condition)?);
+        Some(sent_at.age_at(self.context.now, self.context.config.timezone))
     }
 
-    fn meets(&self, condition: &Condition) -> RuleOutcome {
+    pub(super) fn meets(&self, condition: &Condition) -> RuleOutcome {
         let (parts, decisive, mut otherwise) = match condition {
             Condition::Simple(comparison) => return self.compare(comparison),
             Condition::All(parts) => (parts, NotMatched, Matched),
@@ -91,8 +116,28 @@ impl Lead<'_> {
         otherwise
     }
 
-    fn value(&self, field: &Field) -> &FieldValue<'_> {
+    /// Returns the first `max_count` values that the comparison looks at, each cut to `max_chars`, and how many
+    /// there are in all.
+    pub fn found_by(
+        &self,
+        comparison: &Comparison,
+        max_count: usize,
+        max_chars: usize,
+    ) -> (Vec<Json>, usize) {
+        let elements = self.compared_value(comparison).elements();
+        (elements.iter().take(max_count).map(|element| element.excerpt(max_chars)).collect(), elements.len())
+    }
+
+    pub(super) fn compared_value(&self, comparison: &Comparison) -> &FieldValue<'a> {
+        self.value(&comparison.field).split_by(comparison.separator.as_ref())
+    }
+
+    pub(super) fn value(&self, field: &Field) -> &FieldValue<'a> {
+        self.find(field).unwrap_or(&self.blank)
+    }
+
+    fn find(&self, field: &Field) -> Option<&FieldValue<'a>> {
         let position = self.context.config.fields().binary_search(field);
-        &self.values[position.expect("a config lists every field of its rules")]
+        self.values[position.expect("a config lists every field of its rules")].as_ref()
     }
 }

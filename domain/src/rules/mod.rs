@@ -1,21 +1,28 @@
 //! The rule engine. Runs, previews and backtests all score through it.
 
+mod blank_values;
 mod condition;
 mod config;
 mod element;
 mod field;
 mod lead;
 mod lookup;
+mod matched_message;
+pub mod mentions;
 mod pattern;
+mod reading;
 mod result;
 mod rule;
 mod total;
+mod unreadable;
 mod value;
 mod weights;
 
+pub(crate) use self::config::Rules;
 pub use self::{
+    blank_values::BlankValues,
     condition::{Comparison, Condition, Operator, Test},
-    config::{Group, ScoringConfig, ThousandsSeparator},
+    config::{Group, ScoringConfig},
     element::read_boolean,
     field::{Activity, Field},
     lead::{Award, Lead},
@@ -23,8 +30,10 @@ pub use self::{
     result::{GroupResult, RuleOutcome, RuleResult},
     rule::{Decay, Rule},
     total::Total,
+    unreadable::UnreadableValue,
     weights::Weights,
 };
+pub use crate::values::notation::ThousandsSeparator;
 use crate::{lead::Snapshot, values::score::Score};
 
 /// What the rules make of a lead.

@@ -1,4 +1,4 @@
-//! Every text operator as one substring search.
+//! Every text operator but `mentions` as one substring search.
 //!
 //! A field's elements are joined, with a mark where each starts and ends, and one in every gap that is not inside
 //! a word. A rule's text is marked alike, and the marks at its two ends say what may stand beside it:
@@ -18,11 +18,11 @@ use std::{
 };
 
 use memchr::memmem;
+use smol_str::SmolStr;
 use suffix::SuffixTable;
-use unicode_normalization::char::is_combining_mark;
 
 use super::Operator;
-use crate::values::text;
+use crate::values::{decimal::Decimal, notation::plain_number, text};
 
 const START: char = 'S';
 const END: char = 'E';
@@ -45,6 +45,8 @@ pub struct TextOptions {
 pub struct Pattern {
     pub(super) ignore_accents: bool,
     needles: Vec<String>,
+    /// Texts such as Rails's `"12.0"`, as numbers. They also equal a field that is that JSON number.
+    pub(super) decimals: Vec<Decimal>,
 }
 
 impl Pattern {
@@ -61,12 +63,18 @@ impl Pattern {
             (false, false) => 2,
         };
         let needle = |text: &&str| {
+            let folded = Some(text::fold(text)).filter(|folded| !folded.is_empty())?;
             let mut marked = String::with_capacity(2 * text.len() + 3);
-            mark(&text::fold(text), options.ignore_accents, &mut marked);
+            mark(&folded, options.ignore_accents, &mut marked);
             let kept = marked.get(marks_to_drop(at_start)..marked.len() - marks_to_drop(at_end));
             kept.map(str::to_owned)
         };
-        Self { ignore_accents: options.ignore_accents, needles: texts.iter().filter_map(needle).collect() }
+        let decimals = texts.iter().filter(|text| at_start && at_end && text.contains('.'));
+        Self {
+            ignore_accents: options.ignore_accents,
+            needles: texts.iter().filter_map(needle).collect(),
+            decimals: decimals.filter_map(|text| plain_number(text.trim())).collect(),
+        }
     }
 
     /// `scanned` counts the bytes that have been searched for this lead.
@@ -82,9 +90,9 @@ pub(super) struct Haystack {
 }
 
 impl Haystack {
-    pub fn new(folded: &[String], ignore_accents: bool) -> Self {
-        let mut marked = String::with_capacity(folded.iter().map(|text| 2 * text.len() + 3).sum());
-        folded.iter().for_each(|text| mark(text, ignore_accents, &mut marked));
+    pub fn new(texts: &[SmolStr], ignore_accents: bool) -> Self {
+        let mut marked = String::with_capacity(texts.iter().map(|text| 2 * text.len() + 3).sum());
+        texts.iter().for_each(|text| mark(&text::fold(text), ignore_accents, &mut marked));
         Self { marked, index: OnceCell::new() }
     }
 
@@ -103,7 +111,7 @@ fn mark(folded: &str, ignore_accents: bool, marked: &mut String) {
     let mut was_in_word = false;
     marked.push(START);
     for c in text.chars() {
-        let in_word = is_in_word(c);
+        let in_word = text::is_word_character(c);
         match (was_in_word, in_word) {
             (true, true) => {}
             (false, false) => marked.push(GAP),
@@ -113,12 +121,4 @@ fn mark(folded: &str, ignore_accents: bool, marked: &mut String) {
         was_in_word = in_word;
     }
     marked.extend([if was_in_word { WORD_EDGE } else { GAP }, END]);
-}
-
-fn is_in_word(c: char) -> bool {
-    match c {
-        // Vietnamese letters, spared the slow search of Unicode's tables.
-        'à'..='ö' | 'ø'..='ư' | 'ạ'..='ỹ' => true,
-        _ => c.is_alphanumeric() || (!c.is_ascii() && is_combining_mark(c)),
-    }
 }

@@ -9,7 +9,7 @@ pub struct Total<'a> {
     groups: &'a [Group],
     /// The sum of each group, before its bounds.
     raw_points: Vec<i32>,
-    /// Of all rules, with each group held within its bounds.
+    /// The base score plus the points of all rules, with each group held within its bounds.
     points: i32,
 }
 
@@ -17,7 +17,8 @@ impl<'a> Total<'a> {
     /// `awarded` has the points of each rule, in order.
     pub fn new(config: &'a ScoringConfig, awarded: impl Iterator<Item = i32>) -> Self {
         let groups = config.groups();
-        let mut total = Self { groups, raw_points: vec![0; groups.len()], points: 0 };
+        let mut total =
+            Self { groups, raw_points: vec![0; groups.len()], points: config.base_score.get().into() };
         for (rule, points) in config.rules().iter().zip(awarded) {
             total.points += total.effect(rule, points);
             if let Some(group) = rule.group {
@@ -27,11 +28,16 @@ impl<'a> Total<'a> {
         total
     }
 
+    /// Returns the score before it is clamped to 0–100.
+    pub fn points(&self) -> i32 {
+        self.points
+    }
+
     pub fn score(&self) -> Score {
         Score::clamped(self.points.into())
     }
 
-    /// The score if `rule`, which awarded `points`, were deleted.
+    /// Returns what the score would be if `rule`, which awarded `points`, were deleted.
     pub fn score_without(&self, rule: &Rule, points: i32) -> Score {
         Score::clamped((self.points + self.effect(rule, -points)).into())
     }
@@ -45,7 +51,7 @@ impl<'a> Total<'a> {
         self.groups.iter().zip(&self.raw_points).map(result).collect()
     }
 
-    /// How far the total moves if `rule` awards `points` more.
+    /// Returns how far the total moves if `rule` awards `points` more.
     fn effect(&self, rule: &Rule, points: i32) -> i32 {
         rule.group.map_or(points, |position| {
             let (group, raw_points) = (&self.groups[position], self.raw_points[position]);

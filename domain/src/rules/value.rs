@@ -1,29 +1,26 @@
-//! The value of one field, and how it answers a test.
+//! The value of one field, and whether it passes a test.
 //!
-//! Each reading is made once, when a test first needs it, and is sorted. A thousand conditions on a long list
-//! then cost a thousand binary searches.
+//! The value is read as each type at most once, when a test first needs that.
 
 use std::{
     cell::{Cell, OnceCell},
-    cmp::Ordering,
-    ops::Bound,
+    collections::HashSet,
 };
 
 use chrono::{DateTime, Utc};
+use smol_str::SmolStr;
 
 use super::{
-    Test,
-    condition::Bounds,
-    element::{self, Element},
+    BlankValues, RuleOutcome, ScoringConfig, Test,
+    element::Element,
+    mentions::WordIndex,
     pattern::Haystack,
+    reading::{Reading, any_within},
 };
-use crate::{
-    rules::{RuleOutcome, ScoringConfig},
-    values::{
-        decimal::Decimal,
-        json::Json,
-        moment::{Age, Moment},
-    },
+use crate::values::{
+    decimal::Decimal,
+    moment::{Age, Moment},
+    text,
 };
 
 /// What the fields of one lead share.
@@ -35,105 +32,127 @@ pub struct Context<'a> {
 
 #[derive(Default)]
 pub struct FieldValue<'a> {
-    /// False where the path leads nowhere. A null is present, and blank.
-    pub is_present: bool,
+    /// In the order they were sent, without repeats.
     elements: Vec<Element<'a>>,
+    /// The same value as a list, for each `separator` that a condition on this field has.
+    lists: Vec<(SmolStr, FieldValue<'a>)>,
     booleans: OnceCell<Reading<bool>>,
     numbers: OnceCell<Reading<Decimal>>,
+    json_numbers: OnceCell<Reading<Decimal>>,
     moments: OnceCell<Reading<Moment>>,
     ages: OnceCell<Reading<Age>>,
-    texts: OnceCell<Reading<String>>,
+    texts: OnceCell<Reading<SmolStr>>,
     /// With accents, and without.
     haystacks: [OnceCell<Haystack>; 2],
+    words: OnceCell<Box<WordIndex>>,
 }
 
 impl<'a> FieldValue<'a> {
-    pub fn add(&mut self, value: &'a Json) {
-        self.is_present = true;
-        element::collect(value, &mut self.elements);
+    pub fn new(mut elements: Vec<Element<'a>>, separators: &[SmolStr], blanks: Option<&BlankValues>) -> Self {
+        // Repeats change no outcome, and the longest lists are made of them.
+        if elements.len() > 1 {
+            let mut seen = HashSet::new();
+            elements.retain(|element| seen.insert(element.clone()));
+        }
+        if let Some(blanks) = blanks {
+            elements.retain(|element| !element.text().is_some_and(|text| blanks.contains(&text)));
+        }
+        let as_list =
+            |separator: &SmolStr| (separator.clone(), Self::new(split(&elements, separator), &[], blanks));
+        Self { lists: separators.iter().map(as_list).collect(), elements, ..Self::default() }
     }
 
-    /// Repeats change no answer, and the longest lists are made of them.
-    pub fn drop_repeats(&mut self) {
-        self.elements.sort_unstable();
-        self.elements.dedup();
+    /// `separator` must be one of those that this value was made with.
+    pub fn split_by(&self, separator: Option<&SmolStr>) -> &Self {
+        self.lists.iter().find(|(known, _)| Some(known) == separator).map_or(self, |(_, list)| list)
     }
 
-    pub fn answer(&self, test: &Test, context: &Context) -> RuleOutcome {
+    pub fn elements(&self) -> &[Element<'a>] {
+        &self.elements
+    }
+
+    pub fn outcome(&self, test: &Test, context: &Context) -> RuleOutcome {
         if self.elements.is_empty() {
             let matches_blank = matches!(test, Test::Boolean(false));
             return if matches_blank { RuleOutcome::Matched } else { RuleOutcome::NotMatched };
         }
-        let config = context.config;
-        let numbers = || self.read(&self.numbers, |element| element.number(config.thousands_separator));
+        let notation = &context.config.notation();
+        let numbers = || self.read(&self.numbers, |element| element.number(notation));
+        let texts = || self.read(&self.texts, Element::text);
         match test {
             Test::Exists => RuleOutcome::Matched,
             Test::Boolean(wanted) => {
-                self.read(&self.booleans, Element::boolean).outcome(|it| it.contains(wanted))
+                self.read(&self.booleans, |it| it.boolean(notation)).outcome(|it| it.has_any_of(&[*wanted]))
             }
-            Test::Text(pattern) => self.read(&self.texts, Element::folded).outcome(|texts| {
+            Test::Text(pattern) => texts().outcome(|texts| {
                 let haystack = self.haystacks[usize::from(pattern.ignore_accents)]
-                    .get_or_init(|| Haystack::new(texts, pattern.ignore_accents));
+                    .get_or_init(|| Haystack::new(&texts.readable, pattern.ignore_accents));
                 pattern.is_in(haystack, &context.scanned_bytes)
+                    || (!pattern.decimals.is_empty()
+                        && self.read(&self.json_numbers, Element::json_number).has_any_of(&pattern.decimals))
             }),
-            Test::NumberIn(wanted) => {
-                numbers().outcome(|numbers| wanted.iter().any(|number| numbers.binary_search(number).is_ok()))
+            Test::Mentions(phrases) => texts().outcome(|texts| {
+                let words = self.words.get_or_init(|| Box::new(WordIndex::new(&texts.readable)));
+                phrases.iter().any(|phrase| words.mentions(phrase))
+            }),
+            Test::NumberIn(wanted) => numbers().outcome(|numbers| numbers.has_any_of(wanted)),
+            Test::NumberWithin(bounds) => numbers().outcome(|it| any_within(&it.readable, bounds, Ord::cmp)),
+            Test::TimeWithin(bounds) => {
+                self.read(&self.moments, |it| it.moment(notation)).outcome(|moments| {
+                    let (days, instants) =
+                        moments.readable.split_at(moments.readable.partition_point(|it| it.is_day()));
+                    let compare = |a: &Moment, b: &Moment| a.cmp_in(*b, notation.timezone);
+                    any_within(days, bounds, compare) || any_within(instants, bounds, compare)
+                })
             }
-            Test::NumberWithin(bounds) => numbers().outcome(|numbers| any_within(numbers, bounds, Ord::cmp)),
-            Test::TimeWithin(bounds) => self.read(&self.moments, Element::moment).outcome(|moments| {
-                let (days, instants) = moments.split_at(moments.partition_point(|moment| moment.is_day()));
-                let compare = |a: &Moment, b: &Moment| a.cmp_in(*b, config.timezone);
-                any_within(days, bounds, compare) || any_within(instants, bounds, compare)
-            }),
-            Test::AgeWithin(bounds) => self.ages(context).outcome(|ages| any_within(ages, bounds, Ord::cmp)),
+            Test::AgeWithin(bounds) => {
+                self.ages(context).outcome(|it| any_within(&it.readable, bounds, Ord::cmp))
+            }
         }
     }
 
-    /// The age of its latest readable time. The future has age 0.
+    /// Returns the first element that `test` could not read, once [`outcome`](Self::outcome) has run it.
+    pub fn first_unreadable(&self, test: &Test) -> Option<&Element<'a>> {
+        let position = match test {
+            Test::Exists => None,
+            Test::Boolean(_) => self.booleans.get()?.first_unreadable,
+            Test::Text(_) | Test::Mentions(_) => self.texts.get()?.first_unreadable,
+            Test::NumberIn(_) | Test::NumberWithin(_) => self.numbers.get()?.first_unreadable,
+            Test::TimeWithin(_) => self.moments.get()?.first_unreadable,
+            Test::AgeWithin(_) => self.ages.get()?.first_unreadable,
+        };
+        self.elements.get(position?)
+    }
+
+    /// Returns the age of its latest readable time. A time in the future has age 0.
     pub fn youngest(&self, context: &Context) -> Option<Age> {
         self.ages(context).readable.first().map(|&age| age.max(Age::ZERO))
     }
 
     fn ages(&self, context: &Context) -> &Reading<Age> {
-        self.read(&self.ages, |element| Some(element.moment()?.age_at(context.now, context.config.timezone)))
+        let notation = context.config.notation();
+        self.read(&self.ages, |element| {
+            Some(element.moment(&notation)?.age_at(context.now, notation.timezone))
+        })
     }
 
     fn read<'c, T: Ord>(
         &self,
         cell: &'c OnceCell<Reading<T>>,
-        read: impl Fn(Element<'a>) -> Option<T>,
+        read: impl Fn(&Element<'a>) -> Option<T>,
     ) -> &'c Reading<T> {
-        cell.get_or_init(|| {
-            let mut readable: Vec<T> = self.elements.iter().copied().filter_map(read).collect();
-            let has_unreadable = readable.len() < self.elements.len();
-            readable.sort_unstable();
-            readable.dedup();
-            Reading { readable, has_unreadable }
-        })
+        cell.get_or_init(|| Reading::new(&self.elements, read))
     }
 }
 
-struct Reading<T> {
-    readable: Vec<T>,
-    has_unreadable: bool,
-}
-
-impl<T> Reading<T> {
-    fn outcome(&self, any_matches: impl FnOnce(&[T]) -> bool) -> RuleOutcome {
-        match (any_matches(&self.readable), self.has_unreadable) {
-            (true, _) => RuleOutcome::Matched,
-            (false, true) => RuleOutcome::Unreadable,
-            (false, false) => RuleOutcome::NotMatched,
+/// Entities are already decoded, so the `;` of `Q&amp;A` parts nothing.
+fn split<'a>(elements: &[Element<'a>], separator: &str) -> Vec<Element<'a>> {
+    let (separator, mut parts) = (text::plain(separator), Vec::new());
+    for element in elements {
+        match element {
+            Element::Text(text) => parts.extend(text.split(&*separator).filter_map(Element::of_plain_text)),
+            _ => parts.push(element.clone()),
         }
     }
-}
-
-fn any_within<T>(sorted: &[T], (low, high): &Bounds<T>, compare: impl Fn(&T, &T) -> Ordering) -> bool {
-    let is_outside = |value: &T, bound: &Bound<T>, side: Ordering| match bound {
-        Bound::Included(limit) => compare(value, limit) == side,
-        Bound::Excluded(limit) => compare(value, limit) != side.reverse(),
-        Bound::Unbounded => false,
-    };
-    let too_low = sorted.partition_point(|value| is_outside(value, low, Ordering::Less));
-    sorted.get(too_low).is_some_and(|value| !is_outside(value, high, Ordering::Greater))
+    parts
 }

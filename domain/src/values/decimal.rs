@@ -10,7 +10,7 @@ use smol_str::{SmolStr, format_smolstr};
 const MAX_MAGNITUDE: u64 = 400;
 
 /// `0.<digits> × 10^point`. The digits neither start nor end with 0, so a value has one representation.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Decimal {
     negative: bool,
     digits: SmolStr,
@@ -52,13 +52,13 @@ impl Decimal {
         (point.unsigned_abs() <= MAX_MAGNITUDE).then_some(Self { negative, digits, point: point as i32 })
     }
 
-    /// `units × 10^-decimals`.
+    /// Returns `units × 10^-decimals`.
     pub fn from_units(units: i128, decimals: u8) -> Self {
         Self::with_exponent(&format_smolstr!("{units}"), -i32::from(decimals))
             .expect("an i128 is plain digits")
     }
 
-    /// The nearest whole number of `10^-decimals`, ties to even, if it fits.
+    /// Returns the nearest whole number of `10^-decimals`, with ties to even, or `None` if that overflows.
     pub fn to_units(&self, decimals: u8) -> Option<i128> {
         let Ok(width) = usize::try_from(self.point + i32::from(decimals)) else { return Some(0) };
         let (kept, dropped) = self.digits.split_at(width.min(self.digits.len()));
@@ -77,11 +77,15 @@ impl Decimal {
         self.point >= self.digits.len() as i32
     }
 
+    pub fn negated(self) -> Self {
+        Self { negative: self.signum() > 0, ..self }
+    }
+
     pub fn signum(&self) -> i8 {
         if self.negative { -1 } else { (!self.digits.is_empty()).into() }
     }
 
-    /// The length of its `Display` form.
+    /// Returns the length of its `Display` form, without writing it.
     pub fn written_len(&self) -> usize {
         let whole = self.point.max(1) as usize;
         let fraction = (self.digits.len() as i32 - self.point).max(0) as usize;

@@ -26,15 +26,24 @@ pub enum Json {
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Object(Vec<(SmolStr, Json)>);
 
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
+pub struct InvalidJson {
+    /// It gives a line and a column, and quotes nothing.
+    pub error: serde_json::Error,
+    /// The keys and indices that lead to the value in which parsing stopped.
+    pub path: Vec<String>,
+}
+
 impl Json {
-    /// The error gives a line and a column, and quotes nothing.
-    pub fn parse(text: &str) -> serde_json::Result<Self> {
-        let mut deserializer = serde_json::Deserializer::from_str(text);
-        let json = Builder { numbers: &mut number_spellings(text) }.deserialize(&mut deserializer)?;
-        deserializer.end().map(|()| json)
+    pub fn parse(text: &str) -> Result<Self, InvalidJson> {
+        let (mut deserializer, mut path) = (serde_json::Deserializer::from_str(text), Vec::new());
+        let json = Builder { numbers: &mut number_spellings(text), error_path: &mut path }
+            .deserialize(&mut deserializer);
+        json.and_then(|json| deserializer.end().map(|()| json)).map_err(|error| InvalidJson { error, path })
     }
 
-    /// Levels of lists and objects, this one included.
+    /// Returns how many levels it has of lists and objects, this one included.
     pub fn depth(&self) -> usize {
         match self {
             Self::List(items) => 1 + items.iter().map(Self::depth).max().unwrap_or(0),
@@ -43,7 +52,7 @@ impl Json {
         }
     }
 
-    /// Its size in bytes as compact UTF-8 JSON.
+    /// Returns its size in bytes as compact UTF-8 JSON.
     pub fn compact_len(&self) -> usize {
         match self {
             Self::Null | Self::Bool(true) => 4,
@@ -60,7 +69,7 @@ impl Json {
 
 fn quoted_len(text: &str) -> usize {
     let is_escaped = |byte| byte < 0x20 || byte == b'"' || byte == b'\\';
-    // With no early exit, this is vectorised.
+    // `fold` is faster than `any` here, because the compiler can vectorise a loop with no early exit.
     if !text.bytes().fold(false, |any, byte| any | is_escaped(byte)) {
         return 2 + text.len();
     }
@@ -74,7 +83,7 @@ fn bracketed_len(items: impl Iterator<Item = usize>) -> usize {
 }
 
 impl Object {
-    /// `None` where a key occurs twice.
+    /// Returns `None` if a key occurs twice.
     pub fn new(mut members: Vec<(SmolStr, Json)>) -> Option<Self> {
         members.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         members.is_sorted_by(|(a, _), (b, _)| a != b).then_some(Self(members))
@@ -103,7 +112,7 @@ impl Serialize for Object {
     }
 }
 
-/// The numbers of a JSON text, as they are spelled. serde_json hands a visitor only the nearest float.
+/// Returns the numbers of a JSON text as they are spelled, because serde_json hands a visitor only the nearest float.
 fn number_spellings(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     iter::from_fn(move || {
@@ -133,11 +142,13 @@ fn after_closing_quote(mut string: &str) -> Option<&str> {
 
 struct Builder<'a, Numbers> {
     numbers: &'a mut Numbers,
+    /// Filled as an error passes up through each list and object.
+    error_path: &'a mut Vec<String>,
 }
 
 impl<'de, Numbers: Iterator<Item = &'de str>> Builder<'_, Numbers> {
     fn nested(&mut self) -> Builder<'_, Numbers> {
-        Builder { numbers: self.numbers }
+        Builder { numbers: self.numbers, error_path: self.error_path }
     }
 
     fn next_number<E: de::Error>(self) -> Result<Json, E> {
@@ -186,14 +197,23 @@ impl<'de, Numbers: Iterator<Item = &'de str>> Visitor<'de> for Builder<'_, Numbe
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Json, A::Error> {
-        let items = iter::from_fn(|| list.next_element_seed(self.nested()).transpose());
-        items.collect::<Result<_, _>>().map(Json::List)
+        let mut items = Vec::new();
+        while let Some(item) = list
+            .next_element_seed(self.nested())
+            .inspect_err(|_| self.error_path.insert(0, items.len().to_string()))?
+        {
+            items.push(item);
+        }
+        Ok(Json::List(items))
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Json, A::Error> {
         let mut members = Vec::new();
-        while let Some(key) = object.next_key()? {
-            members.push((key, object.next_value_seed(self.nested())?));
+        while let Some(key) = object.next_key::<SmolStr>()? {
+            let value = object
+                .next_value_seed(self.nested())
+                .inspect_err(|_| self.error_path.insert(0, key.to_string()))?;
+            members.push((key, value));
         }
         let repeated = || de::Error::custom("a key occurs twice in the object that ends");
         Object::new(members).map(Json::Object).ok_or_else(repeated)

@@ -5,6 +5,7 @@ pub mod endpoint;
 pub mod ids;
 pub mod json;
 pub mod moment;
+pub mod notation;
 pub mod score;
 pub mod text;
 pub mod time;

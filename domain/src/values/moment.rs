@@ -1,8 +1,10 @@
-//! Times and dates as callers write them.
+//! A date or an instant, and its age.
 
 use std::{cmp::Ordering, fmt};
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, SecondsFormat, TimeDelta, Utc};
+use chrono::{
+    DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, SecondsFormat, TimeDelta, TimeZone, Utc,
+};
 use chrono_tz::Tz;
 
 use crate::values::decimal::Decimal;
@@ -20,20 +22,25 @@ pub enum Moment {
 }
 
 impl Moment {
-    /// Reads `YYYY-MM-DD`, `YYYY-MM-DD HH:MM:SS` in UTC, or RFC 3339.
+    /// Reads a year-first date or time, which is in UTC unless it has an offset.
     pub fn parse(text: &str) -> Option<Self> {
-        match text.len() {
-            10 => parse_rfc3339(&[text, "T00:00:00Z"].concat()).map(|start| Self::Day(start.date_naive())),
-            19 => parse_rfc3339(&[text, "Z"].concat()).map(Self::Instant),
-            _ => parse_rfc3339(text).map(Self::Instant),
-        }
+        super::notation::Notation::default().moment(text)
+    }
+
+    /// Returns the instant at which the clocks of `zone` show `time`. If they show it twice, this is the first. If they
+    /// skip it, it is read as if they had not yet changed.
+    pub(super) fn at_local_time(time: NaiveDateTime, zone: impl TimeZone) -> Option<Self> {
+        let instant = |time| Some(zone.from_local_datetime(&time).earliest()?.to_utc());
+        let day = TimeDelta::days(1);
+        let instant = instant(time).or_else(|| Some(instant(time - day)? + day))?;
+        from_unix_nanos(unix_nanos(instant)).map(Self::Instant)
     }
 
     pub fn is_day(self) -> bool {
         matches!(self, Self::Day(_))
     }
 
-    /// Compares calendar days in `zone` where either side is a bare date.
+    /// Compares instants exactly. If either side is a bare date, it compares calendar days in `zone`.
     pub fn cmp_in(self, other: Self, zone: Tz) -> Ordering {
         match (self, other) {
             (Self::Instant(this), Self::Instant(other)) => this.cmp(&other),
@@ -41,7 +48,7 @@ impl Moment {
         }
     }
 
-    /// Negative for the future, and counted in calendar days for a bare date.
+    /// Returns the age, which is negative for the future. A bare date's age is counted in calendar days.
     pub fn age_at(self, now: DateTime<Utc>, zone: Tz) -> Age {
         let age = match self {
             Self::Day(day) => Self::Instant(now).day_in(zone) - day,
@@ -51,7 +58,7 @@ impl Moment {
         Age(i128::from(age.num_seconds()) * NANOS_PER_SECOND + i128::from(age.subsec_nanos()))
     }
 
-    /// The instant itself, or the last second of the day in `zone`.
+    /// Returns the instant itself, or the last second of the day in `zone`.
     pub fn end_in(self, zone: Tz) -> DateTime<Utc> {
         match self {
             Self::Instant(time) => time,
@@ -93,10 +100,14 @@ impl Age {
     pub const ZERO: Self = Self(0);
     pub const ONE_DAY: Self = Self(NANOS_PER_DAY);
 
-    /// `days` is not negative.
+    /// `days` must not be negative.
     pub fn from_days(days: &Decimal) -> Self {
         let scaled = days.to_units(15).and_then(|units| units.checked_mul(NANOS_PER_DAY));
         Self(scaled.map_or(i128::MAX, |scaled| scaled / 10_i128.pow(15)))
+    }
+
+    pub fn negated(self) -> Self {
+        Self(-self.0)
     }
 
     pub fn ratio(self, unit: Self) -> f64 {
@@ -104,9 +115,15 @@ impl Age {
     }
 }
 
+/// Reads RFC 3339, and also an offset without its colon, as `strftime` writes it: `+0700`.
 pub fn parse_rfc3339(text: &str) -> Option<DateTime<Utc>> {
-    // By way of the count, a leap second becomes the second that follows it.
-    from_unix_nanos(unix_nanos(DateTime::parse_from_rfc3339(text).ok()?.to_utc()))
+    let time = DateTime::parse_from_rfc3339(text).ok().or_else(|| {
+        let (time, offset) = text.split_at_checked(text.len().checked_sub(5)?)?;
+        let (hours, minutes) = offset.split_at_checked(3).filter(|_| offset.starts_with(['+', '-']))?;
+        DateTime::parse_from_rfc3339(&[time.trim_end(), hours, ":", minutes].concat()).ok()
+    })?;
+    // Going through the Unix count turns a leap second into the second that follows it.
+    from_unix_nanos(unix_nanos(time.to_utc()))
 }
 
 pub fn from_unix_seconds(seconds: &Decimal) -> Option<DateTime<Utc>> {
@@ -121,7 +138,7 @@ fn unix_nanos(time: DateTime<Utc>) -> i128 {
     i128::from(time.timestamp()) * NANOS_PER_SECOND + i128::from(time.timestamp_subsec_nanos())
 }
 
-/// Only years that RFC 3339 can write, which also rules out Unix milliseconds.
+/// Accepts only the years that RFC 3339 can write, which also rules out Unix milliseconds.
 fn from_unix_nanos(nanos: i128) -> Option<DateTime<Utc>> {
     let seconds = nanos.div_euclid(NANOS_PER_SECOND).try_into().ok()?;
     let time = DateTime::from_timestamp(seconds, nanos.rem_euclid(NANOS_PER_SECOND) as u32)?;

@@ -97,7 +97,8 @@ pub fn classify_response(protocol: Protocol, answer: ReceiverResponse, now: Date
 
 /// Read by hand, since a derived reader would also take `["accepted"]` for a [`Receipt`].
 fn acknowledgement(body: &[u8]) -> Option<Acknowledgement> {
-    let reply: serde_json::Value = serde_json::from_slice(body).ok()?;
+    let reply: serde_json::Value =
+        serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)).ok()?;
     let outcome = reply.get("outcome").filter(|outcome| outcome.is_string())?;
     Acknowledgement::deserialize(outcome).ok()
 }
@@ -147,6 +148,10 @@ mod tests {
         assert_eq!(
             outcome(TerminalEvent, 200, None, stale),
             AttemptOutcome::Delivered(Some(Acknowledgement::Stale))
+        );
+        assert_eq!(
+            outcome(TerminalEvent, 200, None, &format!("\u{feff}{stale}")),
+            outcome(TerminalEvent, 200, None, stale)
         );
         assert_eq!(outcome(TerminalEvent, 202, None, stale), retry(InvalidAcknowledgement));
         for body in

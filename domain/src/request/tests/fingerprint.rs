@@ -55,7 +55,7 @@ fn the_canonical_form_is_frozen() {
         assert_eq!(canonical.fingerprint.0[..], Sha256::digest(frozen)[..]);
     }
     assert_eq!(
-        hex::encode(fingerprint(&example()).0),
+        hex::encode(fingerprint(&include_str!("first_release.json").parse().unwrap()).0),
         "fd636d53e5435722eea6a0ff00edf50221768efef578c090af9534710f2f289a"
     );
 }
@@ -71,6 +71,15 @@ fn defaults_and_spellings_do_not_count() {
         ("/scoring_config/timezone".into(), json!("UTC")),
         ("/scoring_config/thousands_separator".into(), Value::Null),
         ("/scoring_config/groups".into(), json!([])),
+        ("/snapshot/captured_at".into(), json!("2026-09-30T08:00:00+0000")),
+        (format!("{MESSAGE}/sent_at"), json!("2026-09-26 09:10:00 +0700")),
+        ("/scoring_config/base_score".into(), json!(0)),
+        ("/scoring_config/local_times".into(), json!(false)),
+        ("/scoring_config/blank_values".into(), json!([])),
+        ("/scoring_config/ai_reuse_days".into(), Value::Null),
+        ("/scoring_config/rules/4/value".into(), json!("10000000.0")),
+        (in_rule("points"), json!("10.0")),
+        (in_rule("separator"), Value::Null),
         (in_rule("ignore_accents"), json!(false)),
         (in_rule("description"), Value::Null),
         (in_rule("decay"), Value::Null),
@@ -79,6 +88,8 @@ fn defaults_and_spellings_do_not_count() {
     ] {
         assert_eq!(fingerprint(&with(example(), &pointer, value)), fingerprint(&example()), "{pointer}");
     }
+    let with_bom = ScoringRequest::parse(format!("\u{feff}{}", example()).as_bytes()).unwrap();
+    assert_eq!(with_bom.canonical().fingerprint, fingerprint(&example()));
     let silent = testing::request(Value::Null, Value::Null);
     assert_eq!(fingerprint(&silent), fingerprint(&with(silent, "/snapshot/conversations", json!([]))));
 }
@@ -92,6 +103,12 @@ fn anything_else_counts() {
         ("/snapshot/lead_profile/date_entered", json!("2026-09-26T02:15:00Z")),
         ("/snapshot/lead_profile/student/age", json!("16")),
         ("/snapshot/conversations/0/messages/4/content", json!("")),
+        ("/scoring_config/base_score", json!(1)),
+        ("/scoring_config/locale", json!("en-GB")),
+        ("/scoring_config/local_times", json!(true)),
+        ("/scoring_config/blank_values", json!(["N/A"])),
+        ("/scoring_config/ai_reuse_days", json!(0.5)),
+        ("/scoring_config/rules/0/separator", json!(";")),
         ("/scoring_config/rules/0/description", json!("")),
         ("/scoring_config/rules/2/value", json!(["google ads", "facebook"])),
         ("/scoring_config/rules/3/value", json!("IELTS")),
@@ -101,6 +118,26 @@ fn anything_else_counts() {
     for (a, b) in [("-9999999999999999998", "-9999999999999999999"), ("0.1", "0.10000000000000000001")] {
         assert_ne!(fingerprint_with(a), fingerprint_with(b));
     }
+}
+
+/// Fingerprints depend on these bytes too.
+#[test]
+fn the_canonical_form_of_the_reading_options_is_frozen() {
+    let rule = json!({"id": 1, "points": 1, "separator": ";", "field": "lead_profile.x", "operator": "gt", "value": "2026/9/5 7:00"});
+    let options = json!({
+        "ai_reuse_days": "0.50", "base_score": 20, "blank_values": ["N/A"], "local_times": true, "locale": "vi",
+        "timezone": "Asia/Ho_Chi_Minh", "rules": [rule],
+    });
+    let canonical = parse(&testing::request(Value::Null, options)).unwrap().canonical();
+    let frozen = concat!(
+        r#""timezone":"Asia/Ho_Chi_Minh","locale":"vi","local_times":true,"blank_values":["N/A"],"base_score":20,"#,
+        r#""ai_reuse_days":0.5,"rules":[{"id":1,"points":1,"field":"lead_profile.x","operator":"gt","#,
+        r#""value":"2026-09-05T00:00:00Z","separator":";"}]}}"#,
+    );
+    assert!(canonical.json.ends_with(frozen), "{}", canonical.json);
+    let again = ScoringRequest::parse(canonical.json.as_bytes()).unwrap();
+    assert_eq!(again.canonical().json, canonical.json);
+    assert_eq!(again.scoring_config.ai_reuse_window(), Some(chrono::TimeDelta::hours(12)));
 }
 
 fn any_json() -> impl Strategy<Value = Value> {

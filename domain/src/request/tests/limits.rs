@@ -104,6 +104,26 @@ fn ids_and_descriptions_are_counted_in_characters() {
 }
 
 #[test]
+fn the_reading_options_have_limits() {
+    let blanks = "/scoring_config/blank_values";
+    assert_edge(100, blanks, |count| with(example(), blanks, vec!["N/A"; count]));
+    assert_edge(255, &format!("{blanks}/0"), |count| with(example(), blanks, vec!["ệ".repeat(count)]));
+    for (limit, pointer) in [(100, "/scoring_config/base_score"), (90, "/scoring_config/ai_reuse_days")] {
+        assert_edge(limit, pointer, |number| with(example(), pointer, number));
+    }
+    let mention = |text: String, separator: String| json!({"field": "lead_profile.x", "operator": "mentions", "value": text, "separator": separator});
+    assert_edge(200, &format!("{RULE}/value"), |count| {
+        with_condition(mention("ệ".repeat(count), ";".into()))
+    });
+    assert_edge(10, &format!("{RULE}/separator"), |count| {
+        with_condition(mention("a".into(), "ệ".repeat(count)))
+    });
+    assert_edge(8, "/scoring_config/rules", |count| {
+        with_condition(json!({"any": many(2 * count, |it| mention("a".into(), (it / 2).to_string()))}))
+    });
+}
+
+#[test]
 fn there_are_no_more_groups_than_rules_could_fill() {
     let pointer = "/scoring_config/groups";
     assert_edge(200, pointer, |count| with(example(), pointer, many(count, |id| json!({"id": id}))));

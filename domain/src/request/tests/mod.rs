@@ -1,5 +1,6 @@
 mod fingerprint;
 mod limits;
+mod preview;
 mod validation;
 
 use serde_json::{Value, json};

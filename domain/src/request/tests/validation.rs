@@ -32,9 +32,16 @@ fn each_field_is_refused_at_its_own_pointer() {
     assert_refused("/scoring_config/rule_weight", json!([null, -0.1, 1.1, "60%", true, 1e300]));
     assert_refused("/scoring_config/timezone", json!(["Hanoi", "+07:00", 7]));
     assert_refused("/scoring_config/thousands_separator", json!([" ", ""]));
+    assert_refused("/scoring_config/locale", json!(["vi-VN", "en", "", 1]));
+    assert_refused("/scoring_config/local_times", json!(["true", 1]));
+    assert_refused("/scoring_config/blank_values", json!(["N/A", {}]));
+    assert_refused("/scoring_config/base_score", json!([-1, 101, 0.5, true]));
+    assert_refused("/scoring_config/ai_reuse_days", json!([0, -1, 90.01, true]));
+    assert_refused(&format!("{RULE}/separator"), json!(["", "\u{200b}", 1, [";"]]));
+    assert_refused(&format!("{RULE}/field"), json!(["activity.matched_message_at"]));
     assert_refused("/scoring_config/rules", json!([null, {}]));
     assert_refused("/scoring_config/rules/1/id", json!([null, "has-phone"]));
-    assert_refused(&format!("{RULE}/points"), json!([null, 1.5, "5", 1e30]));
+    assert_refused(&format!("{RULE}/points"), json!([null, 1.5, "1.5", "five", 1e30]));
     assert_refused(
         &format!("{RULE}/field"),
         json!([null, "phone", "lead_profile", "lead_profile.", "activity.nope", "activity.lead_text.x"]),
@@ -68,13 +75,15 @@ fn a_value_must_suit_its_operator() {
         ("eq", json!([null, "", " ", ["a"], [1], {}])),
         ("not_in", json!([null, "a", 1, [], ["a", 1], [1, "a"], ["a", ""], [true], [["a"]]])),
         ("contains", json!([null, 1, "", [], ["a", " "], [1]])),
-        ("gt", json!([null, "5", true, "30/09/2026", [1], ["2026-09-30"]])),
+        ("gt", json!([null, "500.000", "5tr", "1e3", true, "30/09/2026", [1], ["2026-09-30"]])),
         (
             "between",
             json!([1, [1], [1, 2, 3], [2, 1], [1, "2026-09-30"], ["2026-09-30", "2026-09-29T23:00:00Z"]]),
         ),
-        ("within_days", json!([null, -0.5, "7"])),
+        ("within_days", json!([null, -0.5, "-7", "a week"])),
         ("older_than_days", json!([-1])),
+        ("within_next_days", json!([null, -1, [1]])),
+        ("mentions", json!([null, 1, "", "\u{200b}", "\"", [], ["a", 1]])),
         ("exists", json!([true, "", []])),
     ] {
         for value in values.as_array().unwrap() {
@@ -150,6 +159,43 @@ fn broken_json_is_one_fault_that_quotes_nothing() {
         let [error] = &ScoringRequest::parse(body).unwrap_err()[..] else { panic!("{cause}") };
         assert!(error.detail.contains(cause) && !error.detail.contains("secret"), "{error:?}");
     }
+}
+
+#[test]
+fn half_a_character_is_pointed_at_its_field() {
+    let pointer = "/snapshot/conversations/1/messages/2/content";
+    let body = with(example(), pointer, "ok HERE").to_string();
+    let (before, after) = body.split_once("HERE").unwrap();
+    for half in [
+        &br"\ud83d"[..],
+        br"\ud83d a",
+        br"\ude00",
+        br"\ud83d\ud83d",
+        br"\ud83d\n",
+        b"\xf0\x9f",
+        b"\xed\xa0\xbd",
+    ] {
+        let errors =
+            ScoringRequest::parse(&[before.as_bytes(), half, after.as_bytes()].concat()).unwrap_err();
+        assert_eq!(errors[0].pointer, pointer, "{errors:?}");
+    }
+}
+
+#[test]
+fn a_time_in_milliseconds_is_told_so() {
+    let errors = parse(&with(example(), &format!("{MESSAGE}/sent_at"), 1_790_668_800_000_u64)).unwrap_err();
+    assert!(errors[0].detail.contains("milliseconds"), "{errors:?}");
+}
+
+#[test]
+fn decay_by_the_matched_message_needs_a_condition_that_a_message_can_match() {
+    let decay = json!({"field": "activity.matched_message_at", "half_life_days": 7});
+    let faults_of = |field, operator| {
+        faults(&with_condition(json!({"field": field, "operator": operator, "value": "a", "decay": decay})))
+    };
+    assert!(faults_of("activity.lead_text", "contains").is_empty());
+    assert_eq!(faults_of("activity.lead_text", "not_mentions"), [format!("{RULE}/decay/field")]);
+    assert_eq!(faults_of("lead_profile.x", "mentions"), [format!("{RULE}/decay/field")]);
 }
 
 /// The pointer of every value in `value`.

@@ -3,12 +3,17 @@ use super::*;
 /// The cases and their outcomes are model-labelled.
 #[test]
 fn every_labelled_case_has_its_outcome() {
-    let cases: Vec<Value> = include_str!("conditions.jsonl").lines().map(|it| it.parse().unwrap()).collect();
-    assert_eq!(cases.len(), 46);
-    for case in cases {
-        let part = |key: &str| case[key].clone();
-        let found = outcome(part("lead_profile"), part("condition"), part("scoring_config"));
-        assert_eq!(found.to_string(), case["outcome"], "{}", case["case"]);
+    for (lines, count) in [
+        (include_str!("conditions.jsonl"), 46),
+        (include_str!("reading.jsonl"), 67),
+        (include_str!("mentions.jsonl"), 41),
+    ] {
+        assert_eq!(lines.lines().count(), count);
+        for case in lines.lines().map(|line| line.parse::<Value>().unwrap()) {
+            let part = |key: &str| case[key].clone();
+            let found = outcome(part("lead_profile"), part("condition"), part("scoring_config"));
+            assert_eq!(found.to_string(), case["outcome"], "{}", case["case"]);
+        }
     }
 }
 
@@ -19,7 +24,7 @@ fn with_option(option: &str, x: &str, operator: &str, value: &str) -> RuleOutcom
 #[test]
 fn text_is_trimmed_and_lower_cased_on_both_sides() {
     assert_eq!(test("\u{a0}HỒ Chí Minh\n", "eq", " hồ chí MINH "), Matched);
-    assert_eq!(test("a  b", "eq", "a b"), NotMatched);
+    assert_eq!(test("a  b", "eq", "a b"), Matched);
     assert_eq!(test("2026-09-30 08:00:00", "eq", "2026-09-30T08:00:00Z"), NotMatched);
 }
 

@@ -1,7 +1,9 @@
 mod conditions;
 mod fields;
+mod options;
 mod properties;
 mod scores;
+mod unreadable;
 
 use serde_json::{Value, json};
 

@@ -28,6 +28,7 @@ fn twins() -> impl Strategy<Value = (&'static str, &'static str, Value)> {
         (Just("eq"), Just("neq"), scalar),
         (Just("in"), Just("not_in"), prop_oneof![texts(), vec(-1..3, 1..3).prop_map(Value::from)]),
         (Just("contains"), Just("not_contains"), texts()),
+        (Just("mentions"), Just("not_mentions"), texts()),
         Just(("exists", "not_exists", Value::Null)),
     ]
 }
@@ -66,6 +67,23 @@ proptest! {
     fn twins_are_opposites(x in field_value(), (positive, negative, value) in twins()) {
         let outcomes = (test(x.clone(), positive, value.clone()), test(x, negative, value));
         prop_assert!(matches!(outcomes, (Matched, NotMatched) | (NotMatched, Matched) | (Unreadable, Unreadable)));
+    }
+
+    #[test]
+    fn no_text_panics_and_twins_stay_opposites_under_every_option(x in testing::untidy_text(), value in testing::untidy_text()) {
+        let value = format!("a {value}");
+        let conditions = [("mentions", json!(value)), ("not_mentions", json!(value)), ("contains", json!(value)), ("not_contains", json!(value)),
+            ("eq", json!(1)), ("neq", json!(1)), ("eq", json!(true)), ("neq", json!(true)), ("within_next_days", json!(1))];
+        let rules = conditions.into_iter().enumerate().map(|(id, (operator, value))| {
+            merged(on_x(operator, value), json!({"id": id, "points": 1, "separator": ";"}))
+        });
+        let config = json!({"rules": Value::from_iter(rules), "locale": "vi", "blank_values": ["ko"]});
+        let request = testing::parse(&testing::request(json!({"x": [x, value]}), config)).unwrap();
+        let preview = crate::request::preview::explain(&request.snapshot, &request.scoring_config);
+        for twins in preview.breakdown.chunks_exact(2) {
+            let outcomes = (twins[0].result.outcome, twins[1].result.outcome);
+            prop_assert!(matches!(outcomes, (Matched, NotMatched) | (NotMatched, Matched) | (Unreadable, Unreadable)));
+        }
     }
 
     #[test]

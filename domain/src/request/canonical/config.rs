@@ -1,0 +1,167 @@
+//! The canonical form of `scoring_config`.
+
+use std::ops::Not;
+
+use chrono_tz::Tz;
+use serde::Serialize;
+
+use super::IdForm;
+use crate::{
+    rules::{Comparison, Condition, Decay, Group, Operator, Rule, ScoringConfig, TextOptions},
+    values::{
+        decimal::Decimal,
+        json::Json,
+        notation::{Locale, ThousandsSeparator},
+        score::Score,
+    },
+};
+
+#[derive(Serialize)]
+pub struct ConfigForm<'a> {
+    version: IdForm<'a>,
+    rule_weight: Decimal,
+    ai_weight: Decimal,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timezone: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thousands_separator: Option<ThousandsSeparator>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    locale: Option<Locale>,
+    #[serde(skip_serializing_if = "Not::not")]
+    local_times: bool,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    blank_values: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base_score: Option<Score>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ai_reuse_days: Option<&'a Decimal>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<GroupForm<'a>>,
+    rules: Vec<RuleForm<'a>>,
+}
+
+impl<'a> ConfigForm<'a> {
+    pub fn of(config: &'a ScoringConfig) -> Self {
+        let ScoringConfig {
+            version,
+            weights,
+            base_score,
+            timezone,
+            thousands_separator,
+            locale,
+            local_times,
+            blank_values,
+            ai_reuse_days,
+            groups,
+            rules,
+        } = config;
+        Self {
+            version: IdForm(version.as_str()),
+            rule_weight: weights.rule(),
+            ai_weight: weights.ai(),
+            timezone: (*timezone != Tz::UTC).then(|| timezone.name()),
+            thousands_separator: *thousands_separator,
+            locale: *locale,
+            local_times: *local_times,
+            blank_values: blank_values.as_sent(),
+            base_score: (base_score.get() > 0).then_some(*base_score),
+            ai_reuse_days: ai_reuse_days.as_ref(),
+            groups: groups.iter().map(GroupForm::of).collect(),
+            rules: rules.in_order.iter().map(|rule| RuleForm::of(rule, groups)).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct GroupForm<'a> {
+    id: IdForm<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min_points: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_points: Option<i32>,
+}
+
+impl<'a> GroupForm<'a> {
+    fn of(Group { id, min_points, max_points }: &'a Group) -> Self {
+        Self { id: IdForm(id.as_str()), min_points: *min_points, max_points: *max_points }
+    }
+}
+
+#[derive(Serialize)]
+struct RuleForm<'a> {
+    id: IdForm<'a>,
+    points: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'a str>,
+    #[serde(flatten)]
+    condition: ConditionForm<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decay: Option<DecayForm<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group: Option<IdForm<'a>>,
+}
+
+#[derive(Serialize)]
+struct DecayForm<'a> {
+    field: &'a str,
+    half_life_days: &'a Decimal,
+}
+
+impl<'a> RuleForm<'a> {
+    fn of(Rule { id, points, description, condition, decay, group }: &'a Rule, groups: &'a [Group]) -> Self {
+        Self {
+            id: IdForm(id.as_str()),
+            points: *points,
+            description: description.as_deref(),
+            condition: ConditionForm::of(condition),
+            decay: (decay.as_ref())
+                .map(|Decay { field, half_life_days }| DecayForm { field: field.as_str(), half_life_days }),
+            group: group.map(|position| IdForm(groups[position].id.as_str())),
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum ConditionForm<'a> {
+    All {
+        all: Vec<ConditionForm<'a>>,
+    },
+    Any {
+        any: Vec<ConditionForm<'a>>,
+    },
+    Simple {
+        field: &'a str,
+        operator: Operator,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        value: Option<&'a Json>,
+        #[serde(skip_serializing_if = "Not::not")]
+        ignore_accents: bool,
+        #[serde(skip_serializing_if = "Not::not")]
+        whole_words: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        separator: Option<&'a str>,
+    },
+}
+
+impl<'a> ConditionForm<'a> {
+    fn of(condition: &'a Condition) -> Self {
+        match condition {
+            Condition::All(parts) => Self::All { all: parts.iter().map(Self::of).collect() },
+            Condition::Any(parts) => Self::Any { any: parts.iter().map(Self::of).collect() },
+            Condition::Simple(comparison) => {
+                // The test follows from the other fields.
+                let Comparison { field, operator, value, options, separator, test: _ } = &**comparison;
+                let TextOptions { ignore_accents, whole_words } = *options;
+                Self::Simple {
+                    field: field.as_str(),
+                    operator: *operator,
+                    value: (*value != Json::Null).then_some(value),
+                    ignore_accents,
+                    whole_words,
+                    separator: separator.as_deref(),
+                }
+            }
+        }
+    }
+}

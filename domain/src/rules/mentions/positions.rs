@@ -1,0 +1,60 @@
+//! Sets of word positions, as bits.
+//!
+//! Matching a phrase intersects the positions of its words 64 at a time, so thousands of phrases stay quick even in
+//! text that repeats their words thousands of times.
+
+const BLOCK: usize = u64::BITS as usize;
+
+/// A set of positions that stores only its non-empty blocks, each with its number.
+#[derive(Default)]
+pub(super) struct Positions(Vec<(usize, u64)>);
+
+impl Positions {
+    /// Positions must be added in ascending order.
+    pub fn push(&mut self, position: usize) {
+        let (block, bit) = (position / BLOCK, 1 << (position % BLOCK));
+        match self.0.last_mut() {
+            Some((last, bits)) if *last == block => *bits |= bit,
+            _ => self.0.push((block, bit)),
+        }
+    }
+}
+
+/// A set of positions that stores every block, so that any can be looked up at once.
+#[derive(Default)]
+pub(super) struct PositionMask(Vec<u64>);
+
+impl PositionMask {
+    pub fn insert(&mut self, position: usize) {
+        self.0.resize(self.0.len().max(position / BLOCK + 1), 0);
+        self.0[position / BLOCK] |= 1 << (position % BLOCK);
+    }
+
+    /// Returns the positions in this mask that are also in one of `sets`.
+    pub fn intersection(&self, sets: &[Option<&Positions>]) -> Self {
+        let mut both = vec![0; self.0.len()];
+        for &(block, bits) in sets.iter().flatten().flat_map(|set| &set.0) {
+            if let Some(mask) = self.0.get(block) {
+                both[block] |= bits & mask;
+            }
+        }
+        Self(both)
+    }
+
+    /// Moves each position to the one after it.
+    pub fn advance(&mut self) {
+        let mut carry = 0;
+        for bits in &mut self.0 {
+            (*bits, carry) = (*bits << 1 | carry, *bits >> (BLOCK - 1));
+        }
+        self.0.extend((carry != 0).then_some(carry));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&bits| bits == 0)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+    }
+}

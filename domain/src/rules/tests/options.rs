@@ -1,0 +1,109 @@
+use super::*;
+
+#[test]
+fn decimal_text_is_taken_wherever_a_rule_needs_a_number() {
+    assert_eq!(test(6.5, "in", json!(["a", "6.50"])), Matched);
+    assert_eq!(test("6.5", "in", json!(["6.50", 7])), Matched);
+    assert_eq!(test(16, "between", json!(["14.0", 18])), Matched);
+    assert_eq!(test("2026-09-25", "within_days", "7.0"), Matched);
+    assert_eq!(test(500, "eq", "500.000"), NotMatched);
+    assert_eq!(test(12, "contains", "12.0"), NotMatched);
+}
+
+#[test]
+fn a_rule_value_of_invisible_characters_is_valid_and_matches_nothing() {
+    let condition = merged(on_x("contains", "\u{200b}"), json!({"whole_words": true}));
+    assert_eq!(outcome(json!({"x": "a, b\u{200b}"}), condition, Value::Null), NotMatched);
+}
+
+#[test]
+fn a_multi_select_is_found_between_invisible_marks() {
+    assert_eq!(test("\u{feff}^a^,^\u{200b}^,^b^", "eq", "b"), Matched);
+}
+
+#[test]
+fn a_separator_parts_text_for_its_own_condition_only() {
+    let split = |x: Value, separator: &str, operator, value: Value| {
+        let condition = merged(on_x(operator, value), json!({"separator": separator}));
+        outcome(json!({"x": x}), condition, json!({"blank_values": ["n/a", "none"]}))
+    };
+    assert_eq!(split(json!("Q&amp;A; TOEIC"), ";", "eq", json!("q&a")), Matched);
+    assert_eq!(split(json!(["a", "b\r\nc"]), "\n", "eq", json!("b")), Matched);
+    assert_eq!(split(json!("7；16"), ";", "gte", json!(14)), Matched);
+    assert_eq!(split(json!(6.5), ".", "eq", json!(6.5)), Matched);
+    assert_eq!(split(json!(" ; None;"), ";", "exists", Value::Null), NotMatched);
+    assert_eq!(split(json!("N/A"), "/", "exists", Value::Null), NotMatched);
+
+    let both = json!({"all": [on_x("eq", "a;b"), merged(on_x("eq", "b"), json!({"separator": ";"})), on_x("neq", "b")]});
+    assert_eq!(outcome(json!({"x": "a;b"}), both, Value::Null), Matched);
+}
+
+#[test]
+fn placeholders_are_blank_in_lists_and_as_numbers() {
+    let config = || json!({"blank_values": ["Chưa rõ", "-1"]});
+    for x in [json!("CHƯA  RÕ"), json!("^chưa rõ^"), json!([-1, "-1"])] {
+        assert_eq!(outcome(json!({"x": x}), on_x("eq", false), config()), Matched, "{x}");
+    }
+    assert_eq!(outcome(json!({"x": "chưa rõ lắm"}), on_x("exists", Value::Null), config()), Matched);
+}
+
+#[test]
+fn the_next_days_run_from_now_to_the_same_time_of_day() {
+    let times = [
+        "2026-09-30T07:59:59Z",
+        "2026-09-30T08:00:00Z",
+        "2026-10-02T08:00:00Z",
+        "2026-10-02T08:00:01Z",
+        "2026-10-02",
+        "2026-10-03",
+    ];
+    assert_eq!(
+        times.map(|x| test(x, "within_next_days", 2) == Matched),
+        [false, true, true, false, true, false]
+    );
+}
+
+#[test]
+fn ignore_accents_lets_a_phrase_match_any_accents() {
+    let condition = merged(on_x("mentions", "đắt"), json!({"ignore_accents": true}));
+    assert_eq!(outcome(json!({"x": "đặt cọc"}), condition, Value::Null), Matched);
+}
+
+#[test]
+fn the_base_score_is_added_before_the_clamp() {
+    let score = |points: i32| {
+        let rule = merged(on_x("eq", 1), json!({"id": "r", "points": points}));
+        report(&testing::request(json!({"x": 1}), json!({"base_score": 40, "rules": [rule]})))
+            .rule_score
+            .get()
+    };
+    assert_eq!([-15, -50, 70].map(score), [25, 0, 100]);
+}
+
+#[test]
+fn decay_follows_the_latest_message_that_made_the_rule_match() {
+    let message = |sender, days_ago: i64, text| json!({"id": days_ago, "sender": sender, "sent_at": 1_790_755_200 - 86_400 * days_ago, "content": text});
+    let messages = [
+        message("lead", 20, "hp bao nhiêu"),
+        message("lead", 30, "học phí, học thử"),
+        message("lead", 10, "trả góp"),
+        message("agent", 2, "học phí"),
+        message("lead", 1, "không cần học thử"),
+        message("lead", 0, "ok"),
+    ];
+    let award = |condition: Value| {
+        let decay = json!({"field": "activity.matched_message_at", "half_life_days": 10});
+        let rule = merged(condition, json!({"id": "r", "points": 80, "decay": decay}));
+        let request = testing::request(json!({"x": 1}), json!({"rules": [rule]}));
+        let request =
+            testing::with(request, "/snapshot/conversations", json!([{"id": 1, "messages": messages}]));
+        let result = report(&request).breakdown.remove(0);
+        (result.outcome, result.points)
+    };
+    let says = |text| json!({"field": "activity.lead_text", "operator": "mentions", "value": text});
+    assert_eq!(award(says("học phí")), (Matched, 20));
+    assert_eq!(award(says("học thử")), (Matched, 10));
+    assert_eq!(award(json!({"all": [says("học phí"), says("trả góp"), on_x("eq", 1)]})), (Matched, 40));
+    assert_eq!(award(json!({"any": [says("học phí"), {"all": [says("ok"), on_x("eq", 2)]}]})), (Matched, 20));
+    assert_eq!(award(json!({"any": [says("đặt cọc"), on_x("eq", 1)]})), (Unreadable, 0));
+}
