@@ -1,30 +1,42 @@
 //! Scoring a request through the real Scoring and Provider actors, with no run stored and no webhook sent.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use actix::{Actor, Addr, Arbiter, Context, Handler};
 use config::Settings;
 use domain::{
     ai::{AiProfile, VKey},
     request::ScoringRequest,
-    run::{FailureCode, Outcome, RunIdentity},
+    run::{FailureCode, Outcome, Priority, RunIdentity},
     values::ids::{AppId, RunId},
     webhook::Protocol,
 };
 use tokio::sync::oneshot;
+use tracing::Span;
 use uuid::Uuid;
 
 use crate::{
     Metrics, Routing, StartError,
-    provider::{Provider, ProviderClient},
+    capacity::Workload,
+    provider::{CallReport, Provider, ProviderClient},
     recorder::{Finish, Recorded, RecorderClient, Run, Start, Transition},
-    scoring::{AiPlan, Job, Scheduler},
+    scoring::{AiNeed, Job, Scheduler},
 };
 
 #[derive(Clone)]
 pub struct DryRun {
     pub(crate) provider: Addr<Provider>,
     pub(crate) routing: Routing,
+}
+
+/// What a dry run came to, and how its calls went.
+pub struct DryRunReport {
+    pub outcome: Outcome,
+    /// The time of the calls, without any wait for a slot or a key. `None` if no call was made.
+    pub ai_duration: Option<Duration>,
+    /// The HTTP status of the last call, if it got a reply.
+    pub provider_status: Option<u16>,
+    pub calls: Vec<CallReport>,
 }
 
 impl DryRun {
@@ -41,23 +53,38 @@ impl DryRun {
         profile: Arc<AiProfile>,
         vkey: Option<VKey>,
     ) -> Outcome {
-        let (sender, outcome) = oneshot::channel();
-        let recorder = RecorderClient::new(InMemoryRecorder(Some(sender)).start());
+        self.score_with_details(request, profile, vkey).await.outcome
+    }
+
+    pub async fn score_with_details(
+        &self,
+        request: ScoringRequest,
+        profile: Arc<AiProfile>,
+        vkey: Option<VKey>,
+    ) -> DryRunReport {
+        let ((outcome_sender, outcome), (calls_sender, calls)) = (oneshot::channel(), oneshot::channel());
+        let recorder = RecorderClient::new(InMemoryRecorder(Some(outcome_sender)).start());
         let scheduler = Scheduler { provider: self.provider.clone(), recorder };
         let identity =
             RunIdentity::of(&request, RunId(Uuid::nil()), AppId(Uuid::nil()), chrono::Utc::now().into());
-        let run = Run {
-            identity,
-            format: Protocol::Notification.into(),
-            priority: Default::default(),
-            _ticket: None,
-        };
-        let ai = AiPlan::new(&request, Some(profile), vkey, &self.routing);
-        let job = Job { footprint: request.canonical().footprint(), request, ai };
+        let (priority, need) = (Priority::Normal, AiNeed::of(&request, Some(profile), vkey, &self.routing));
+        let ai = need.reserve(&self.provider, Workload::of(&identity, priority), true).await;
+        let run = Run { identity, format: Protocol::Notification.into(), priority, _ticket: None };
+        let footprint = request.canonical().footprint();
+        let job =
+            ai.map(|ai| Job { footprint, request, ai, span: Span::current(), calls: Some(calls_sender) });
         // A failure to schedule arrives as the outcome too.
-        _ = scheduler.schedule(&Arbiter::current(), Arc::new(run), job);
+        _ = job.map(|job| scheduler.schedule(&Arbiter::current(), Arc::new(run), job));
         drop(scheduler);
-        outcome.await.unwrap_or(Outcome::Failed(FailureCode::InternalError))
+        let outcome = outcome.await.unwrap_or(Outcome::Failed(FailureCode::InternalError));
+        let (calls, duration) = calls.await.unwrap_or_default();
+        let last = calls.last();
+        DryRunReport {
+            outcome,
+            ai_duration: last.and(Some(duration)),
+            provider_status: last.and_then(|call| call.status),
+            calls,
+        }
     }
 }
 

@@ -11,10 +11,10 @@
 
 mod admission;
 mod batcher;
+mod capacity;
 mod dry_run;
 mod error;
 mod gatekeeper;
-mod intake;
 mod metrics;
 mod node;
 mod outbound;
@@ -31,10 +31,11 @@ mod testing;
 mod tickets;
 
 pub use admission::{Admit, Admitted};
-pub use dry_run::DryRun;
+pub use capacity::MemoryPermit;
+pub use dry_run::{DryRun, DryRunReport};
 pub use error::{AdmitError, AuthError, Limit, Overload};
 pub use gatekeeper::Caller;
-pub use intake::Reservation;
 pub use metrics::{LOG_LINES_DROPPED, Metrics};
 pub use node::{Node, Readiness, StartError};
+pub use provider::CallReport;
 pub use routing::Routing;

@@ -1,13 +1,14 @@
 //! What this node counts, for Prometheus. No label holds anything that a caller sent.
 
+mod waits;
+
 use std::{
     fmt,
     sync::{Arc, LazyLock},
-    time::Duration,
 };
 
 use domain::{
-    ai::{AiErrorCode, Usage},
+    ai::AiErrorCode,
     run::{FailureCode, Outcome, result::ScoringMode},
 };
 use entities::{Store, events};
@@ -23,7 +24,8 @@ use prometheus_client::{
 };
 use strum::IntoEnumIterator;
 
-use crate::tickets::Tickets;
+use self::waits::Waits;
+use crate::{capacity::RunPermits, provider::AiStep};
 
 type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
 
@@ -42,6 +44,7 @@ struct Instruments {
     ai_tokens: Counters<1>,
     deliveries: Counters<1>,
     restarts: Counters<1>,
+    waits: Waits,
 }
 
 /// A series that starts at zero shows its first increase. One that first appears at 1 does not, and no alert fires.
@@ -67,6 +70,7 @@ impl Default for Instruments {
             ai_tokens: zeroed("kind", ["prompt", "completion"]),
             deliveries: zeroed("result", ["delivered", "retry", "dead"]),
             restarts: Counters::default(),
+            waits: Waits::default(),
         }
     }
 }
@@ -98,9 +102,9 @@ impl Metrics {
         self.0.runs.get_or_create(&[("status", outcome.status().into()), ("mode", mode)]).inc();
     }
 
-    pub(crate) fn ai_step(&self, duration: Duration, usage: Option<Usage>) {
-        self.0.ai_duration.observe(duration.as_secs_f64());
-        if let Some(usage) = usage {
+    pub(crate) fn ai_step(&self, step: &AiStep) {
+        self.0.ai_duration.observe(step.duration.as_secs_f64());
+        for usage in step.calls.iter().filter_map(|call| call.usage) {
             self.0.ai_tokens.get_or_create(&[("kind", "prompt")]).inc_by(usage.prompt_tokens);
             self.0.ai_tokens.get_or_create(&[("kind", "completion")]).inc_by(usage.completion_tokens);
         }
@@ -115,9 +119,9 @@ impl Metrics {
     }
 
     /// The counters, and the gauges as they stand now. The backlog is left out while the database is away.
-    pub(crate) async fn render(&self, store: &Store, tickets: &Tickets) -> Result<String, fmt::Error> {
+    pub(crate) async fn render(&self, store: &Store, run_permits: &RunPermits) -> Result<String, fmt::Error> {
         let backlogs = events::backlogs(store).await;
-        let (runs, bytes) = tickets.load();
+        let (runs, bytes) = run_permits.load();
         let mut registry = Registry::with_prefix("leadscore");
         let counted = &self.0;
         registry.register("admissions", "Posted runs, by how they were answered", counted.admissions.clone());
@@ -137,6 +141,7 @@ impl Metrics {
             "Log lines that standard error did not take",
             LOG_LINES_DROPPED.clone(),
         );
+        counted.waits.register(&mut registry);
 
         let mut gauge = |name, help, value: i64| registry.register(name, help, ConstGauge::new(value));
         gauge("live_runs", "Runs that this node holds", runs as i64);

@@ -7,7 +7,7 @@ use config::{Settings, Sources};
 use domain::{
     ai::{AiProfile, ProfileDraft, ProfileTimeout, ProviderKind},
     request::ScoringRequest,
-    run::{FailureCode, Outcome, RunDetail, RunIdentity},
+    run::{FailureCode, Outcome, Priority, RunDetail, RunIdentity},
     values::{
         endpoint::Environment,
         ids::{AppId, NodeId, RunId},
@@ -24,17 +24,18 @@ use entities::{
     schema,
 };
 use kit::{MockAi, MockReceiver, Request, TestDatabase, eventually};
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 use uuid::Uuid;
 
 use crate::{
     Metrics, Routing,
+    capacity::{RunPermits, Workload},
     outbox::{Lanes, OutboxHandle},
     provider::{Provider, ProviderClient},
     recorder::{Finish, Recorder, RecorderClient, Run},
     scoring::Scheduler,
     supervisor::{LongLived, Panic, Ping, supervise},
-    tickets::Tickets,
 };
 
 pub const AUTHOR: Author = Author::Signal;
@@ -46,7 +47,7 @@ pub struct Fixture {
     pub node: NodeId,
     pub settings: Settings,
     pub routing: Routing,
-    pub tickets: Tickets,
+    pub tickets: RunPermits,
     pub metrics: Metrics,
     pub receiver: MockReceiver,
     pub ai: MockAi,
@@ -74,7 +75,7 @@ impl Fixture {
             .with("app_webhooks", json!({ app.to_string(): receiver.mapping() }));
         let sources = overrides.iter().fold(sources, |sources, (key, value)| sources.with(key, value));
         let settings = Settings::load(&sources).unwrap();
-        let (routing, tickets) = (Routing::new(&settings), Tickets::new(settings.limits));
+        let (routing, tickets) = (Routing::new(&settings), RunPermits::new(settings.limits));
         let (node, metrics, ai) = (NodeId(Uuid::now_v7()), Metrics::default(), MockAi::start());
         Self { store, app, key, node, settings, routing, tickets, metrics, receiver, ai, database }
     }
@@ -126,7 +127,7 @@ impl Fixture {
         Arc::new(AiProfile { version: 1, spec: draft.validate(Environment::Development).unwrap() })
     }
 
-    /// A committed run of this node, with its ticket.
+    /// A committed run of this node, with its permit.
     pub async fn pending_run(&self) -> Arc<Run> {
         self.pending_run_of(self.node).await
     }
@@ -134,7 +135,7 @@ impl Fixture {
     pub async fn pending_run_of(&self, node: NodeId) -> Arc<Run> {
         let request = parsed(&Request::rules_only());
         let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), self.app, self.store.now());
-        let _ticket = self.tickets.take(identity.run_id, 1, None);
+        let _ticket = self.tickets.take(identity.run_id, Workload::of(&identity, Priority::Normal), 1).ok();
         let (request, protocol) = (&request.canonical(), Protocol::Notification);
         let row = NewRun {
             identity: &identity,
@@ -170,6 +171,14 @@ impl Fixture {
     pub async fn events(&self) -> Vec<EventSummary> {
         events::list(&self.store, EventFilter::default(), 1000).await.unwrap()
     }
+}
+
+pub fn seeded() -> Config {
+    Config { cases: 48, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+pub fn workload(app: u128, account: usize, priority: Priority) -> Workload {
+    Workload { app: AppId(Uuid::from_u128(app)), account: account.to_string().parse().unwrap(), priority }
 }
 
 pub fn parsed(request: &Request) -> ScoringRequest {

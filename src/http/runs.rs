@@ -9,16 +9,22 @@ use actix_web::{
     web::{Data, Payload},
 };
 use actors::{Admit, Admitted, Caller, Node};
-use domain::{listing::RunQuery, request::ScoringRequest};
+use domain::{
+    listing::RunQuery,
+    request::{FieldError, ScoringRequest},
+    run::Priority,
+};
 use entities::{app_key::KeyHash, runs};
 use tokio::time::{Instant, timeout};
-use tracing::debug;
+use tracing::Span;
 
 use super::{
     body,
     problem::{ErrorCode, Refusal},
     vkey,
 };
+
+const PRIORITY_HEADER: &str = "Leadscore-Priority";
 
 /// How long one request may wait for the database, over all its steps. The time its body takes does not count.
 pub(super) struct Deadline(Duration);
@@ -57,7 +63,7 @@ pub async fn create(node: Data<Node>, request: HttpRequest, payload: Payload) ->
         }
         Ok(Admitted::Replay(run)) => ("replayed", HttpResponse::Ok().json(run)),
         Err(refusal) => {
-            debug!(error_code = %refusal, "run refused");
+            refusal.limit().inspect(|&limit| node.metrics().overload(limit));
             (refusal.code().into(), refusal.reply())
         }
     };
@@ -68,20 +74,32 @@ pub async fn create(node: Data<Node>, request: HttpRequest, payload: Payload) ->
 async fn admit(node: &Node, http: &HttpRequest, payload: Payload) -> Result<Admitted, Refusal> {
     let mut deadline = Deadline::new();
     let caller = authenticate(node, http, &mut deadline).await?;
-    let mut room = node.make_room()?;
-    let body = body::read(http, payload, &mut room).await?;
-    let ((request, canonical), mut room) = body::parse(body, room, |body| {
+    let ((request, canonical), mut memory) = body::parse(node, &caller, http, payload, |body| {
         let request = ScoringRequest::parse(body)?;
         let canonical = request.canonical();
         Ok((request, canonical))
     })
     .await?;
-    request.check_idempotency_key(http.headers().get("idempotency-key").map(|value| value.as_bytes()))?;
-    if !room.grow(canonical.footprint()) {
-        return Err(ErrorCode::Overloaded.into());
-    }
-    let (vkey, thread) = (vkey::take(http), Arbiter::current());
-    deadline.wait(node.admit(Admit { caller, request, canonical, vkey, room, thread })).await
+    let (app, account, request_id) = (caller.app_id, request.account_id.clone(), request.request_id);
+    let admitted = async {
+        request.check_idempotency_key(http.headers().get("idempotency-key").map(|value| value.as_bytes()))?;
+        let priority = priority(http)?;
+        memory.grow(canonical.footprint())?;
+        let (vkey, thread, span) = (vkey::take(http), Arbiter::current(), Span::current());
+        let queued_at = Instant::now().into_std();
+        let message = Admit { caller, request, canonical, vkey, priority, memory, thread, span, queued_at };
+        deadline.wait(node.admit(message)).await
+    };
+    admitted.await.map_err(|refusal| refusal.of_app(app).of_request(account, request_id))
+}
+
+fn priority(http: &HttpRequest) -> Result<Priority, FieldError> {
+    let mut values = http.headers().get_all(PRIORITY_HEADER).map(|value| value.to_str().ok()?.parse().ok());
+    let first = values.next().unwrap_or(Some(Priority::Normal));
+    first.filter(|_| values.all(|other| other == first)).ok_or_else(|| FieldError {
+        pointer: format!("/{PRIORITY_HEADER}"),
+        detail: format!("expected bulk or normal in the {PRIORITY_HEADER} header"),
+    })
 }
 
 pub async fn show(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse, Refusal> {
@@ -104,9 +122,8 @@ pub async fn preview(
     request: HttpRequest,
     payload: Payload,
 ) -> Result<HttpResponse, Refusal> {
-    authenticate(&node, &request, &mut Deadline::new()).await?;
-    let mut room = node.make_room()?;
-    let body = body::read(&request, payload, &mut room).await?;
-    let (preview, _) = body::parse(body, room, |body| Ok(domain::request::preview::preview(body)?)).await?;
+    let caller = authenticate(&node, &request, &mut Deadline::new()).await?;
+    let preview = |body: &[u8]| Ok(domain::request::preview::preview(body)?);
+    let (preview, _) = body::parse(&node, &caller, &request, payload, preview).await?;
     Ok(HttpResponse::Ok().json(preview))
 }

@@ -28,7 +28,8 @@ async fn large_requests_fill_a_node_sooner_than_small_ones() {
     let (client, large) = (app.client(), || Request::ai().profile("notes", "x".repeat(100_000)));
     app.ai.hold();
 
-    for _ in 0..10 {
+    // An eighth of the limit is kept for other accounts.
+    for _ in 0..8 {
         client.submit(&large()).await;
     }
     client.post(&large()).await.expect_problem(503, "overloaded");
@@ -78,7 +79,7 @@ async fn slow_headers_and_slow_bodies_are_cut_off_and_hold_up_nobody() {
     let (headers, body, second_request, _) = tokio::join!(
         within(5, "slow headers", stall_after(&app, &post[..40])),
         within(16, "a slow body", stall_after(&app, &post[..post.len() - 1])),
-        within(75, "a slow second request", stall_after(&app, &after_a_whole_request)),
+        within(5, "a slow second request", stall_after(&app, &after_a_whole_request)),
         async { app.client().score(&Request::rules_only()).await },
     );
 

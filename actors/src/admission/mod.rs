@@ -2,20 +2,24 @@
 //!
 //! Commit and scheduling both happen here, so a client that hangs up cannot come between them. A commit whose answer
 //! was lost may have happened: if the second try finds our own run id, the run is ours to schedule. If there is no
-//! answer then either, its ticket is dropped and Recovery ends it.
+//! answer then either, its permit is dropped and Recovery ends it.
 
+mod candidate;
 mod writer;
+
+use std::time::Instant;
 
 use actix::{Actor, ArbiterHandle, Context, Handler, Message, Supervised};
 use domain::{
     ai::VKey,
     request::{Canonical, ScoringRequest},
-    run::RunSummary,
+    run::{Priority, RunSummary},
 };
+use tracing::Span;
 pub use writer::AdmissionWriter;
 
 use crate::{
-    AdmitError, Caller, Reservation,
+    AdmitError, Caller, MemoryPermit,
     batcher::{BatchResponse, Batcher},
     supervisor::long_lived,
 };
@@ -27,9 +31,13 @@ pub struct Admit {
     pub request: ScoringRequest,
     pub canonical: Canonical,
     pub vkey: Option<VKey>,
-    pub room: Reservation,
+    pub priority: Priority,
+    pub memory: MemoryPermit,
     /// Where the run will be scored. The thread that parsed a request reads and frees it most cheaply.
     pub thread: ArbiterHandle,
+    /// The HTTP request's span, which becomes the parent of the run's.
+    pub span: Span,
+    pub queued_at: Instant,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,26 +8,35 @@ use kit::Request;
 
 use super::*;
 use crate::{
-    intake::Intake,
+    capacity::MemoryPermits,
     testing::{Fixture, parsed},
 };
 
 fn start(fixture: &Fixture) -> Addr<Admission> {
-    let (store, tickets, routing) = (fixture.store.clone(), fixture.tickets.clone(), fixture.routing.clone());
     let scheduler = fixture.scheduler(fixture.recorder());
     fixture.supervise(Admission::new(AdmissionWriter {
-        store,
+        store: fixture.store.clone(),
         node: fixture.node,
-        tickets,
-        routing,
+        run_permits: fixture.tickets.clone(),
+        metrics: fixture.metrics.clone(),
+        routing: fixture.routing.clone(),
         scheduler,
     }))
 }
 
 fn message(app_id: AppId, request: &Request) -> Admit {
     let request = parsed(request);
-    let (caller, room) = (Caller { app_id, active_profile: None }, Intake::default().reserve(1).unwrap());
-    Admit { caller, canonical: request.canonical(), request, vkey: None, room, thread: Arbiter::current() }
+    Admit {
+        caller: Caller { app_id, active_profile: None },
+        canonical: request.canonical(),
+        request,
+        vkey: None,
+        priority: Priority::Normal,
+        memory: MemoryPermits::default().take(Some(app_id)).unwrap(),
+        thread: Arbiter::current(),
+        span: Span::none(),
+        queued_at: Instant::now(),
+    }
 }
 
 async fn admit(
@@ -63,7 +72,7 @@ async fn of_one_key_in_one_batch_the_first_is_new_and_the_rest_replay_or_conflic
 }
 
 #[actix::test]
-async fn without_room_a_replay_is_answered_and_a_new_run_is_not_stored() {
+async fn without_capacity_a_replay_is_answered_and_a_new_run_is_not_stored() {
     let fixture = Fixture::new().await;
     let (admission, request) = (start(&fixture), Request::rules_only());
     admit_new(&admission, &fixture, &request).await;

@@ -2,54 +2,34 @@
 
 use std::sync::Arc;
 
-use actix::ArbiterHandle;
 use domain::{
-    request::{Canonical, ScoringRequest},
     run::{RunIdentity, RunStatus},
-    values::ids::{NodeId, RunId},
-    webhook::EventFormat,
+    values::ids::NodeId,
 };
 use entities::{
     Store, StoreError,
-    runs::{self, Existing, NewRun},
+    runs::{self, Existing},
 };
-use tracing::{debug, error, warn};
-use uuid::Uuid;
+use futures_util::future::join_all;
+use tracing::{debug, error, error_span, warn};
 
-use super::{Admit, Admitted};
+use super::{Admit, Admitted, candidate::Candidate};
 use crate::{
-    AdmitError, Limit, Overload, Reservation, Routing,
+    AdmitError, Metrics, Routing,
     batcher::isolating_bad_rows,
+    capacity::RunPermits,
     recorder::Run,
-    scoring::{AiPlan, Job, Scheduler},
-    tickets::{Ticket, Tickets},
+    scoring::{Job, Scheduler},
 };
 
 #[derive(Clone)]
 pub struct AdmissionWriter {
     pub store: Store,
     pub node: NodeId,
-    pub tickets: Tickets,
+    pub run_permits: RunPermits,
+    pub metrics: Metrics,
     pub routing: Routing,
     pub scheduler: Scheduler,
-}
-
-struct Candidate {
-    identity: RunIdentity,
-    request: ScoringRequest,
-    canonical: Canonical,
-    ai_profile_version: Option<i32>,
-    /// A refusal counts only if the request turns out not to be a replay.
-    seat: Result<Seat, AdmitError>,
-    _room: Reservation,
-}
-
-struct Seat {
-    ticket: Ticket,
-    footprint: usize,
-    format: EventFormat,
-    ai: AiPlan,
-    thread: ArbiterHandle,
 }
 
 /// Who holds a candidate's idempotency key.
@@ -61,7 +41,7 @@ enum Holder {
 
 impl AdmissionWriter {
     pub(super) async fn admit(&self, batch: Vec<Admit>) -> Vec<Result<Admitted, AdmitError>> {
-        let candidates: Vec<_> = batch.into_iter().map(|message| self.seat(message)).collect();
+        let candidates = join_all(batch.into_iter().map(|message| self.candidate(message))).await;
         let holders = isolating_bad_rows(&candidates, async |candidates| {
             let result = match self.commit(candidates).await {
                 Err(StoreError::Unavailable(_)) => self.commit(candidates).await,
@@ -77,31 +57,10 @@ impl AdmissionWriter {
             .collect()
     }
 
-    fn seat(&self, Admit { caller, request, canonical, vkey, room, thread }: Admit) -> Candidate {
-        let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), caller.app_id, self.store.stamp());
-        let ai_profile_version = caller.active_profile.as_ref().map(|profile| profile.version);
-        let seat =
-            self.routing.mapping(caller.app_id).ok_or(AdmitError::CallbackUnavailable).and_then(|mapping| {
-                let ai = AiPlan::new(&request, caller.active_profile, vkey, &self.routing);
-                let ai_place =
-                    matches!(ai, AiPlan::Call(_)).then(|| (identity.app_id, identity.account_id.clone()));
-                let footprint = canonical.footprint();
-                let ticket = self.tickets.take(identity.run_id, footprint, ai_place);
-                Ok(Seat {
-                    ticket: ticket.ok_or(Overload::from(Limit::MaxLiveRuns))?,
-                    footprint,
-                    format: mapping.format(),
-                    ai,
-                    thread,
-                })
-            });
-        Candidate { identity, request, canonical, ai_profile_version, seat, _room: room }
-    }
-
-    /// Inserts those that have a seat, and looks up whoever was not inserted.
+    /// Inserts those that have their permits, and looks up whoever was not inserted.
     async fn commit(&self, candidates: &[Candidate]) -> Result<Vec<Holder>, StoreError> {
-        let seated: Vec<_> = candidates.iter().filter_map(Candidate::as_new_run).collect();
-        let inserted = runs::insert(&self.store, self.node, &seated).await?;
+        let permitted: Vec<_> = candidates.iter().filter_map(Candidate::as_new_run).collect();
+        let inserted = runs::insert(&self.store, self.node, &permitted).await?;
         let identities = candidates.iter().map(|candidate| &candidate.identity);
         let others: Vec<_> = identities.clone().filter(|run| !inserted.contains(&run.run_id)).collect();
         let existing = runs::find_existing(&self.store, &others).await?;
@@ -119,49 +78,39 @@ impl AdmissionWriter {
     }
 
     fn answer(&self, candidate: Candidate, holder: Option<Holder>) -> Result<Admitted, AdmitError> {
-        match (holder, candidate.seat) {
-            (Some(Holder::Itself), Ok(seat)) => self.schedule(candidate.identity, candidate.request, seat),
+        match (holder, &candidate.permits) {
+            (Some(Holder::Itself), _) => self.schedule(candidate),
             (Some(Holder::Another(run)), _) if run.fingerprint == candidate.canonical.fingerprint => {
                 Ok(Admitted::Replay(run.summary))
             }
             (Some(Holder::Another(run)), _) => Err(AdmitError::IdempotencyConflict(run.summary.run_id)),
-            (Some(_), Err(refusal)) => Err(refusal),
-            // `Nobody`, with a seat: the run that held the key was erased between the two statements.
+            (Some(_), &Err(refusal)) => Err(refusal),
+            // `Nobody`, with permits: the run that held the key was erased between the two statements.
             (Some(Holder::Nobody), Ok(_)) | (None, _) => Err(AdmitError::StorageUnavailable),
         }
     }
 
-    fn schedule(
-        &self,
-        identity: RunIdentity,
-        request: ScoringRequest,
-        seat: Seat,
-    ) -> Result<Admitted, AdmitError> {
-        let (run_id, summary) = (identity.run_id, identity.summary(RunStatus::Pending));
-        let run = Arc::new(Run {
-            identity,
-            format: seat.format,
-            priority: Default::default(),
-            _ticket: Some(seat.ticket),
-        });
-        let job = Job { request, footprint: seat.footprint, ai: seat.ai };
-        if self.scheduler.schedule(&seat.thread, run, job).is_err() {
+    fn schedule(&self, candidate: Candidate) -> Result<Admitted, AdmitError> {
+        let Candidate { identity, request, priority, request_span, thread, permits, .. } = candidate;
+        let (permits, run_id, summary) = (permits?, identity.run_id, identity.summary(RunStatus::Pending));
+        // At the error level, so that every line of the run has these ids whatever RUST_LOG says.
+        let span = error_span!(
+            parent: &request_span,
+            "run",
+            app_id = %identity.app_id,
+            account_id = identity.account_id.as_str(),
+            request_id = %identity.request_id,
+            %run_id,
+        );
+        let _entered = span.enter();
+        let run = Arc::new(Run { identity, format: permits.format, priority, _ticket: Some(permits.run) });
+        let job =
+            Job { request, footprint: permits.footprint, ai: permits.ai, span: span.clone(), calls: None };
+        if self.scheduler.schedule(&thread, run, job).is_err() {
             error!(%run_id, "a committed run could not be scheduled");
             return Err(AdmitError::SchedulingFailed(run_id));
         }
         debug!(%run_id, app_id = %summary.app_id, "run admitted");
         Ok(Admitted::New(summary))
-    }
-}
-
-impl Candidate {
-    fn as_new_run(&self) -> Option<NewRun<'_>> {
-        self.seat.as_ref().ok().map(|seat| NewRun {
-            identity: &self.identity,
-            request: &self.canonical,
-            protocol: seat.format.protocol,
-            priority: Default::default(),
-            ai_profile_version: self.ai_profile_version,
-        })
     }
 }

@@ -11,7 +11,7 @@ use entities::{Store, StoreError, app_key::KeyHash, apps, profiles};
 use tracing::{error, warn};
 
 use crate::{
-    AuthError, Reservation,
+    AuthError, MemoryPermit,
     batcher::{BatchResponse, Batcher},
     supervisor::long_lived,
 };
@@ -20,7 +20,7 @@ use crate::{
 #[rtype(result = "Result<Caller, AuthError>")]
 pub struct Authenticate {
     pub key: KeyHash,
-    pub _room: Reservation,
+    pub _memory: MemoryPermit,
 }
 
 /// An app that may score leads.

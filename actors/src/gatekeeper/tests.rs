@@ -3,13 +3,13 @@ use entities::{app_key::AppKey, apps::Change};
 
 use super::*;
 use crate::{
-    intake::Intake,
+    capacity::MemoryPermits,
     testing::{AUTHOR, Fixture},
 };
 
 async fn ask(gatekeeper: &Addr<Gatekeeper>, key: &AppKey) -> Result<Caller, AuthError> {
     gatekeeper
-        .send(Authenticate { key: key.hash(), _room: Intake::default().reserve(1).unwrap() })
+        .send(Authenticate { key: key.hash(), _memory: MemoryPermits::default().take(None).unwrap() })
         .await
         .unwrap()
 }

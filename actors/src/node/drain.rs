@@ -23,10 +23,10 @@ impl Node {
     /// Admits no new run, and returns when the live ones have ended. Those still live at `grace_over` are interrupted.
     pub async fn drain(&self, grace_over: impl Future<Output = ()>) {
         let grace_over = grace_over.shared();
-        self.tickets.close();
-        info!(live_runs = self.tickets.load().0, "draining");
+        self.run_permits.close();
+        info!(live_runs = self.run_permits.load().0, "draining");
         select! {
-            () = self.tickets.all_returned() => {}
+            () = self.run_permits.all_returned() => {}
             () = grace_over.clone() => {}
         }
         match self.recovery.send(Abandon).await {

@@ -18,19 +18,16 @@ use tokio::sync::watch;
 use tracing::{info, warn};
 
 use crate::{
-    Admit, AdmitError, Admitted, AuthError, Caller, DryRun, Limit, Metrics, Overload, Reservation, Routing,
+    Admit, AdmitError, Admitted, AuthError, Caller, DryRun, Limit, MemoryPermit, Metrics, Overload, Routing,
     admission::Admission,
+    capacity::{MemoryPermits, RunPermits},
     gatekeeper::{Authenticate, Gatekeeper},
-    intake::Intake,
     outbox::{Lanes, Outbox, RedeliverDead},
     provider::Provider,
     recovery::{Recovery, Sweep},
     supervisor::Ping,
-    tickets::Tickets,
 };
 
-/// What a request costs before its body is read. It bounds the queue for authentication.
-const REQUEST_OVERHEAD: usize = 8 << 10;
 /// Longer than the longest backoff of a restart.
 const PING_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -39,9 +36,9 @@ pub struct Node {
     store: Store,
     routing: Routing,
     metrics: Metrics,
-    tickets: Tickets,
+    run_permits: RunPermits,
     lanes: Lanes,
-    intake: Intake,
+    memory_permits: MemoryPermits,
     recovered: watch::Receiver<bool>,
     stopping: AtomicBool,
     gatekeeper: Addr<Gatekeeper>,
@@ -83,13 +80,13 @@ impl Node {
         DryRun { provider: self.provider.clone(), routing: self.routing.clone() }
     }
 
-    /// Room for one more request. Its body has to be added with [`Reservation::grow`].
-    pub fn make_room(&self) -> Result<Reservation, Overload> {
-        self.intake.reserve(REQUEST_OVERHEAD).ok_or(Limit::RequestMemory.into())
+    /// A permit for one request of this caller. Its body has to be added with [`MemoryPermit::grow`].
+    pub fn memory_permit(&self, caller: &Caller) -> Result<MemoryPermit, Overload> {
+        self.memory_permits.take(Some(caller.app_id))
     }
 
     pub async fn authenticate(&self, key: KeyHash) -> Result<Caller, AuthError> {
-        let message = Authenticate { key, _room: self.make_room()? };
+        let message = Authenticate { key, _memory: self.memory_permits.take(None)? };
         self.gatekeeper
             .send(message)
             .await
@@ -97,7 +94,7 @@ impl Node {
     }
 
     pub async fn admit(&self, message: Admit) -> Result<Admitted, AdmitError> {
-        // A restart of Admission may have cut a commit short, and this is the one answer that allows for that.
+        // A restart of Admission may have cut a commit short, and only this error tells the caller that the run may exist.
         self.admission.send(message).await.unwrap_or(Err(AdmitError::StorageUnavailable))
     }
 
@@ -129,7 +126,7 @@ impl Node {
     }
 
     pub async fn readiness(&self) -> Readiness {
-        if self.stopping.load(Ordering::Relaxed) || self.tickets.is_closed() {
+        if self.stopping.load(Ordering::Relaxed) || self.run_permits.is_closed() {
             Readiness::Draining
         } else if !self.is_healthy().await {
             Readiness::ActorsUnresponsive
@@ -144,6 +141,6 @@ impl Node {
 
     /// In Prometheus's text format.
     pub async fn render_metrics(&self) -> Result<String, fmt::Error> {
-        self.metrics.render(&self.store, &self.tickets).await
+        self.metrics.render(&self.store, &self.run_permits).await
     }
 }

@@ -9,8 +9,8 @@ use super::Node;
 use crate::{
     Metrics, Routing,
     admission::{self, Admission},
+    capacity::{MemoryPermits, RunPermits},
     gatekeeper::Gatekeeper,
-    intake::Intake,
     outbound::client_builder,
     outbox::{Courier, Lanes, Outbox, OutboxHandle},
     provider::{Provider, ProviderClient},
@@ -19,7 +19,6 @@ use crate::{
     retention::Retention,
     scoring::Scheduler,
     supervisor::supervise,
-    tickets::Tickets,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -40,7 +39,8 @@ impl Node {
                 .await?;
         let presence = Presence::join(&store).await?;
         let (id, limits, proxy) = (presence.node(), settings.limits, settings.outbound_proxy.as_ref());
-        let (routing, metrics, tickets) = (Routing::new(settings), Metrics::default(), Tickets::new(limits));
+        let (routing, metrics, run_permits) =
+            (Routing::new(settings), Metrics::default(), RunPermits::new(limits));
         let here = Arbiter::current();
         let new_thread = || Arbiter::new().handle();
 
@@ -66,7 +66,8 @@ impl Node {
         let writer = admission::AdmissionWriter {
             store: store.clone(),
             node: id,
-            tickets: tickets.clone(),
+            run_permits: run_permits.clone(),
+            metrics: metrics.clone(),
             routing: routing.clone(),
             scheduler,
         };
@@ -76,7 +77,7 @@ impl Node {
         let (announce_recovered, recovered) = watch::channel(false);
         let sweeper = Sweeper {
             store: store.clone(),
-            tickets: tickets.clone(),
+            tickets: run_permits.clone(),
             recorder: recorder.clone().recipient(),
         };
         let recovery = supervise(Recovery::new(presence, sweeper, announce_recovered), &here, &metrics);
@@ -91,15 +92,14 @@ impl Node {
             recovery.clone().recipient(),
             retention.recipient(),
         ];
-        let intake = Intake::default();
         Ok(Self {
             id,
             store,
             routing,
             metrics,
-            tickets,
+            run_permits,
             lanes,
-            intake,
+            memory_permits: MemoryPermits::default(),
             recovered,
             stopping: false.into(),
             gatekeeper,

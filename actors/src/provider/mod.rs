@@ -1,79 +1,229 @@
-//! Provider: the AI calls, of which only `AI_CONCURRENCY` are made at once.
+//! Provider: decides which run may call the AI provider when, and makes the calls.
 //!
-//! Taking a slot and using it are two messages, because the run is written as `running` in between. How many may wait
-//! for a slot is settled by their tickets.
+//! It owns the [`Schedule`], which holds the slots, the waiting runs, each key's pace and the provider's health, and it
+//! owns a task for each run that is making its calls. Admission sends [`Reserve`] to get an [`AiPermit`]. The permit
+//! sends the rest: [`Wait`] before the run is written as `running` and before each call, [`Assess`] to start the task,
+//! [`CallEnded`] after each call, and [`Release`] when it is dropped, which also stops the task.
+//!
+//! A restart keeps the calls in flight and the waiting runs, and loses only the message that was being handled. The run
+//! that sent it is refused or ends as `internal_error`, and so does a run whose task panics.
 
 mod client;
+mod permit;
+mod request;
+mod schedule;
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+    time::Instant,
+};
 
-use actix::{Actor, Context, Handler, Message, ResponseFuture, Supervised};
-pub use client::ProviderClient;
-use domain::ai::{AiFailure, Assessment, PromptInput, Route};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use actix::{Actor, AsyncContext, Context, Handler, Message, SpawnHandle, Supervised};
+pub use client::{CallReport, ProviderClient};
+use domain::ai::{AiErrorCode, PromptInput, Route};
+pub use permit::{AiPermit, AiStep, CallLost};
+pub use request::AiRequest;
+pub use schedule::ProviderStatus;
+use tokio::{sync::oneshot, task::AbortHandle};
+use tracing::{Instrument, Span, info, warn};
 
-use crate::{Metrics, supervisor::long_lived};
+use self::{
+    permit::Gate,
+    schedule::{PermitId, Schedule, Stage, WaitOver},
+};
+use crate::{Metrics, Overload, supervisor::long_lived};
 
-/// Answered when a slot is free, first come first served.
+/// Answered with `None` if the provider is failing and the run should fall back without a call.
 #[derive(Message)]
-#[rtype(result = "Option<Slot>")]
-pub struct TakeSlot;
+#[rtype(result = "Result<Option<AiPermit>, Overload>")]
+pub struct Reserve(pub AiRequest);
 
-pub struct Slot {
-    _permit: OwnedSemaphorePermit,
+/// Answered when the run has a slot, or with the code of its fallback.
+#[derive(Message)]
+#[rtype(result = "()")]
+struct Wait {
+    id: PermitId,
+    /// If true, the answer also starts a call.
+    for_call: bool,
+    reply: oneshot::Sender<Result<(), AiErrorCode>>,
 }
 
-/// Both passes. The route, and the key in it, is dropped before the answer is sent.
+/// Makes both calls. The route, and the key in it, is dropped before the answer is sent.
 #[derive(Message)]
-#[rtype(result = "Result<Assessment, AiFailure>")]
-pub struct Assess {
-    pub input: PromptInput,
-    pub route: Route,
-    pub slot: Slot,
+#[rtype(result = "()")]
+struct Assess {
+    id: PermitId,
+    input: PromptInput,
+    route: Route,
+    span: Span,
+    reply: oneshot::Sender<AiStep>,
 }
+
+#[derive(Message)]
+#[rtype(result = "()")]
+struct CallEnded(PermitId, CallReport);
+
+#[derive(Message)]
+#[rtype(result = "()")]
+struct Release(PermitId);
 
 pub struct Provider {
     client: ProviderClient,
-    slots: Arc<Semaphore>,
     metrics: Metrics,
+    schedule: Schedule,
+    runs: HashMap<PermitId, TrackedRun>,
+    timer: Option<(Instant, SpawnHandle)>,
+    reported: ProviderStatus,
+}
+
+struct TrackedRun {
+    /// Shows whether the permit still exists, in case a restart lost its [`Release`].
+    permit: Weak<PermitId>,
+    wait: Option<Wait>,
+    task: Option<AbortHandle>,
+}
+
+impl Drop for TrackedRun {
+    fn drop(&mut self) {
+        self.task.iter().for_each(AbortHandle::abort);
+    }
 }
 
 long_lived!(Provider, "provider");
 
 impl Provider {
     pub fn new(client: ProviderClient, slots: usize, metrics: Metrics) -> Self {
-        Self { client, slots: Arc::new(Semaphore::new(slots)), metrics }
+        let (schedule, reported) = (Schedule::new(slots), ProviderStatus::default());
+        Self { client, metrics, schedule, runs: HashMap::new(), timer: None, reported }
+    }
+
+    /// Lets the schedule move on, tells the runs whose wait is over, and sets the timer for the next time.
+    fn advance(&mut self, ctx: &mut Context<Self>) {
+        let now = Instant::now();
+        for WaitOver::Granted(id) | WaitOver::Expired(id, _) in self.schedule.advance(now) {
+            self.answer_wait(id, now);
+        }
+        self.report_status();
+        if let Some(next) = self.schedule.next_advance(now)
+            && self.timer.is_none_or(|(due, _)| next < due)
+        {
+            let timer = ctx.run_later(next - now, |this, ctx| {
+                this.timer = None;
+                this.advance(ctx);
+            });
+            if let Some((_, later)) = self.timer.replace((next, timer)) {
+                ctx.cancel_future(later);
+            }
+        }
+    }
+
+    fn answer_wait(&mut self, id: PermitId, now: Instant) {
+        let Some(waiting) = self.runs.get_mut(&id).map(|run| &mut run.wait) else { return };
+        if waiting.as_ref().is_some_and(|wait| wait.for_call) {
+            self.schedule.start_call(id, now);
+        }
+        let answer = match self.schedule.stage(id) {
+            None | Some(Stage::Waiting { .. }) => return,
+            Some(Stage::Expired(code)) => Err(code),
+            Some(Stage::Granted | Stage::Calling { .. } | Stage::BetweenCalls) => Ok(()),
+        };
+        if let Some(wait) = waiting.take() {
+            _ = wait.reply.send(answer);
+        }
+    }
+
+    fn report_status(&mut self) {
+        let status = self.schedule.status();
+        match (self.reported.is_failing, status.is_failing) {
+            (false, true) => warn!("the provider is failing, so runs that find no free slot fall back"),
+            (true, false) => info!("the provider is no longer failing"),
+            _ => {}
+        }
+        self.metrics.provider_status(status);
+        self.reported = status;
     }
 }
 
 impl Actor for Provider {
     type Context = Context<Self>;
+
+    fn started(&mut self, ctx: &mut Context<Self>) {
+        self.timer = None;
+        self.runs.retain(|_, run| run.permit.strong_count() > 0);
+        self.schedule.rebuild(|id| self.runs.contains_key(&id));
+        for id in self.runs.keys().copied().collect::<Vec<_>>() {
+            self.answer_wait(id, Instant::now());
+        }
+        self.advance(ctx);
+    }
 }
 
 impl Supervised for Provider {}
 
-impl Handler<TakeSlot> for Provider {
-    type Result = ResponseFuture<Option<Slot>>;
+impl Handler<Reserve> for Provider {
+    type Result = Result<Option<AiPermit>, Overload>;
 
-    fn handle(&mut self, _: TakeSlot, _: &mut Context<Self>) -> Self::Result {
-        let permit = self.slots.clone().acquire_owned();
-        Box::pin(async { Some(Slot { _permit: permit.await.ok()? }) })
+    fn handle(&mut self, Reserve(request): Reserve, ctx: &mut Context<Self>) -> Self::Result {
+        let permit = self.schedule.admit(request, Instant::now())?.map(|id| {
+            let id = Arc::new(id);
+            self.runs.insert(*id, TrackedRun { permit: Arc::downgrade(&id), wait: None, task: None });
+            AiPermit::new(id, ctx.address())
+        });
+        self.advance(ctx);
+        Ok(permit)
+    }
+}
+
+impl Handler<Wait> for Provider {
+    type Result = ();
+
+    fn handle(&mut self, wait: Wait, ctx: &mut Context<Self>) {
+        let id = wait.id;
+        if let Some(run) = self.runs.get_mut(&id) {
+            run.wait = Some(wait);
+            self.answer_wait(id, Instant::now());
+            self.advance(ctx);
+        }
     }
 }
 
 impl Handler<Assess> for Provider {
-    type Result = ResponseFuture<Result<Assessment, AiFailure>>;
+    type Result = ();
 
-    fn handle(&mut self, Assess { input, route, slot }: Assess, _: &mut Context<Self>) -> Self::Result {
-        let (client, metrics) = (self.client.clone(), self.metrics.clone());
-        Box::pin(async move {
-            let started = Instant::now();
-            let answer = client.assess(&input, route).await;
-            drop(slot);
-            let usage = answer.as_ref().map_or_else(|failure| failure.usage, |assessment| assessment.usage);
-            metrics.ai_step(started.elapsed(), usage);
-            answer
-        })
+    fn handle(&mut self, Assess { id, input, route, span, reply }: Assess, ctx: &mut Context<Self>) {
+        let Some(run) = self.runs.get_mut(&id) else { return };
+        let (client, metrics, mut gate) =
+            (self.client.clone(), self.metrics.clone(), Gate::new(id, ctx.address()));
+        let calls = async move {
+            let answer = client.assess_through(&input, route, &mut gate).await;
+            if let Ok(step) = gate.finish(answer) {
+                metrics.ai_step(&step);
+                _ = reply.send(step);
+            }
+        };
+        run.task = Some(actix::spawn(calls.instrument(span)).abort_handle());
+    }
+}
+
+impl Handler<CallEnded> for Provider {
+    type Result = ();
+
+    fn handle(&mut self, CallEnded(id, report): CallEnded, ctx: &mut Context<Self>) {
+        self.schedule.end_call(id, report, Instant::now());
+        self.advance(ctx);
+    }
+}
+
+impl Handler<Release> for Provider {
+    type Result = ();
+
+    fn handle(&mut self, Release(id): Release, ctx: &mut Context<Self>) {
+        self.runs.remove(&id);
+        if let Some((priority, waited)) = self.schedule.release(id, Instant::now()) {
+            self.metrics.ai_wait(priority, waited);
+        }
+        self.advance(ctx);
     }
 }
 

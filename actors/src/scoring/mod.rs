@@ -1,26 +1,33 @@
-//! Scoring: one actor per run. It owns the request and the V-Key, and does rules, the AI step and the blend.
+//! Scoring: one actor for each run. It applies the rules, has Provider make the AI calls, and blends the two scores.
 //!
-//! It is never restarted, as a run is never scored twice. A panic ends its run as `internal_error`.
+//! It owns the run's request, V-Key and permits. It takes no messages: it starts with its [`Job`], and stops once
+//! Recorder has stored the outcome. It is never restarted, because a run is never scored twice. A panic ends the run as
+//! `internal_error`.
 
+mod ai_plan;
 mod scheduler;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use actix::{Actor, ActorContext, ActorFutureExt, Addr, AsyncContext, Context, MailboxError, WrapFuture};
+use actix::{Actor, ActorContext, ActorFutureExt, AsyncContext, Context, WrapFuture};
+pub use ai_plan::{AiNeed, AiPlan};
 use domain::{
-    ai::{self, AiFailure, AiProfile, Assessment, PromptInput, Route, VKey},
+    ai::{PromptInput, Route},
     request::ScoringRequest,
     rules::{self, RuleReport},
     run::{FailureCode, Outcome, blend},
 };
 use entities::StoreError;
 pub use scheduler::Scheduler;
-use tokio::task::{JoinError, spawn_blocking};
-use tracing::{debug, error};
+use tokio::{
+    sync::oneshot,
+    task::{JoinError, spawn_blocking},
+};
+use tracing::{Span, debug, error};
 
+use self::ai_plan::fallback;
 use crate::{
-    Routing,
-    provider::{Assess, Provider, TakeSlot},
+    provider::{AiPermit, AiStep, CallLost, CallReport},
     recorder::{RecorderClient, Run, Transition},
 };
 
@@ -31,30 +38,9 @@ pub struct Job {
     pub request: ScoringRequest,
     pub footprint: usize,
     pub ai: AiPlan,
-}
-
-/// What a run will do about AI. It is settled at admission, and only `Call` keeps the V-Key.
-pub enum AiPlan {
-    NotWanted,
-    Unavailable(AiFailure),
-    Call(Route),
-}
-
-impl AiPlan {
-    pub fn new(
-        request: &ScoringRequest,
-        profile: Option<Arc<AiProfile>>,
-        vkey: Option<VKey>,
-        routing: &Routing,
-    ) -> Self {
-        if !request.scoring_config.weights.wants_ai() {
-            return Self::NotWanted;
-        }
-        match ai::route(profile, vkey, &routing.providers()) {
-            Ok(route) => Self::Call(route),
-            Err(code) => Self::Unavailable(AiFailure::without_a_call(code)),
-        }
-    }
+    pub span: Span,
+    /// Where a dry run learns how its calls ended, and how long they took.
+    pub calls: Option<oneshot::Sender<(Vec<CallReport>, Duration)>>,
 }
 
 /// Why a run has no result.
@@ -64,9 +50,8 @@ enum ScoringError {
     NoLongerLive,
     #[error(transparent)]
     Storage(#[from] StoreError),
-    /// The call may have been made, and is never repeated.
-    #[error("the provider actor lost the call")]
-    CallLost(#[from] MailboxError),
+    #[error(transparent)]
+    CallLost(#[from] CallLost),
     #[error("the rules panicked")]
     Rules(#[from] JoinError),
 }
@@ -74,7 +59,6 @@ enum ScoringError {
 pub struct Scoring {
     run: Arc<Run>,
     job: Option<Job>,
-    provider: Addr<Provider>,
     recorder: RecorderClient,
 }
 
@@ -83,7 +67,7 @@ impl Actor for Scoring {
 
     fn started(&mut self, ctx: &mut Context<Self>) {
         let Some(job) = self.job.take() else { return ctx.stop() };
-        let scored = score(job, self.run.clone(), self.provider.clone(), self.recorder.clone());
+        let scored = score(job, self.run.clone(), self.recorder.clone());
         ctx.spawn(scored.into_actor(self).map(|scored, this, ctx| this.conclude(scored, ctx)));
     }
 }
@@ -112,19 +96,20 @@ impl Scoring {
     }
 }
 
-async fn score(
-    job: Job,
-    run: Arc<Run>,
-    provider: Addr<Provider>,
-    recorder: RecorderClient,
-) -> Result<Outcome, ScoringError> {
-    let Job { request, footprint, ai } = job;
+async fn score(job: Job, run: Arc<Run>, recorder: RecorderClient) -> Result<Outcome, ScoringError> {
+    let Job { request, footprint, ai, calls, .. } = job;
     let weights = request.scoring_config.weights;
     let (report, request) = apply_rules(request, footprint).await?;
     let ai = match ai {
-        AiPlan::NotWanted => None,
-        AiPlan::Unavailable(failure) => Some(Err(failure)),
-        AiPlan::Call(route) => Some(assess(request.into(), route, &run, &provider, &recorder).await?),
+        AiPlan::Settled(part) => part,
+        AiPlan::Call(route, permit) => match permit.wait_for_slot().await? {
+            Err(code) => fallback(code),
+            Ok(()) => {
+                let step = assess(request.into(), route, permit, &run, &recorder).await?;
+                _ = calls.map(|calls| calls.send((step.calls, step.duration)));
+                Some(step.answer)
+            }
+        },
     };
     Ok(Outcome::Completed(blend::conclude(report, weights, ai)))
 }
@@ -140,14 +125,13 @@ async fn apply_rules(
 async fn assess(
     input: PromptInput,
     route: Route,
+    permit: AiPermit,
     run: &Run,
-    provider: &Addr<Provider>,
     recorder: &RecorderClient,
-) -> Result<Result<Assessment, AiFailure>, ScoringError> {
-    let slot = provider.send(TakeSlot).await?.ok_or(MailboxError::Closed)?;
+) -> Result<AiStep, ScoringError> {
     // Written only now, after the wait: a run that was erased meanwhile must not reach a provider.
     match recorder.start(run.identity.run_id).await? {
-        Transition::Made => Ok(provider.send(Assess { input, route, slot }).await?),
+        Transition::Made => Ok(permit.assess(input, route).await?),
         Transition::Lost => Err(ScoringError::NoLongerLive),
     }
 }

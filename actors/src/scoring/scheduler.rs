@@ -1,11 +1,11 @@
-//! Starts each run's Scoring actor on the given thread, and sees to it that the run ends whatever happens there.
+//! Starts each run's Scoring actor on the given thread, and makes sure that the run ends whatever happens there.
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use actix::{Addr, ArbiterHandle, Context};
 use domain::run::{FailureCode, Outcome};
 use futures_util::FutureExt;
-use tracing::error;
+use tracing::{Instrument, error};
 
 use super::{Job, Scoring};
 use crate::{
@@ -25,8 +25,9 @@ pub struct NotScheduled;
 
 impl Scheduler {
     pub fn schedule(&self, thread: &ArbiterHandle, run: Arc<Run>, job: Job) -> Result<(), NotScheduled> {
+        let span = job.span.clone();
         let scoring = self.actor(run.clone(), job);
-        let start = move || drop(actix::spawn(scoring.live(Context::new())));
+        let start = move || drop(actix::spawn(scoring.live(Context::new()).instrument(span)));
         if thread.spawn_fn(start) {
             return Ok(());
         }
@@ -35,7 +36,7 @@ impl Scheduler {
     }
 
     pub(super) fn actor(&self, run: Arc<Run>, job: Job) -> Scoring {
-        Scoring { run, job: Some(job), provider: self.provider.clone(), recorder: self.recorder.clone() }
+        Scoring { run, job: Some(job), recorder: self.recorder.clone() }
     }
 }
 

@@ -1,12 +1,13 @@
-use actix::Handler;
-use domain::run::{RunStatus, result::ScoringMode};
+use actix::{Addr, Handler};
+use domain::run::{Priority, RunStatus, result::ScoringMode};
 use entities::erasure::{self, Scope};
 use kit::{Request, eventually};
 
 use super::*;
 use crate::{
+    provider::Provider,
     supervisor::Panic,
-    testing::{AUTHOR, Fixture, parsed},
+    testing::{AUTHOR, Fixture, parsed, workload},
 };
 
 impl Handler<Panic> for Scoring {
@@ -17,23 +18,25 @@ impl Handler<Panic> for Scoring {
     }
 }
 
-fn ai_job(fixture: &Fixture) -> Job {
+async fn ai_job(fixture: &Fixture, provider: &Addr<Provider>) -> Job {
     let request = parsed(&Request::ai());
-    let ai = AiPlan::new(&request, Some(fixture.profile()), None, &fixture.routing);
-    Job { request, footprint: HEAVY_BYTES, ai }
+    let need = AiNeed::of(&request, Some(fixture.profile()), None, &fixture.routing);
+    let ai = need.reserve(provider, workload(0, 0, Priority::Normal), false).await.unwrap();
+    Job { request, footprint: HEAVY_BYTES, ai, span: Span::none(), calls: None }
+}
+
+async fn schedule(fixture: &Fixture, scheduler: &Scheduler, run: Arc<Run>) {
+    scheduler.schedule(&actix::Arbiter::current(), run, ai_job(fixture, &scheduler.provider).await).unwrap();
 }
 
 #[actix::test]
-async fn a_run_is_running_during_its_calls_and_gives_its_ticket_back_after_its_end() {
+async fn a_run_is_running_during_its_calls_and_gives_its_permit_back_after_its_end() {
     let fixture = Fixture::new().await;
     let run = fixture.pending_run().await;
     let run_id = run.identity.run_id;
     fixture.ai.hold();
 
-    fixture
-        .scheduler(fixture.recorder())
-        .schedule(&actix::Arbiter::current(), run, ai_job(&fixture))
-        .unwrap();
+    schedule(&fixture, &fixture.scheduler(fixture.recorder()), run).await;
     fixture.ai.wait_for_calls(1).await;
     assert_eq!(fixture.run(run_id).await.unwrap().summary.status, RunStatus::Running);
     assert!(fixture.tickets.holds(run_id));
@@ -55,7 +58,8 @@ async fn a_panic_ends_the_run_as_an_internal_error() {
     fixture.ai.hold();
     let ctx = Context::new();
     let scoring = ctx.address();
-    actix::spawn(fixture.scheduler(fixture.recorder()).actor(run, ai_job(&fixture)).live(ctx));
+    let scheduler = fixture.scheduler(fixture.recorder());
+    actix::spawn(scheduler.actor(run, ai_job(&fixture, &scheduler.provider).await).live(ctx));
     fixture.ai.wait_for_calls(1).await;
 
     scoring.do_send(Panic);
@@ -63,14 +67,15 @@ async fn a_panic_ends_the_run_as_an_internal_error() {
     assert_eq!(fixture.finished(run_id).await.error, Some(FailureCode::InternalError.into()));
     assert_eq!(fixture.events().await.len(), 1);
     fixture.tickets.all_returned().await;
+    eventually("the call is given up", async || fixture.ai.open_calls() == 0).await;
 }
 
 #[actix::test]
 async fn a_run_erased_while_it_waits_for_a_slot_reaches_no_provider() {
     let fixture = Fixture::with(&[("ai_concurrency", "1")]).await;
     let scheduler = fixture.scheduler(fixture.recorder());
-    let only_slot = scheduler.provider.send(TakeSlot).await.unwrap();
-    scheduler.schedule(&actix::Arbiter::current(), fixture.pending_run().await, ai_job(&fixture)).unwrap();
+    let only_slot = ai_job(&fixture, &scheduler.provider).await;
+    schedule(&fixture, &scheduler, fixture.pending_run().await).await;
 
     erasure::erase(&fixture.store, &AUTHOR, fixture.app, &Scope::Account(Request::ACCOUNT.parse().unwrap()))
         .await
@@ -87,7 +92,7 @@ async fn a_result_outlasts_failed_commits_and_a_restart_of_the_recorder() {
     let (recorder, run) = (fixture.recorder(), fixture.pending_run().await);
     let run_id = run.identity.run_id;
     fixture.ai.hold();
-    fixture.scheduler(recorder.clone()).schedule(&actix::Arbiter::current(), run, ai_job(&fixture)).unwrap();
+    schedule(&fixture, &fixture.scheduler(recorder.clone()), run).await;
     fixture.ai.wait_for_calls(1).await;
     fixture.database.execute("ALTER TABLE events RENAME TO events_away").await;
     fixture.ai.release();

@@ -1,6 +1,7 @@
 //! The API's errors, as RFC 9457 problem JSON.
 
 mod code;
+mod log;
 mod refusal;
 
 pub use code::ErrorCode;

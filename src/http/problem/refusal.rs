@@ -1,21 +1,35 @@
 //! Problems as HTTP replies.
 
+use std::{sync::LazyLock, time::Instant};
+
 use actix_web::{
     HttpResponse, ResponseError,
     http::{StatusCode, header},
 };
-use actors::{AdmitError, AuthError, Overload};
-use domain::request::FieldError;
+use actors::{AdmitError, AuthError, Limit, Overload};
+use domain::{
+    request::FieldError,
+    values::ids::{AccountId, AppId, RequestId},
+};
 use entities::StoreError;
-use tracing::{error, warn};
+use parking_lot::Mutex;
+use tracing::{debug, error, field::display, info, warn};
 
-use super::{ErrorCode, Problem};
+use super::{
+    ErrorCode, Problem,
+    log::{LogLimiter, Topic},
+};
+
+static LOG_LIMITER: LazyLock<Mutex<LogLimiter>> = LazyLock::new(Mutex::default);
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}", .problem.error_code)]
 pub struct Refusal {
     problem: Box<Problem>,
     overload: Option<Overload>,
+    /// These two are for the log, where they are known.
+    app: Option<AppId>,
+    request: Option<(AccountId, RequestId)>,
 }
 
 impl Refusal {
@@ -23,7 +37,21 @@ impl Refusal {
         self.problem.error_code
     }
 
+    pub fn limit(&self) -> Option<Limit> {
+        self.overload.map(|overload| overload.limit)
+    }
+
+    pub fn of_app(self, app: AppId) -> Self {
+        Self { app: Some(app), ..self }
+    }
+
+    pub fn of_request(self, account: AccountId, request: RequestId) -> Self {
+        Self { request: Some((account, request)), ..self }
+    }
+
+    /// Logs the refusal, and returns its reply.
     pub fn reply(&self) -> HttpResponse {
+        self.log();
         let mut reply = HttpResponse::build(self.status_code());
         match self.code() {
             ErrorCode::Unauthorized => reply.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
@@ -35,6 +63,24 @@ impl Refusal {
             _ => &mut reply,
         };
         reply.content_type("application/problem+json").json(&self.problem)
+    }
+
+    fn log(&self) {
+        let (account, request) = self.request.clone().unzip();
+        let topic = match self.limit() {
+            Some(limit) => Topic::Overload(limit, self.app, account.clone()),
+            None => Topic::Other(self.code(), self.app),
+        };
+        let (error_code, limit) = (display(self.code()), self.limit().map(display));
+        let (app_id, request_id) = (self.app.map(display), request.map(display));
+        let account_id = account.as_ref().map(AccountId::as_str);
+        if !LOG_LIMITER.lock().allows(topic, Instant::now()) {
+            debug!(error_code, limit, app_id, account_id, request_id, "request refused");
+        } else if self.status_code().is_server_error() {
+            warn!(error_code, limit, app_id, account_id, request_id, "request refused");
+        } else {
+            info!(error_code, app_id, account_id, request_id, "request refused");
+        }
     }
 
     fn retry_after_seconds(&self) -> u64 {
@@ -54,7 +100,7 @@ impl ResponseError for Refusal {
 
 impl From<Problem> for Refusal {
     fn from(problem: Problem) -> Self {
-        Self { problem: problem.into(), overload: None }
+        Self { problem: problem.into(), overload: None, app: None, request: None }
     }
 }
 

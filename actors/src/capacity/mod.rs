@@ -1,0 +1,26 @@
+//! How a node's capacity is shared: among apps, then among an app's accounts.
+//!
+//! Work that has started cannot be taken back, so a limit that is lent in full would make the next account wait. Each
+//! limit therefore keeps a reserve that only those who hold little may take. [`shares`] is that one rule, and a permit
+//! is the proof of having passed it. Dropping a permit gives its capacity back.
+//!
+//! | Permit | Counts against | Is held |
+//! |---|---|---|
+//! | [`MemoryPermit`] | The memory of requests that are not yet admitted | Until the request is answered |
+//! | [`RunPermit`] | `MAX_LIVE_RUNS` and `MAX_LIVE_BYTES` | From before the run's insert until after its last commit |
+//! | [`AiPermit`](crate::provider::AiPermit) | `AI_CONCURRENCY`, and as many waiting runs | Until the AI step ends |
+
+mod memory_permits;
+mod run_permits;
+pub mod shares;
+
+use std::time::Duration;
+
+pub use memory_permits::{MemoryPermit, MemoryPermits};
+pub use run_permits::{RunPermit, RunPermits};
+pub use shares::Workload;
+
+/// Moves an average an eighth of the way to a new sample, so that it follows a change within some twenty samples.
+pub fn moving_average(average: Option<Duration>, sample: Duration) -> Duration {
+    average.map_or(sample, |average| (average * 7 + sample) / 8)
+}

@@ -1,0 +1,56 @@
+//! What Provider needs to know about a run in order to schedule it. None of it is secret.
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    num::NonZeroU32,
+    sync::LazyLock,
+    time::Duration,
+};
+
+use domain::ai::Route;
+
+use crate::capacity::Workload;
+
+/// Stands for one key at one provider. It is a SipHash under a random key that never leaves this process, so it can
+/// outlive a run without revealing a V-Key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct KeyId(pub u64);
+
+impl KeyId {
+    fn of(route: &Route) -> Self {
+        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        Self(HASHER.hash_one((route.url().as_str(), route.expose_bearer())))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct AiRequest {
+    pub workload: Workload,
+    pub key: KeyId,
+    pub profile_version: i32,
+    pub calls_per_minute: Option<NonZeroU32>,
+    /// The profile's timeout. The run may wait this long in all, on top of the time for its calls.
+    pub timeout: Duration,
+    /// A dry run may try any profile, so it says nothing about the provider's health. It is never refused for a wait.
+    pub is_dry_run: bool,
+}
+
+impl AiRequest {
+    pub fn new(workload: Workload, route: &Route) -> Self {
+        let profile = route.profile();
+        Self {
+            workload,
+            key: KeyId::of(route),
+            profile_version: profile.version,
+            calls_per_minute: profile.spec.options.calls_per_minute,
+            timeout: profile.spec.timeout.get(),
+            is_dry_run: false,
+        }
+    }
+
+    /// The time between calls that `--calls-per-minute` asks for. Calls do not arrive exactly as they were spaced, so
+    /// this stays 2% under the limit.
+    pub fn stated_interval(&self) -> Duration {
+        self.calls_per_minute.map_or(Duration::ZERO, |calls| Duration::from_millis(61_200) / calls.get())
+    }
+}

@@ -1,0 +1,120 @@
+//! Whether a new run gets a place, falls back at once, or is refused, and when a refused one should come back.
+
+use std::time::{Duration, Instant};
+
+use super::{Health, LONGEST_SPREAD, PermitId, Schedule, ScheduledRun, Stage};
+use crate::{Limit, Overload, capacity::Workload, provider::request::AiRequest};
+
+const CALLS_PER_RUN: u32 = 2;
+/// Nobody knows when an outage will end, so a rescore is told to look again this often.
+const OUTAGE_RETRY: Duration = Duration::from_secs(10);
+
+impl Schedule {
+    /// Returns the run's place, or `None` if the provider is failing and the run should fall back without a call.
+    pub fn admit(&mut self, request: AiRequest, now: Instant) -> Result<Option<PermitId>, Overload> {
+        if !request.is_dry_run {
+            if request.profile_version != self.profile_version {
+                (self.profile_version, self.health) = (request.profile_version, Health::default());
+            }
+            if self.health.is_failing() && self.falls_back_in_outage(&request, now)? {
+                return Ok(None);
+            }
+            self.check_wait_for_key(&request, now)?;
+            self.check_wait_for_slot(&request)
+                .inspect_err(|_| self.places.note_refusal(request.workload.app))?;
+        }
+        self.last_id += 1;
+        let id = PermitId(self.last_id);
+        self.places.add(&request.workload, 1);
+        self.queues.push(&request, id);
+        let stage = Stage::Waiting { since: now };
+        self.runs.insert(
+            id,
+            ScheduledRun {
+                request,
+                stage,
+                waited: Duration::ZERO,
+                calls_left: CALLS_PER_RUN,
+                is_overdue: false,
+            },
+        );
+        Ok(Some(id))
+    }
+
+    /// Bulk work leaves the app's normal work enough places to grow by half, once it holds an eighth as many.
+    fn has_place_for(&self, workload: &Workload) -> bool {
+        let bulk = self.places.held_in_bulk(workload.app);
+        let normal = self.places.held_by_app(workload.app) - bulk;
+        let for_normal_runs = if workload.is_bulk() && bulk * 8 > normal { normal / 2 } else { 0 };
+        self.places.allows(workload, 1 + for_normal_runs)
+    }
+
+    fn falls_back_in_outage(&mut self, request: &AiRequest, now: Instant) -> Result<bool, Overload> {
+        let (workload, pace) = (&request.workload, self.pace(request.key));
+        let key_is_ready = pace.delay(now) <= LONGEST_SPREAD;
+        let can_call = key_is_ready && self.slots.allows(workload, 1) && self.has_place_for(workload);
+        match (workload.is_bulk(), can_call) {
+            (false, true) => Ok(false),
+            (false, false) if self.outage_quota.take(workload, now) => Ok(true),
+            (false, false) => Err(Limit::ProviderOutage.into()),
+            (true, true) if self.outage_quota.take(workload, now) => Ok(false),
+            (true, _) => Err(Overload { limit: Limit::ProviderOutage, retry_after: OUTAGE_RETRY }),
+        }
+    }
+
+    /// Refuses a run whose key cannot be expected to get to it in time.
+    fn check_wait_for_key(&self, request: &AiRequest, now: Instant) -> Result<(), Overload> {
+        let pace = self.pace(request.key);
+        let interval = pace.interval(request.stated_interval());
+        if interval.is_zero() {
+            return Ok(());
+        }
+        let (mut all, mut of_app, mut of_bulk, mut own) = (0, 0, 0, 0);
+        let mut own_longest_wait = Duration::ZERO;
+        for run in self.runs.values().filter(|run| run.request.key == request.key) {
+            let (other, calls) = (&run.request.workload, run.calls_left);
+            let calls_if = |counts: bool| if counts { calls } else { 0 };
+            all += calls;
+            of_app += calls_if(other.app == request.workload.app);
+            of_bulk += calls_if(other.is_bulk() && request.workload.is_bulk());
+            if *other == request.workload && calls > 0 {
+                own += calls;
+                own_longest_wait = own_longest_wait.max(run.wait_so_far(now));
+            }
+        }
+        let ahead = if pace.is_slowed() && own == 0 {
+            // A 429 can leave a long backlog behind. A quiet account waits for only one turn of each queue in it.
+            self.queues.keys().filter(|&key| key == request.key).count() as u32
+        } else {
+            // The calls of the run's own account, app and priority count extra, so the busy are refused first.
+            all + (2 * own).min(all / 4) + own / 16 + of_bulk / 2 + of_app / 8
+        };
+        // A slowed key's rate is a guess, so it needs a wider margin than a stated one.
+        let margin = if pace.is_slowed() { 2.0 } else { 1.2 };
+        let calls = if ahead == 0 { 0 } else { ahead + CALLS_PER_RUN };
+        let expected_wait = pace.delay(now) + (interval * calls).mul_f64(margin);
+        if expected_wait > request.timeout || own_longest_wait > request.timeout / 2 {
+            let retry_after = pace.delay(now) + interval * all / 2;
+            return Err(Overload { limit: Limit::ProviderRateLimit, retry_after });
+        }
+        Ok(())
+    }
+
+    /// Refuses a run that has no place, or cannot expect a slot within its timeout.
+    fn check_wait_for_slot(&self, request: &AiRequest) -> Result<(), Overload> {
+        let (workload, slots) = (&request.workload, self.slots.pool().largest_share());
+        let usual_run = request.timeout.min(self.health.usual_call().unwrap_or_default() * CALLS_PER_RUN);
+        let rounds = match (self.slots.allows(workload, 1), self.queues.has_queue_for(request)) {
+            (true, _) => 0,
+            (false, false) => 1 + self.queues.keys().count() / slots,
+            (false, true) => 1 + self.waiting_runs() / slots,
+        };
+        if self.has_place_for(workload) && usual_run * rounds as u32 <= request.timeout {
+            return Ok(());
+        }
+        // By then half of the waiting runs have started, so the caller finds a place before any slot is idle.
+        let run_time = usual_run.max(self.health.silence());
+        let retry_after = run_time.mul_f64((self.waiting_runs() + 1) as f64 / (2 * slots) as f64);
+        Err(Overload { limit: Limit::AiConcurrency, retry_after })
+    }
+}

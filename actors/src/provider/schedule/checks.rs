@@ -1,0 +1,68 @@
+//! What is checked ten times a second: waits that have gone on too long, silence, and state that can be forgotten.
+
+use std::{
+    collections::{HashMap, HashSet},
+    time::Instant,
+};
+
+use domain::ai::AiErrorCode;
+
+use super::{Schedule, Stage, WaitOver};
+
+/// A run is overdue when its whole wait is expected to reach this share of its timeout.
+const OVERDUE_AT: f64 = 0.95;
+
+impl Schedule {
+    /// Returns the runs whose wait has expired.
+    pub(super) fn check(&mut self, now: Instant) -> Vec<WaitOver> {
+        let expired = self.expire_waits(now);
+        self.mark_overdue_runs(now);
+        self.check_silence(now);
+        let awaited: HashSet<_> = self.queues.keys().collect();
+        self.paces.retain(|key, pace| awaited.contains(key) || !pace.can_be_forgotten(now));
+        self.outage_quota.forget_full_buckets(now);
+        expired
+    }
+
+    fn expire_waits(&mut self, now: Instant) -> Vec<WaitOver> {
+        let waiting = self.runs.iter().filter(|(_, run)| matches!(run.stage, Stage::Waiting { .. }));
+        let expired =
+            waiting.filter(|(_, run)| run.wait_so_far(now) >= run.request.timeout).map(|(&id, run)| {
+                let is_paced =
+                    run.request.calls_per_minute.is_some() || self.pace(run.request.key).is_slowed();
+                (id, if is_paced { AiErrorCode::AiRateLimited } else { AiErrorCode::AiUnavailable })
+            });
+        let expired: Vec<_> = expired.collect();
+        expired.iter().for_each(|&(id, code)| self.move_to(id, Stage::Expired(code), now));
+        expired.into_iter().map(|(id, code)| WaitOver::Expired(id, code)).collect()
+    }
+
+    /// Fair order lets newer runs pass older ones. This stops it just before an older run would fall back.
+    fn mark_overdue_runs(&mut self, now: Instant) {
+        let mut runs: Vec<_> = self.runs.iter_mut().collect();
+        runs.sort_unstable_by_key(|&(&id, _)| id);
+        let (mut calls_ahead, mut newest_overdue) = (HashMap::<_, u32>::new(), HashMap::new());
+        for &(&id, ref run) in &runs {
+            let (request, calls) = (&run.request, calls_ahead.entry(run.request.key).or_default());
+            *calls += run.calls_left;
+            // Only a stated limit says how long the rest of the wait will be.
+            let rest =
+                request.calls_per_minute.map_or(request.timeout / 2, |_| request.stated_interval() * *calls);
+            if run.calls_left > 0 && run.wait_so_far(now) + rest >= request.timeout.mul_f64(OVERDUE_AT) {
+                newest_overdue.insert(request.key, id);
+            }
+        }
+        for (id, run) in runs {
+            run.is_overdue = newest_overdue.get(&run.request.key).is_some_and(|newest| id <= newest);
+        }
+    }
+
+    fn check_silence(&mut self, now: Instant) {
+        let starts = self.runs.values().filter_map(|run| match run.stage {
+            Stage::Calling { since } if self.counts_for_health(&run.request) => Some(since),
+            _ => None,
+        });
+        let starts = starts.collect();
+        self.health.check_open_calls(starts, self.slots.pool().capacity(), now);
+    }
+}

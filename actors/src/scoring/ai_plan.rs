@@ -1,0 +1,66 @@
+//! What a run will do about AI. It is decided at admission, and only a run that calls the provider keeps its V-Key.
+
+use std::sync::Arc;
+
+use actix::Addr;
+use domain::{
+    ai::{self, AiErrorCode, AiFailure, AiProfile, Assessment, Route, VKey},
+    request::ScoringRequest,
+};
+
+use crate::{
+    Limit, Overload, Routing,
+    capacity::Workload,
+    provider::{AiPermit, AiRequest, Provider, Reserve},
+};
+
+/// The AI part of a result. `None` if the request's weights ask for none.
+pub type AiPart = Option<Result<Assessment, AiFailure>>;
+
+/// Whether a run needs the provider.
+pub enum AiNeed {
+    Settled(AiPart),
+    Call(Route),
+}
+
+/// An [`AiNeed`] that Provider has accepted.
+pub enum AiPlan {
+    Settled(AiPart),
+    Call(Route, AiPermit),
+}
+
+impl AiNeed {
+    pub fn of(
+        request: &ScoringRequest,
+        profile: Option<Arc<AiProfile>>,
+        vkey: Option<VKey>,
+        routing: &Routing,
+    ) -> Self {
+        if !request.scoring_config.weights.wants_ai() {
+            return Self::Settled(None);
+        }
+        ai::route(profile, vkey, &routing.providers())
+            .map_or_else(|code| Self::Settled(fallback(code)), Self::Call)
+    }
+
+    pub async fn reserve(
+        self,
+        provider: &Addr<Provider>,
+        workload: Workload,
+        is_dry_run: bool,
+    ) -> Result<AiPlan, Overload> {
+        let route = match self {
+            Self::Settled(part) => return Ok(AiPlan::Settled(part)),
+            Self::Call(route) => route,
+        };
+        let request = AiRequest { is_dry_run, ..AiRequest::new(workload, &route) };
+        Ok(match provider.send(Reserve(request)).await.map_err(|_| Limit::ActorRestarting)?? {
+            Some(permit) => AiPlan::Call(route, permit),
+            None => AiPlan::Settled(fallback(AiErrorCode::AiUnavailable)),
+        })
+    }
+}
+
+pub fn fallback(code: AiErrorCode) -> AiPart {
+    Some(Err(AiFailure::without_a_call(code)))
+}
