@@ -1,22 +1,26 @@
-"""Measures leadscore. Needs Linux, PostgreSQL's programs, wrk and nginx. docs/performance.md explains each figure."""
+"""Measures leadscore. Needs Linux, PostgreSQL's programs, wrk and nginx. docs/ explains each figure."""
 
 import argparse
 import shutil
 from pathlib import Path
 
+from .fairness import outage, rate_limit, tenants
 from .latency import heavy, latency
 from .resources import ai, idle
 from .rig import ROOT, scratch_rig
 from .throughput import million, throughput
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (throughput, latency, heavy, ai, idle, million)}
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (throughput, latency, heavy, ai, idle, tenants, outage, rate_limit, million)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("names", nargs="*", default=list(BENCHMARKS), help=f"of {', '.join(BENCHMARKS)} (default: all)")
     parser.add_argument("--bin", type=Path, default=ROOT / "target/release/leadscore")
-    parser.add_argument("--seconds", type=int, default=10, help="the length of each load (default: 10)")
+    parser.add_argument("--seconds", type=int, default=10, help="the length of each full load (default: 10)")
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {', '.join(unknown)}")
@@ -26,7 +30,7 @@ def main() -> None:
         print(name, flush=True)
         with scratch_rig(options.bin.resolve(), options.seconds) as rig:
             for figure, value in BENCHMARKS[name](rig).items():
-                print(f"  {figure:56}{value:10,.{0 if value >= 100 else 2}f}", flush=True)
+                print(f"  {figure:60}{value:10,.{0 if value >= 100 else 2}f}", flush=True)
 
 
 main()

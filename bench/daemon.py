@@ -24,6 +24,12 @@ def example() -> Json:
     return request
 
 
+def ai_example() -> Json:
+    request = example()
+    request["scoring_config"] |= {"rule_weight": 0.5, "ai_weight": 0.5}
+    return request
+
+
 def compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
@@ -51,7 +57,7 @@ class Daemon:
         return reply
 
     def post(self, request_id: str, body: bytes) -> str:
-        """Gives the run's id."""
+        """Returns the run's id."""
         status, reply = self.call(RUNS, body, request_id)
         if status != 202:
             raise RuntimeError(f"the run was not admitted: {reply}")
@@ -87,11 +93,15 @@ class Installation:
         printed: Json = json.loads(sh(self.rig.binary, "--json", *arguments, env=self.environment()))
         return printed
 
+    def activate_ai(self, url: str, *options: str) -> None:
+        profile = ["--provider", "openai-compatible", "--model", "mock", "--url", url, *options]
+        self.command("create-ai-profile", *profile, "--activate")
+
     @contextmanager
     def serve(self) -> Iterator[Daemon]:
         port = free_port()
         environment = {**self.environment(), "AI_PLATFORM_LISTEN": f"127.0.0.1:{port}"}
-        with server([self.rig.binary, "serve"], port, self.rig.folder / "leadscore.log", environment) as pid:
+        with server([self.rig.binary, "serve"], port, self.rig.folder / f"{port}.log", environment) as pid:
             daemon = Daemon(pid, port, self.key)
             wait_until("the daemon is ready", lambda: daemon.call("/readyz")[0] == 200)
             yield daemon

@@ -26,7 +26,7 @@ class Load:
             return int(connection.getresponse().read().split()[9]) - self.polls
 
     def apply(self, daemon: Daemon, seconds: int) -> tuple[int, float]:
-        """Gives the number of runs, and their rate from the first POST to the last webhook."""
+        """Returns the number of runs, and their rate from the first POST to the last webhook."""
         before, start = self.delivered(), time.monotonic()
         wrk = ["wrk", "-t1", f"-c{CLIENTS}", f"-d{seconds}s", "--timeout", "20s", "-s", ROOT / "bench/runs.lua"]
         printed = sh(*wrk, f"http://127.0.0.1:{daemon.port}{RUNS}", "--", self.body, daemon.key, random.getrandbits(31))

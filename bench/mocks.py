@@ -7,21 +7,28 @@ import re
 import threading
 import time
 from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
 from .daemon import compact
 
-Handler = Callable[[bytes], Awaitable[bytes]]
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes = b""
+
+
+Handler = Callable[[bytes], Awaitable[Reply]]
 
 
 def serve(handler: Handler) -> str:
-    """Answers each POST with 200 and what `handler` makes of its body, until the program ends. Gives the URL."""
+    """Answers each POST with what `handler` makes of its body, until the program ends. Returns the URL."""
 
     async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             while head := await reader.readuntil(b"\r\n\r\n"):
                 length = int(re.findall(rb"content-length: (\d+)", head)[0])
-                reply = await handler(await reader.readexactly(length))
-                writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%s" % (len(reply), reply))
+                status, body = await handler(await reader.readexactly(length))
+                writer.write(b"HTTP/1.1 %d \r\ncontent-length: %d\r\n\r\n%s" % (status, len(body), body))
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 
@@ -32,13 +39,18 @@ def serve(handler: Handler) -> str:
 
 
 class Receiver:
-    def __init__(self) -> None:
+    """Takes `seconds` over each webhook."""
+
+    def __init__(self, seconds: float = 0) -> None:
+        self.seconds = seconds
         self.arrivals: queue.SimpleQueue[tuple[float, str]] = queue.SimpleQueue()
         self.url = serve(self._receive)
 
-    async def _receive(self, body: bytes) -> bytes:
+    async def _receive(self, body: bytes) -> Reply:
         self.arrivals.put((time.perf_counter(), json.loads(body)["run_id"]))
-        return b""
+        if self.seconds:
+            await asyncio.sleep(self.seconds)
+        return Reply(200)
 
     def next(self) -> tuple[float, str]:
         """When the next webhook came, and for which run."""
@@ -53,13 +65,18 @@ class Provider:
         self.gathered = asyncio.Event()
         self.url = serve(self._answer)
 
-    async def _answer(self, _request: bytes) -> bytes:
+    async def _answer(self, request: bytes) -> Reply:
         self.missing -= 1
         if self.missing == 0:
             self.gathered.set()
         await self.gathered.wait()
-        await asyncio.sleep(2)
-        # Each pass ignores the other's fields.
-        evidence = {"conversation_id": "c-2", "message_id": "m-8", "quote": "đăng ký luôn", "signal": "positive"}
-        content = {"evidence": [evidence], "reasoning": "Khách đã hẹn lịch.", "score": 80, "confidence_percent": 90}
-        return compact({"choices": [{"finish_reason": "stop", "message": {"content": compact(content)}}]}).encode()
+        return await answer_in_two_seconds(request)
+
+
+async def answer_in_two_seconds(_request: bytes) -> Reply:
+    await asyncio.sleep(2)
+    # Each pass ignores the other's fields.
+    evidence = {"conversation_id": "c-2", "message_id": "m-8", "quote": "đăng ký luôn", "signal": "positive"}
+    content = {"evidence": [evidence], "reasoning": "Khách đã hẹn lịch.", "score": 80, "confidence_percent": 90}
+    choice = {"finish_reason": "stop", "message": {"content": compact(content)}}
+    return Reply(200, compact({"choices": [choice]}).encode())

@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from .daemon import RUNS, Daemon, Installation, example, with_new_id
+from .daemon import RUNS, Daemon, Installation, ai_example, with_new_id
 from .mocks import Provider, Receiver
 from .rig import DATABASES, Figures, Rig
 
@@ -15,8 +15,7 @@ IDLE_SECONDS = 20
 
 
 def _post_ai_runs(daemon: Daemon) -> None:
-    request = example()
-    request["scoring_config"] |= {"rule_weight": 0.5, "ai_weight": 0.5}
+    request = ai_example()
     for _ in range(AI_RUNS // CLIENTS):
         daemon.post(*with_new_id(request))
 
@@ -25,9 +24,10 @@ def ai(rig: Rig) -> Figures:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     receiver, provider = Receiver(), Provider(crowd=AI_RUNS)
-    installation = Installation(rig, "postgres", receiver.url, AI_CONCURRENCY=AI_RUNS)
-    profile = ["--provider", "openai-compatible", "--model", "mock", "--url", provider.url, "--activate"]
-    installation.command("create-ai-profile", *profile)
+    # One account may use seven eighths of each limit.
+    limit = AI_RUNS * 6 // 5
+    installation = Installation(rig, "postgres", receiver.url, AI_CONCURRENCY=limit, MAX_LIVE_RUNS=limit)
+    installation.activate_ai(provider.url)
     with installation.serve() as daemon, ThreadPoolExecutor(CLIENTS) as threads:
         list(threads.map(_post_ai_runs, [replace(daemon) for _ in range(CLIENTS)]))
         runs = [receiver.next()[1] for _ in range(AI_RUNS)]

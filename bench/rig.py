@@ -39,7 +39,7 @@ def wait_until(what: str, condition: Callable[[], bool], seconds: float = 300) -
 
 @contextmanager
 def server(command: Sequence[object], port: int, log: Path, env: Mapping[str, str] | None = None) -> Iterator[int]:
-    """Runs a process while the block lasts, and gives its id once it listens."""
+    """Runs a process while the block lasts, and yields its id once it listens."""
 
     def listens() -> bool:
         if process.poll() is not None:
