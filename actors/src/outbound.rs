@@ -1,17 +1,17 @@
 //! What every outbound HTTP call has in common. reqwest's defaults are wrong for calls that carry secrets.
 
+use config::OutboundProxy;
 use reqwest::{ClientBuilder, Proxy, Response, redirect, retry};
-use url::Url;
 
 /// No redirect, no retry, and no proxy but the one given. The caller sets the deadline.
-pub(crate) fn client_builder(proxy: Option<&Url>) -> Result<ClientBuilder, reqwest::Error> {
+pub(crate) fn client_builder(proxy: Option<&OutboundProxy>) -> Result<ClientBuilder, reqwest::Error> {
     let builder = ClientBuilder::new()
         .user_agent(concat!("leadscore/", env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none())
         .retry(retry::never())
         .no_proxy();
-    Ok(match proxy {
-        Some(url) => builder.proxy(Proxy::all(url.clone())?),
+    Ok(match proxy.cloned() {
+        Some(proxy) => builder.proxy(Proxy::custom(move |target| config::proxy_for(&proxy, target).cloned())),
         None => builder,
     })
 }
