@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Health, LONGEST_SPREAD, PermitId, Schedule, ScheduledRun, Stage};
+use super::{Health, LONGEST_SPREAD, PermitId, Schedule, ScheduledRun, Stage, Urgency};
 use crate::{Limit, Overload, capacity::Workload, provider::request::AiRequest};
 
 const CALLS_PER_RUN: u32 = 2;
@@ -35,7 +35,7 @@ impl Schedule {
                 stage,
                 waited: Duration::ZERO,
                 calls_left: CALLS_PER_RUN,
-                is_overdue: false,
+                urgency: Urgency::OnTime,
             },
         );
         Ok(Some(id))

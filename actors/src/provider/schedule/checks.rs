@@ -7,16 +7,17 @@ use std::{
 
 use domain::ai::AiErrorCode;
 
-use super::{Schedule, Stage, WaitOver};
+use super::{Schedule, Stage, Urgency, WaitOver};
 
-/// A run is overdue when its whole wait is expected to reach this share of its timeout.
+/// A run is late, and then overdue, when its whole wait is expected to reach these shares of its timeout.
+const LATE_AT: f64 = 0.75;
 const OVERDUE_AT: f64 = 0.95;
 
 impl Schedule {
     /// Returns the runs whose wait has expired.
     pub(super) fn check(&mut self, now: Instant) -> Vec<WaitOver> {
         let expired = self.expire_waits(now);
-        self.mark_overdue_runs(now);
+        self.mark_urgent_runs(now);
         self.check_silence(now);
         let awaited: HashSet<_> = self.queues.keys().collect();
         self.paces.retain(|key, pace| awaited.contains(key) || !pace.can_be_forgotten(now));
@@ -38,22 +39,29 @@ impl Schedule {
     }
 
     /// Fair order lets newer runs pass older ones. This stops it just before an older run would fall back.
-    fn mark_overdue_runs(&mut self, now: Instant) {
+    fn mark_urgent_runs(&mut self, now: Instant) {
         let mut runs: Vec<_> = self.runs.iter_mut().collect();
         runs.sort_unstable_by_key(|&(&id, _)| id);
-        let (mut calls_ahead, mut newest_overdue) = (HashMap::<_, u32>::new(), HashMap::new());
-        for &(&id, ref run) in &runs {
+        let mut calls_ahead = HashMap::<_, u32>::new();
+        for (_, run) in &mut runs {
             let (request, calls) = (&run.request, calls_ahead.entry(run.request.key).or_default());
             *calls += run.calls_left;
             // Only a stated limit says how long the rest of the wait will be.
             let rest =
                 request.calls_per_minute.map_or(request.timeout / 2, |_| request.stated_interval() * *calls);
-            if run.calls_left > 0 && run.wait_so_far(now) + rest >= request.timeout.mul_f64(OVERDUE_AT) {
-                newest_overdue.insert(request.key, id);
-            }
+            run.urgency = match (run.wait_so_far(now) + rest).div_duration_f64(request.timeout) {
+                _ if run.calls_left == 0 => Urgency::OnTime,
+                OVERDUE_AT.. => Urgency::Overdue,
+                LATE_AT.. if request.calls_per_minute.is_some() => Urgency::Late,
+                _ => Urgency::OnTime,
+            };
         }
-        for (id, run) in runs {
-            run.is_overdue = newest_overdue.get(&run.request.key).is_some_and(|newest| id <= newest);
+        // A run gets its calls only after the older runs of its key, so they are at least as urgent.
+        let mut newer_runs = HashMap::new();
+        for (_, run) in runs.into_iter().rev() {
+            let most_urgent = newer_runs.entry(run.request.key).or_insert(run.urgency);
+            run.urgency = run.urgency.min(*most_urgent);
+            *most_urgent = run.urgency;
         }
     }
 

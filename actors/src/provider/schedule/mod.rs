@@ -67,7 +67,7 @@ struct ScheduledRun {
     waited: Duration,
     /// Its calls that have not started.
     calls_left: u32,
-    is_overdue: bool,
+    urgency: Urgency,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,7 +166,7 @@ impl Schedule {
         }
         while self.slots.used() < self.slots.pool().capacity() {
             let (runs, paces) = (&self.runs, &self.paces);
-            let urgency = |id| runs.get(&id).map_or(Urgency::NotReady, |run| run.urgency(paces, now));
+            let urgency = |id| runs.get(&id)?.urgency_if_ready(paces, now);
             let Some(id) = self.queues.choose(&self.slots, urgency) else { break };
             self.count_call(id, now);
             self.move_to(id, Stage::Granted, now);
@@ -265,16 +265,10 @@ impl ScheduledRun {
         }
     }
 
-    fn urgency(&self, paces: &HashMap<KeyId, Pace>, now: Instant) -> Urgency {
+    fn urgency_if_ready(&self, paces: &HashMap<KeyId, Pace>, now: Instant) -> Option<Urgency> {
         let pace = paces.get(&self.request.key).copied().unwrap_or_default();
-        if !pace.delay(now).is_zero() {
-            Urgency::NotReady
-        } else if self.is_overdue && !pace.is_slowed() {
-            // A 429 can leave more runs waiting than will get through. Then they must not hold up quiet accounts.
-            Urgency::Overdue
-        } else {
-            Urgency::Ready
-        }
+        // A 429 can leave more runs waiting than will get through. Then they must not hold up quiet accounts.
+        pace.delay(now).is_zero().then_some(if pace.is_slowed() { Urgency::OnTime } else { self.urgency })
     }
 }
 

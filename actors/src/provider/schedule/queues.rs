@@ -17,14 +17,14 @@ use crate::{
 /// Bulk work gets a slot after yielding this many, so it is never starved.
 const BULK_YIELDS: u32 = 7;
 
-/// Whether the first run of a queue could use a slot now.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How close a run is to waiting too long and falling back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
-    /// Its key may not call yet.
-    NotReady,
-    Ready,
-    /// It will fall back unless it goes soon, so it goes before all that are merely ready.
+    /// It goes before all others, oldest first.
     Overdue,
+    /// It goes before all but quiet accounts' runs.
+    Late,
+    OnTime,
 }
 
 #[derive(Default)]
@@ -52,6 +52,7 @@ struct Head<'a> {
     queue: &'a (Workload, KeyId),
     run: PermitId,
     urgency: Urgency,
+    is_alone: bool,
     last_turn: u64,
 }
 
@@ -70,12 +71,23 @@ impl Queues {
     }
 
     /// Chooses the run that gets the next slot, if any may, and counts that as its turn. The run stays queued.
-    pub fn choose(&mut self, slots: &Shares, urgency: impl Fn(PermitId) -> Urgency) -> Option<PermitId> {
+    /// `urgency` returns `None` for a run whose key may not call yet.
+    pub fn choose(
+        &mut self,
+        slots: &Shares,
+        urgency: impl Fn(PermitId) -> Option<Urgency>,
+    ) -> Option<PermitId> {
         let heads = self.queues.iter().filter_map(|(queue, Queue { runs, last_turn })| {
             let run = *runs.first()?;
-            Some(Head { queue, run, urgency: urgency(run), last_turn: *last_turn })
+            Some(Head {
+                queue,
+                run,
+                urgency: urgency(run)?,
+                is_alone: runs.len() == 1,
+                last_turn: *last_turn,
+            })
         });
-        let mut heads: Vec<_> = heads.filter(|head| head.urgency != Urgency::NotReady).collect();
+        let mut heads: Vec<_> = heads.collect();
         let apps_with_normal_runs: HashSet<_> = heads
             .iter()
             .map(|head| &head.queue.0)
@@ -83,15 +95,20 @@ impl Queues {
             .map(|work| work.app)
             .collect();
         heads.retain(|head| slots.allows(&head.queue.0, 1));
+        let most_urgent = heads.iter().map(|head| head.urgency).min()?;
+        let is_quiet =
+            |head: &Head| head.is_alone && !head.queue.0.is_bulk() && slots.held_by(&head.queue.0) == 0;
+        heads.retain(|head| head.urgency == most_urgent || (most_urgent == Urgency::Late && is_quiet(head)));
 
         let rank = |head: &Head| {
             let workload = &head.queue.0;
             let app = self.apps.get(&workload.app).copied().unwrap_or_default();
             let is_bulk_turn = workload.is_bulk() && app.bulk_yields >= BULK_YIELDS;
-            let overdue = (head.urgency == Urgency::Overdue).then_some(head.run);
+            // `None` sorts first, which puts a quiet account's run before the late ones.
+            let late_run = (head.urgency != Urgency::OnTime).then_some(head.run);
             let yields = workload.is_bulk() && apps_with_normal_runs.contains(&workload.app);
-            (!yields || is_bulk_turn || overdue.is_some()).then_some((
-                (overdue.is_none(), overdue),
+            (!yields || is_bulk_turn || late_run.is_some()).then_some((
+                late_run,
                 (slots.held_by_app(workload.app), app.last_turn),
                 !is_bulk_turn,
                 (slots.held_by(workload), head.last_turn),
