@@ -1,4 +1,4 @@
-# Prometheus alert rules, for a scrape job named "leadscore". docs/operations.md says what to do about each.
+# Prometheus alert rules, for a scrape job named "leadscore". docs/monitoring.md says what to do about each.
 groups:
   - name: leadscore
     rules:
@@ -30,7 +30,8 @@ groups:
         for: 10m
         labels: {severity: ticket}
       - alert: LeadscoreRunsFailing
-        expr: sum by (code) (increase(leadscore_run_failures_total[15m])) > 0
+        # The gauge comes from the database. A counter would miss the runs that a node interrupts as it exits.
+        expr: max by (code) (leadscore_recently_failed_runs) > 0
         labels: {severity: ticket}
       - alert: LeadscoreActorRestarted
         expr: increase(leadscore_actor_restarts_total[1h]) > 0

@@ -1,0 +1,17 @@
+# For `promtool test rules`.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+tests:
+  - name: runs that a node interrupted as it exited raise one alert, although no counter has moved
+    interval: 1m
+    input_series:
+      - {series: 'leadscore_run_failures_total{instance="a", code="worker_interrupted"}', values: 0+0x10}
+      - {series: 'leadscore_recently_failed_runs{instance="a", code="worker_interrupted"}', values: 0+0x4 3+0x4}
+      - {series: 'leadscore_recently_failed_runs{instance="b", code="worker_interrupted"}', values: 0+0x4 3+0x4}
+      - {series: 'leadscore_recently_failed_runs{instance="a", code="internal_error"}', values: 0+0x10}
+    alert_rule_test:
+      - {alertname: LeadscoreRunsFailing, eval_time: 3m, exp_alerts: []}
+      - alertname: LeadscoreRunsFailing
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {code: worker_interrupted, severity: ticket}
