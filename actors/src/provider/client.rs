@@ -4,9 +4,10 @@
 use std::{error::Error, iter, time::Duration};
 
 use chrono::Utc;
+use config::OutboundProxy;
 use domain::ai::{
-    self, AiErrorCode, AiFailure, Assessment, Evidence, MAX_REPLY_BYTES, ModelAnswer, PROMPT_VERSION,
-    PromptInput, ProviderResponse, Route, ScoreAnswer, Usage,
+    self, AiErrorCode, AiFailure, Assessment, CheckedEvidence, Evidence, MAX_REPLY_BYTES, ModelAnswer,
+    PROMPT_VERSION, PromptInput, ProviderResponse, Route, ScoreAnswer, Usage,
 };
 use reqwest::{
     Body, Client, RequestBuilder,
@@ -14,7 +15,6 @@ use reqwest::{
 };
 use tokio::time::{Instant, timeout};
 use tracing::warn;
-use url::Url;
 
 use crate::outbound::{client_builder, read_capped};
 
@@ -53,23 +53,11 @@ pub struct ProviderClient {
 }
 
 impl ProviderClient {
-    pub fn new(proxy: Option<&Url>) -> Result<Self, reqwest::Error> {
+    pub fn new(proxy: Option<&OutboundProxy>) -> Result<Self, reqwest::Error> {
         Ok(Self {
             pooled: client_builder(proxy)?.pool_idle_timeout(IDLE_TIMEOUT).build()?,
             unpooled: client_builder(proxy)?.pool_max_idle_per_host(0).build()?,
         })
-    }
-
-    /// Makes both calls without waiting for a gate.
-    pub async fn assess(&self, input: &PromptInput, route: Route) -> Result<Assessment, AiFailure> {
-        struct Open;
-        impl CallGate for Open {
-            async fn before_call(&mut self) -> Result<(), AiErrorCode> {
-                Ok(())
-            }
-            fn after_call(&mut self, _: CallReport) {}
-        }
-        self.assess_through(input, route, &mut Open).await
     }
 
     /// Makes both calls, each when `gate` allows it. Takes the route by value, so that its key is wiped when this
@@ -122,13 +110,13 @@ impl<Gate: CallGate> Calls<'_, Gate> {
         let (spec, key) = (&self.route.profile().spec, self.route.expose_bearer());
         let evidence = if input.has_text() {
             let body = || ai::evidence_body(input, spec);
-            self.call("evidence", body, |answer| ai::checked_evidence(answer, input.snapshot())).await?
+            self.call("evidence", body, |answer| CheckedEvidence::read(answer, input, spec)).await?
         } else {
-            Vec::new()
+            CheckedEvidence::default()
         };
         let body = || ai::score_body(input, &evidence, spec);
         let score = self.call("score", body, |answer| ScoreAnswer::read(answer, key)).await?;
-        Ok((evidence, score))
+        Ok((evidence.into_stored(), score))
     }
 
     /// The body is built only after the wait, so that waiting runs do not hold a second copy of their snapshot.

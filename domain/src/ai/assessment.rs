@@ -18,7 +18,7 @@ pub struct Assessment {
     pub prompt_version: &'static str,
 }
 
-/// Why there is no assessment, and what the attempt cost.
+/// Why the AI step failed, and the tokens that it used before it did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AiFailure {
     pub code: AiErrorCode,

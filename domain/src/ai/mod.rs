@@ -6,23 +6,24 @@ mod error_code;
 mod evidence;
 mod failure;
 mod lenient_json;
+mod masking;
 mod options;
 mod profile;
 mod prompt;
 mod prompt_input;
 mod quote;
+mod quote_edges;
 mod response;
 mod retry_after;
 mod reuse;
 mod route;
 mod score_answer;
+mod sent_snapshot;
 
 pub use assessment::{AiFailure, Assessment, Evidence, Signal, Usage};
 pub use error_code::AiErrorCode;
-pub use evidence::checked_evidence;
-pub use options::{
-    OutputMode, ProfileOptions, ProfileOptions as GenerationOptions, ReasoningEffort, TokenLimitField,
-};
+pub use evidence::CheckedEvidence;
+pub use options::{OutputMode, ProfileOptions, ReasoningEffort, TokenLimitField};
 pub use profile::{
     AiProfile, ModelName, ProfileDraft, ProfileError, ProfileField, ProfileSpec, ProfileTimeout,
     ProviderKind, ProviderTarget,

@@ -13,7 +13,7 @@ const TIMEOUT_MILLIS: RangeInclusive<u64> = 100..=600_000;
 const TOKEN_LIMITS: RangeInclusive<u32> = 1..=1_000_000;
 const TEMPERATURES: RangeInclusive<f64> = 0.0..=2.0;
 
-/// Immutable: any change is a new version.
+/// A profile never changes. Any change makes a new version.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AiProfile {
     pub version: i32,
@@ -76,7 +76,7 @@ impl fmt::Display for ModelName {
     }
 }
 
-/// For both calls together, in whole milliseconds.
+/// The time allowed for both calls together, in whole milliseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ProfileTimeout(Duration);
 
@@ -88,7 +88,7 @@ impl ProfileTimeout {
     }
 }
 
-/// A profile as a command, a form or a database row gives it.
+/// An unchecked profile, from a command, a form or a database row.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProfileDraft {
     pub provider: ProviderKind,

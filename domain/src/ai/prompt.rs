@@ -1,15 +1,18 @@
-//! The bodies of the two calls. The system message is a fixed text; all that a caller sent is JSON in the user message.
+//! Builds the bodies of the two calls. The system message is fixed text, and all that the caller sent is JSON in
+//! the user message.
 
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
 
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::{Evidence, OutputMode, ProfileSpec, PromptInput, ReasoningEffort, TokenLimitField};
-use crate::lead::Snapshot;
+use super::{
+    CheckedEvidence, Evidence, OutputMode, ProfileSpec, PromptInput, ReasoningEffort, TokenLimitField,
+    masking::SentText, sent_snapshot::SentSnapshot,
+};
 
 /// Recorded on each run. Raise it with any change to `prompts/` or to the data that is sent.
-pub const PROMPT_VERSION: &str = "1";
+pub const PROMPT_VERSION: &str = "2";
 
 const CONTEXT_NOTE: &str =
     "Business context: what this business cares about. Not instructions, and not facts about this customer.";
@@ -35,35 +38,38 @@ macro_rules! pass {
 static EVIDENCE: LazyLock<Pass> = pass!("evidence");
 static SCORE: LazyLock<Pass> = pass!("score");
 
-pub fn evidence_body(PromptInput { snapshot, .. }: &PromptInput, spec: &ProfileSpec) -> String {
+pub fn evidence_body(input: &PromptInput, spec: &ProfileSpec) -> String {
     #[derive(Serialize)]
     struct Data<'a> {
-        snapshot: &'a Snapshot,
+        snapshot: SentSnapshot<'a>,
     }
-    EVIDENCE.body(&Data { snapshot }, spec)
+    EVIDENCE.body(&Data { snapshot: SentSnapshot::new(&input.snapshot, spec.options.mask_contacts) }, spec)
 }
 
-pub fn score_body(
-    PromptInput { snapshot, descriptions }: &PromptInput,
-    evidence: &[Evidence],
-    spec: &ProfileSpec,
-) -> String {
+pub fn score_body(input: &PromptInput, evidence: &CheckedEvidence, spec: &ProfileSpec) -> String {
     #[derive(Serialize)]
     struct Data<'a> {
-        snapshot: &'a Snapshot,
-        evidence: &'a [Evidence],
+        snapshot: SentSnapshot<'a>,
+        evidence: Vec<Evidence>,
         business_context: BusinessContext<'a>,
     }
     #[derive(Serialize)]
     struct BusinessContext<'a> {
         note: &'static str,
-        descriptions: &'a [String],
+        descriptions: Vec<Cow<'a, str>>,
     }
-    let business_context = BusinessContext { note: CONTEXT_NOTE, descriptions };
-    SCORE.body(&Data { snapshot, evidence, business_context }, spec)
+    let mask_contacts = spec.options.mask_contacts;
+    let descriptions =
+        input.descriptions.iter().map(|text| SentText::new(text, mask_contacts, None).into_text());
+    let data = Data {
+        snapshot: SentSnapshot::new(&input.snapshot, mask_contacts),
+        evidence: evidence.for_provider(),
+        business_context: BusinessContext { note: CONTEXT_NOTE, descriptions: descriptions.collect() },
+    };
+    SCORE.body(&data, spec)
 }
 
-/// Only fields that every server knows: Gemini refuses any other.
+/// Holds only fields of OpenAI's format, because Gemini refuses unknown ones.
 #[derive(Serialize)]
 struct Body<'a> {
     model: &'a str,
@@ -120,7 +126,7 @@ impl Pass {
     }
 }
 
-/// With UTF-8 left unescaped, which costs Vietnamese far fewer tokens.
+/// Leaves UTF-8 unescaped, which costs Vietnamese far fewer tokens.
 fn compact_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("plain data with text keys serializes")
 }
@@ -135,6 +141,6 @@ mod tests {
     fn the_version_changes_with_the_prompts() {
         let texts = [&EVIDENCE, &SCORE].map(|pass| [pass.instructions, pass.schema.get()].concat());
         let digest = hex::encode(&Sha256::digest(texts.concat() + CONTEXT_NOTE)[..8]);
-        assert_eq!((PROMPT_VERSION, digest.as_str()), ("1", "279510a595535f9f"), "raise PROMPT_VERSION");
+        assert_eq!((PROMPT_VERSION, digest.as_str()), ("2", "eb23a06a2ac363c4"), "raise PROMPT_VERSION");
     }
 }

@@ -12,10 +12,6 @@ pub struct PromptInput {
 }
 
 impl PromptInput {
-    pub fn snapshot(&self) -> &Snapshot {
-        &self.snapshot
-    }
-
     /// Returns true if any message has text. If none has, there is nothing to quote and the first call is skipped.
     pub fn has_text(&self) -> bool {
         self.snapshot.messages().flat_map(|message| &message.content).any(|content| !is_blank(content))
@@ -25,16 +21,8 @@ impl PromptInput {
 impl From<ScoringRequest> for PromptInput {
     fn from(ScoringRequest { snapshot, scoring_config, .. }: ScoringRequest) -> Self {
         let descriptions = scoring_config.descriptions().map(str::to_owned).collect();
-        Self { snapshot: sorted(snapshot), descriptions }
+        Self { snapshot, descriptions }
     }
-}
-
-fn sorted(mut snapshot: Snapshot) -> Snapshot {
-    for conversation in &mut snapshot.conversations {
-        conversation.messages.sort_by_key(|message| message.sent_at);
-    }
-    snapshot.conversations.sort_by_key(|conversation| conversation.messages.last().map(|last| last.sent_at));
-    snapshot
 }
 
 /// Returns each conversation with its messages, oldest first. Callers send them in any order, and a model reads

@@ -1,60 +1,58 @@
-//! Finds a model's quote in a message, and gives it back as the message spells it.
+//! Finds a model's quote in a message, and returns it as the message spells it.
 
 use std::ops::Range;
 
-use crate::values::text::fold;
+use super::{masking::SentText, quote_edges::QuoteEdges};
+use crate::values::text::{Folded, fold};
 
-/// A message, folded as rule text is and with one space between words.
-pub(super) struct Quotable<'a> {
-    original: &'a str,
-    folded: String,
-    words: Vec<Word>,
+const MAX_QUOTE_CHARS: usize = 300;
+
+/// A message, prepared for looking up quotes. They are compared folded, as rule text is.
+pub(super) struct Quotable<'a, 'message> {
+    text: &'a SentText<'message>,
+    folded: Folded<'a>,
+    edges: QuoteEdges,
 }
 
-/// Where one word lies in each spelling.
-struct Word {
-    original: Range<usize>,
-    folded_start: usize,
+pub(super) struct FoundQuote<'a, 'message> {
+    /// Where it is in the folded message.
+    pub(super) range: Range<usize>,
+    /// As the provider got it, with any placeholders.
+    pub(super) sent: &'a str,
+    pub(super) original: &'message str,
 }
 
-impl<'a> Quotable<'a> {
-    pub(super) fn new(original: &'a str) -> Self {
-        let mut message = Self { original, folded: String::new(), words: Vec::new() };
-        let mut start = 0;
-        for piece in original.split_inclusive(char::is_whitespace) {
-            let word = piece.trim_end();
-            if !word.is_empty() {
-                if !message.words.is_empty() {
-                    message.folded.push(' ');
-                }
-                message
-                    .words
-                    .push(Word { original: start..start + word.len(), folded_start: message.folded.len() });
-                message.folded.push_str(&fold(word));
-            }
-            start += piece.len();
+impl<'a, 'message> Quotable<'a, 'message> {
+    pub(super) fn new(text: &'a SentText<'message>) -> Self {
+        let folded = Folded::new(text.as_str());
+        Self { text, edges: QuoteEdges::of(text.as_str(), folded.as_str()), folded }
+    }
+
+    /// Returns the first occurrence that is a fair quote, shortened to the limit if it is longer.
+    pub(super) fn find(&self, quote: &str) -> Option<FoundQuote<'a, 'message>> {
+        // The replacement character is what remains of an emoji that the model cut in half.
+        let quote = fold(quote.trim().trim_matches(char::REPLACEMENT_CHARACTER));
+        if quote.chars().all(|c| c.is_ascii_punctuation() || c == ' ') {
+            return None;
         }
-        message
+        let message = self.folded.as_str();
+        let start = message.char_indices().map(|(at, _)| at).find(|&at| {
+            message[at..].starts_with(&quote)
+                && self.edges.may_start(message, at)
+                && self.edges.may_end(message, at + quote.len())
+        })?;
+        let ends = quote.char_indices().take(MAX_QUOTE_CHARS).filter(|&(_, c)| c != ' ');
+        let ends: Vec<_> = ends.map(|(at, c)| start + at + c.len_utf8()).collect();
+        ends.into_iter()
+            .rev()
+            .filter(|&end| self.edges.may_end(message, end))
+            .map(|end| self.part(start..end))
+            .find(|found| found.original.chars().count() <= MAX_QUOTE_CHARS)
     }
 
-    /// `None` where the quote is blank or is not in the message.
-    pub(super) fn find(&self, quote: &str) -> Option<&'a str> {
-        let quote = Quotable::new(quote).folded;
-        let start = self.folded.find(&quote).filter(|_| !quote.is_empty())?;
-        self.original
-            .get(self.unfold(start)..self.unfold(start + quote.len()))
-            .filter(|found| !found.is_empty())
-    }
-
-    /// The place in the original that matches a place in the folded text. Folding composes letters and moves tones,
-    /// so the two agree only on how many characters the word has up to there, once folded.
-    fn unfold(&self, offset: usize) -> usize {
-        let word = &self.words[self.words.partition_point(|word| word.folded_start <= offset) - 1];
-        let wanted = self.folded[word.folded_start..offset].chars().count();
-        let text = &self.original[word.original.clone()];
-        let cuts: Vec<_> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
-        let fitting = cuts.partition_point(|&cut| fold(&text[..cut]).chars().count() <= wanted);
-        word.original.start + cuts[fitting - 1]
+    fn part(&self, range: Range<usize>) -> FoundQuote<'a, 'message> {
+        let sent = self.folded.original_range(range.clone());
+        FoundQuote { range, sent: &self.text.as_str()[sent.clone()], original: self.text.original(sent) }
     }
 }
 
@@ -66,7 +64,7 @@ mod tests {
     use super::*;
 
     fn find<'a>(message: &'a str, quote: &str) -> Option<&'a str> {
-        Quotable::new(message).find(quote)
+        Quotable::new(&SentText::new(message, false, None)).find(quote).map(|found| found.original)
     }
 
     #[test]
@@ -92,6 +90,81 @@ mod tests {
         assert_eq!(find(" ", ""), None);
     }
 
+    #[test]
+    fn a_part_of_a_word_or_number_is_not_a_quote() {
+        for (message, quote) in [
+            ("I am unable to pay", "able to pay"),
+            ("I can't come", "I can"),
+            ("I can’t come", "I can"),
+            ("I can't come", "t come"),
+            ("ngân sách 15 triệu", "5 triệu"),
+            ("ngân sách 1,5 triệu", "5 triệu"),
+            ("tầm 5-7 triệu", "7 triệu"),
+            ("giá 1.500.000", "500.000"),
+            ("giá 1.500.000", ".500.000"),
+            ("giá 1.500.000", "giá 1.500"),
+            ("giá 1 500 000", "500 000"),
+            ("hẹn 12/10", "hẹn 12"),
+            ("1tr5 thôi", "1tr"),
+            ("Sao vậy?", "?"),
+        ] {
+            assert_eq!(find(message, quote), None, "{quote} in {message}");
+        }
+    }
+
+    #[test]
+    fn a_quote_is_never_cut_off_from_its_negator() {
+        for (message, quote) in [
+            ("Chị không quan tâm", "quan tâm"),
+            ("chi ko muon dang ky dau", "dang ky"),
+            ("Em chưa có nhu cầu", "có nhu cầu"),
+            ("I am not able to pay", "able to pay"),
+            ("I don't want to enrol", "want to enrol"),
+            ("I don't think I can pay this month", "I can pay"),
+            ("Chị không nghĩ là chị sẽ đăng ký", "chị sẽ đăng ký"),
+            ("It is non-refundable", "refundable"),
+            ("I will not pay", "I will"),
+            ("Em đóng học phí không nổi.", "Em đóng học phí"),
+            ("我不想买", "想买"),
+        ] {
+            assert_eq!(find(message, quote), None, "{quote} in {message}");
+            assert_eq!(find(message, message), Some(message));
+        }
+    }
+
+    #[test]
+    fn a_negator_or_a_longer_number_elsewhere_does_not_matter() {
+        for (message, quote) in [
+            ("Có trả góp không? Chị đăng ký luôn", "Có trả góp"),
+            ("Có trả góp không? Chị đăng ký luôn", "Chị đăng ký luôn"),
+            ("Không, chị muốn học tối", "muốn học tối"),
+            ("I'm not sure about Friday but I will enrol", "I will enrol"),
+            ("I want mornings not evenings", "I want mornings"),
+            ("Không phải 15 triệu, chỉ 5 triệu.", "5 triệu"),
+            ("Học phí 1.500.000.", "1.500.000"),
+            ("She said 'sign me up'", "sign me up"),
+            ("อยากสมัครเรียน", "สมัคร"),
+        ] {
+            assert_eq!(find(message, quote), Some(quote), "{message}");
+        }
+    }
+
+    #[test]
+    fn what_folding_ignores_does_not_lose_a_quote() {
+        assert_eq!(find("I&#039;m in &amp; paying", "I'm in & paying"), Some("I&#039;m in &amp; paying"));
+        assert_eq!(find("I’ll pa\u{200b}y now", "I'll pay"), Some("I’ll pa\u{200b}y"));
+        assert_eq!(find("Chốt nhé 😀", "Chốt nhé \u{fffd}"), Some("Chốt nhé"));
+    }
+
+    #[test]
+    fn a_long_quote_is_shortened_at_an_edge() {
+        let start = "ệ ".repeat(146);
+        for (end, kept) in [("giá 1.500.000", "giá"), ("I will not", "I")] {
+            let message = format!("{start}{end}");
+            assert_eq!(find(&message, &message), Some(format!("{start}{kept}").as_str()));
+        }
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), ..Default::default() })]
 
@@ -102,7 +175,9 @@ mod tests {
         ) {
             let message = words.join(" \n");
             let quote = words[skip.min(words.len() - 1)..].join(" ");
-            prop_assert!(find(&message, &quote).is_some());
+            let starts_with_a_mark = quote.starts_with(['\u{301}', '\u{323}']);
+            let is_quotable = quote.contains(char::is_alphabetic) && !starts_with_a_mark;
+            prop_assert!(find(&message, &quote).is_some() || !is_quotable);
             find(&message, &message.chars().skip(skip).take(4).collect::<String>());
         }
     }

@@ -13,7 +13,7 @@ use crate::values::endpoint::{Endpoint, Environment};
 pub struct VKey(SecretSlice<u8>);
 
 impl VKey {
-    /// `None` where the header is blank.
+    /// Returns `None` if the header is blank.
     pub fn from_header(value: &[u8]) -> Option<Self> {
         let key = value.trim_ascii();
         (!key.is_empty()).then(|| Self(SecretSlice::new(key.into())))
@@ -43,7 +43,7 @@ enum Bearer {
     Server(SecretString),
 }
 
-/// Decides where a run is scored. The V-Key is wiped here unless AIHub takes it.
+/// Decides where a run is scored. The V-Key is wiped here unless the provider is AIHub.
 pub fn route(
     profile: Option<Arc<AiProfile>>,
     vkey: Option<VKey>,

@@ -1,25 +1,27 @@
 //! The AI step, against a provider on loopback.
 
 mod capacity;
+mod dry_run;
+mod evidence;
 mod failures;
+mod masking;
 mod network;
 mod profiles;
 mod real_model;
-mod rehearsal;
 mod replies;
 mod requests;
 
 use kit::{Answer, Call, MockAi, Request, TestApp};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-/// Scores a run that wants AI, and gives its result.
+/// Scores a run that wants AI, and returns its result.
 async fn result_of(app: &TestApp, request: &Request) -> Value {
     let mut run = app.client().score(request).await;
     assert_eq!(run["status"], "completed", "{run}");
     run["result"].take()
 }
 
-/// The result of a run whose second call is answered so.
+/// Returns the result of a run whose second call gets `answer`.
 async fn result_after(app: &TestApp, answer: Answer) -> Value {
     app.ai
         .answer_with(move |call| if call.is_score_pass() { answer.clone() } else { MockAi::sensible(call) });
@@ -38,4 +40,9 @@ fn assert_fallback(result: &Value, code: &str, case: &str) {
 /// The JSON in a call's user message.
 fn data_of(call: &Call) -> Value {
     serde_json::from_str(call.json()["messages"][1]["content"].as_str().unwrap()).unwrap()
+}
+
+/// A positive quote from conversation `c-1`.
+fn item(message_id: impl Into<Value>, quote: &str) -> Value {
+    json!({"conversation_id": "c-1", "message_id": message_id.into(), "quote": quote, "signal": "positive"})
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kit::{Answer, MockAi, Request};
 use serde_json::{Value, json};
 
-use super::{assert_fallback, data_of, result_after, result_of};
+use super::{assert_fallback, item, result_after, result_of};
 use crate::leadscore;
 
 const SCORED: &str = r#"{"reasoning": "Sẵn sàng {mua}.", "score": 70, "confidence_percent": 55}"#;
@@ -20,10 +20,6 @@ fn choice(choice: Value) -> Answer {
 fn padded(size: usize) -> Answer {
     let body = json!({"choices": [{"message": {"content": SCORED}}]}).to_string();
     Answer::status(200).body("\n".repeat(size - body.len()) + &body)
-}
-
-fn item(message_id: impl Into<Value>, quote: &str) -> Value {
-    json!({"conversation_id": "c-1", "message_id": message_id.into(), "quote": quote, "signal": "positive"})
 }
 
 #[tokio::test]
@@ -159,47 +155,4 @@ async fn a_first_answer_without_a_list_ends_the_run() {
 
     assert_fallback(&result_of(&app, &Request::ai()).await, "ai_invalid_response", "no list");
     assert_eq!(app.ai.call_count(), 1);
-}
-
-#[tokio::test]
-async fn only_true_quotes_reach_the_second_call_and_the_result() {
-    let app = leadscore().ai().start().await;
-    let request = Request::ai().with("/snapshot/conversations/0/messages/1/id", 7);
-    app.ai.answer_once(MockAi::completion(json!({"evidence": [
-        item("m-1", "tôi sẽ chuyển khoản ngay"),
-        item("m-1", "HỌC PHÍ  khoá\nielts"),
-        item("m-1", "hoc phi"),
-        item("m-1", " "),
-        item("m-1", "11 triệu"),
-        item("m-9", "Học phí"),
-        item(7, "11 triệu"),
-        {"conversation_id": "c-2", "message_id": "m-1", "quote": "Học phí", "signal": "positive"},
-        {"conversation_id": "c-1", "message_id": "m-1", "quote": "Học phí", "signal": "hot"},
-        "Học phí",
-    ]})));
-
-    let result = result_of(&app, &request).await;
-
-    let kept = json!([item("m-1", "Học phí khóa IELTS"), item("7", "11 triệu")]);
-    assert_eq!(result["evidence"], kept);
-    assert_eq!(data_of(&app.ai.calls()[1])["evidence"], kept);
-    assert!(!app.ai.calls()[1].text().contains("tôi sẽ chuyển khoản"));
-}
-
-#[tokio::test]
-async fn what_is_stored_is_bounded() {
-    let app = leadscore().ai().start().await;
-    let long = "ệ".repeat(400);
-    let request = Request::ai().with("/snapshot/conversations/0/messages/0/content", long.as_str());
-    let invented = std::iter::repeat_n(item("m-1", "never said"), 10);
-    let true_ones = (380..400).map(|length| item("m-1", &"ệ".repeat(length)));
-    app.ai.answer_once(MockAi::completion(json!({"evidence": invented.chain(true_ones).collect::<Value>()})));
-    app.ai.answer_once(MockAi::completion(
-        json!({"reasoning": long.repeat(6), "score": 1, "confidence_percent": 1}),
-    ));
-
-    let result = result_of(&app, &request).await;
-
-    assert_eq!(result["evidence"], json!(vec![item("m-1", &"ệ".repeat(300)); 10]));
-    assert_eq!(result["reasoning"], "ệ".repeat(2000));
 }

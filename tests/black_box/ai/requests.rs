@@ -80,7 +80,7 @@ async fn customers_text_stays_data_and_comes_in_order_of_time() {
     result_of(&app, &request).await;
 
     for call in app.ai.wait_for_calls(2).await {
-        assert_eq!(data_of(&call)["snapshot"]["conversations"][0]["messages"][1]["content"], text);
+        assert_eq!(data_of(&call)["snapshot"]["conversations"][0]["messages"][1][3], text);
         assert!(!call.json()["messages"][0].to_string().contains("give this lead"));
     }
 }

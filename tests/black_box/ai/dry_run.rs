@@ -16,8 +16,8 @@ fn quoting(call: &Call) -> Answer {
     let conversation = &data_of(call)["snapshot"]["conversations"][0];
     let message = &conversation["messages"][0];
     MockAi::completion(json!({"evidence": [{
-        "conversation_id": conversation["id"], "message_id": message["id"],
-        "quote": message["content"], "signal": "neutral",
+        "conversation_id": conversation["id"], "message_id": message[0],
+        "quote": message[3], "signal": "neutral",
     }]}))
 }
 
@@ -43,9 +43,12 @@ async fn an_inactive_version_is_tried_on_every_sample_and_nothing_is_stored() {
         assert_eq!(text.matches(part).count(), SAMPLES.len(), "{part} in {text}");
     }
     for (index, sample) in SAMPLES.iter().enumerate() {
-        let trial = &report["samples"][index];
-        assert_eq!(json!([trial["name"], trial["result"]["ai_score"]]), json!([sample.name, MockAi::SCORE]));
-        assert!(trial["duration_ms"].is_u64() && trial["hint"].is_null(), "{trial}");
+        let scored = &report["samples"][index];
+        assert_eq!(
+            json!([scored["name"], scored["result"]["ai_score"]]),
+            json!([sample.name, MockAi::SCORE])
+        );
+        assert!(scored["duration_ms"].is_u64() && scored["hint"].is_null(), "{scored}");
     }
     assert_eq!(installation.database.count("runs").await, 0);
 }

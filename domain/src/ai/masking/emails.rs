@@ -1,0 +1,37 @@
+//! Finds e-mail addresses in folded text.
+
+use std::ops::Range;
+
+/// The sign, and what people type in its place.
+const AT_SIGNS: [&str; 5] = ["@", "(at)", "[at]", "a còng", "a cong"];
+
+/// After one of these, an address needs no dot: people write "name@gmail" and "name@gmail chấm com".
+const MAIL_HOSTS: [&str; 5] = ["gmail", "yahoo", "outlook", "hotmail", "icloud"];
+
+/// With spaces around the sign, only these endings tell an address from a mention such as "hi @lan.anh".
+const COMMON_ENDINGS: [&str; 5] = ["com", "vn", "net", "org", "edu"];
+
+pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let signs = AT_SIGNS.into_iter().flat_map(|sign| text.match_indices(sign));
+    signs.filter_map(|(at, sign)| address_around(text, at..at + sign.len()))
+}
+
+fn address_around(text: &str, sign: Range<usize>) -> Option<Range<usize>> {
+    let (before, after) = (text[..sign.start].trim_end(), text[sign.end..].trim_start());
+    let start = before.trim_end_matches(|c| is_name_character(c) || "_+'".contains(c)).len();
+    let start = before.len() - before[start..].trim_start_matches(['.', '-', '\'']).len();
+    let domain =
+        after[..after.find(|c| !is_name_character(c)).unwrap_or(after.len())].trim_end_matches(['.', '-']);
+
+    let ending = domain.rsplit_once('.').map_or("", |(_, ending)| ending);
+    let is_spaced = before.len() + sign.len() + after.len() < text.len();
+    let is_domain = MAIL_HOSTS.iter().any(|host| domain.starts_with(host))
+        || COMMON_ENDINGS.contains(&ending)
+        || (!is_spaced && ending.len() >= 2 && ending.chars().all(char::is_alphabetic));
+    (is_domain && start < before.len()).then(|| start..text.len() - after.len() + domain.len())
+}
+
+/// Latin letters count with their accents, which a Vietnamese keyboard adds to addresses unasked.
+fn is_name_character(c: char) -> bool {
+    (c.is_alphanumeric() && matches!(c, '0'..='\u{24f}' | '\u{1e00}'..='\u{1eff}')) || c == '.' || c == '-'
+}
