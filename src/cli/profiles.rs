@@ -88,7 +88,7 @@ impl From<Draft> for ProfileDraft {
     }
 }
 
-/// `flag_prefix` is what stands before a field's name in the command's flags.
+/// Reports all faults in one line, naming each field as a flag that starts with `flag_prefix`.
 pub fn validate(
     draft: ProfileDraft,
     environment: Environment,

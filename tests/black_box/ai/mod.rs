@@ -10,6 +10,7 @@ mod profiles;
 mod real_model;
 mod replies;
 mod requests;
+mod suite;
 
 use kit::{Answer, Call, MockAi, Request, TestApp};
 use serde_json::{Value, json};
