@@ -2,7 +2,6 @@
 
 mod admin;
 mod analysis;
-mod backtest;
 mod cli;
 mod contracts;
 mod dev;

@@ -69,7 +69,7 @@ impl DryRun {
             RunIdentity::of(&request, RunId(Uuid::nil()), AppId(Uuid::nil()), chrono::Utc::now().into());
         let (priority, need) = (Priority::Normal, AiNeed::of(&request, Some(profile), vkey, &self.routing));
         let ai = need.reserve(&self.provider, Workload::of(&identity, priority), true).await;
-        let run = Run { identity, format: Protocol::Notification.into(), priority, _ticket: None };
+        let run = Run::without_permit(identity, Protocol::Notification.into(), priority);
         let footprint = request.canonical().footprint();
         let job =
             ai.map(|ai| Job { footprint, request, ai, span: Span::current(), calls: Some(calls_sender) });

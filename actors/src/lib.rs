@@ -6,11 +6,12 @@
 //!                Recovery ─▶ Recorder ─▶ Outbox            Retention
 //! ```
 //!
-//! The database is the truth. A message is only a shortcut, and a timer catches what a lost one would strand.
+//! The database holds the state that matters. A message only makes things happen sooner: if one is lost, a timer
+//! finds the work that it was about.
 //! [`Node`] starts the actors, and is all that the rest of the program sees of them.
 
 mod admission;
-mod batcher;
+mod batch;
 mod capacity;
 mod dry_run;
 mod error;
@@ -28,7 +29,6 @@ mod scoring;
 mod supervisor;
 #[cfg(test)]
 mod testing;
-mod tickets;
 
 pub use admission::{Admit, Admitted};
 pub use capacity::MemoryPermit;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use config::{Settings, Webhooks};
 use domain::{ai::ProviderAccess, values::ids::AppId, webhook::Mapping};
-use entities::events::LaneKey;
+use entities::events::Destination;
 use parking_lot::RwLock;
 
 #[derive(Clone)]
@@ -30,12 +30,12 @@ impl Routing {
         self.0.read().1.clone()
     }
 
-    pub(crate) fn lanes(&self) -> Vec<LaneKey> {
+    pub(crate) fn destinations(&self) -> Vec<Destination> {
         self.0
             .read()
             .0
             .iter()
-            .map(|(&app_id, mapping)| LaneKey { app_id, protocol: mapping.protocol() })
+            .map(|(&app_id, mapping)| Destination { app_id, protocol: mapping.protocol() })
             .collect()
     }
 }

@@ -23,7 +23,7 @@ use entities::{
     runs::{self, NewRun},
     schema,
 };
-use kit::{MockAi, MockReceiver, Request, TestDatabase, eventually};
+use kit::{MockAi, MockReceiver, Request, Session, TestDatabase, eventually};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 use uuid::Uuid;
@@ -31,11 +31,11 @@ use uuid::Uuid;
 use crate::{
     Metrics, Routing,
     capacity::{RunPermits, Workload},
-    outbox::{Lanes, OutboxHandle},
+    outbox::OutboxHandle,
     provider::{Provider, ProviderClient},
     recorder::{Finish, Recorder, RecorderClient, Run},
     scoring::Scheduler,
-    supervisor::{LongLived, Panic, Ping, supervise},
+    supervisor::{LongLived, Panic, Ping, Supervisor},
 };
 
 pub const AUTHOR: Author = Author::Signal;
@@ -47,7 +47,7 @@ pub struct Fixture {
     pub node: NodeId,
     pub settings: Settings,
     pub routing: Routing,
-    pub tickets: RunPermits,
+    pub run_permits: RunPermits,
     pub metrics: Metrics,
     pub receiver: MockReceiver,
     pub ai: MockAi,
@@ -62,7 +62,7 @@ impl Fixture {
     pub async fn with(overrides: &[(&str, &str)]) -> Self {
         let database = TestDatabase::create().await;
         let url = database.url().into();
-        schema::migrate(&Store::connect(&url, Purpose::Migration).await.unwrap()).await.unwrap();
+        schema::migrate(&Store::connect(&url, Purpose::Migration).await.unwrap(), drop).await.unwrap();
         let store = Store::connect(&url, Purpose::Command).await.unwrap();
         let key = AppKey::from_random(rand::random());
         let app =
@@ -75,17 +75,17 @@ impl Fixture {
             .with("app_webhooks", json!({ app.to_string(): receiver.mapping() }));
         let sources = overrides.iter().fold(sources, |sources, (key, value)| sources.with(key, value));
         let settings = Settings::load(&sources).unwrap();
-        let (routing, tickets) = (Routing::new(&settings), RunPermits::new(settings.limits));
+        let (routing, run_permits) = (Routing::new(&settings), RunPermits::new(settings.limits));
         let (node, metrics, ai) = (NodeId(Uuid::now_v7()), Metrics::default(), MockAi::start());
-        Self { store, app, key, node, settings, routing, tickets, metrics, receiver, ai, database }
+        Self { store, app, key, node, settings, routing, run_permits, metrics, receiver, ai, database }
     }
 
     pub fn supervise<A: LongLived>(&self, actor: A) -> Addr<A> {
-        supervise(actor, &Arbiter::current(), &self.metrics)
+        Supervisor::new(self.metrics.clone()).start(actor, &Arbiter::current())
     }
 
     /// Makes the actor panic, and checks that it comes back behind the same address.
-    pub async fn crash<A: LongLived + Handler<Panic> + Handler<Ping>>(&self, actor: &Addr<A>) {
+    pub async fn crash<A: LongLived + Handler<Panic>>(&self, actor: &Addr<A>) {
         let restarts = self.metrics.restarts(A::NAME);
         let before = restarts.get();
         assert_eq!(actor.send(Panic).await, Err(MailboxError::Closed));
@@ -93,13 +93,17 @@ impl Fixture {
         assert_eq!(restarts.get(), before + 1);
     }
 
+    /// Makes every write wait until the session rolls back, so that a test can act while work is in flight.
+    pub async fn block_writes(&self) -> Session {
+        let session = self.database.session().await;
+        let lock = "BEGIN; LOCK runs, live_runs, outbox IN EXCLUSIVE MODE";
+        session.execute(if self.database.is_postgres() { lock } else { "BEGIN IMMEDIATE" }).await;
+        session
+    }
+
     /// One with no Outbox behind it.
     pub fn recorder(&self) -> Addr<Recorder> {
-        self.recorder_for(OutboxHandle {
-            outbox: Addr::new(channel::channel(0).0),
-            lanes: Lanes::new(0),
-            node: self.node,
-        })
+        self.recorder_for(OutboxHandle { outbox: Addr::new(channel::channel(0).0), node: self.node })
     }
 
     pub fn recorder_for(&self, outbox: OutboxHandle) -> Addr<Recorder> {
@@ -135,7 +139,8 @@ impl Fixture {
     pub async fn pending_run_of(&self, node: NodeId) -> Arc<Run> {
         let request = parsed(&Request::rules_only());
         let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), self.app, self.store.now());
-        let _ticket = self.tickets.take(identity.run_id, Workload::of(&identity, Priority::Normal), 1).ok();
+        let _permit =
+            self.run_permits.take(identity.run_id, Workload::of(&identity, Priority::Normal), 1).ok();
         let (request, protocol) = (&request.canonical(), Protocol::Notification);
         let row = NewRun {
             identity: &identity,
@@ -145,12 +150,7 @@ impl Fixture {
             ai_profile_version: None,
         };
         assert_eq!(runs::insert(&self.store, node, &[row]).await.unwrap().len(), 1);
-        Arc::new(Run {
-            identity,
-            format: Protocol::Notification.into(),
-            priority: Default::default(),
-            _ticket,
-        })
+        Arc::new(Run { _permit, ..Run::without_permit(identity, protocol.into(), Priority::Normal) })
     }
 
     /// A failed run, whose event is due.
@@ -169,7 +169,7 @@ impl Fixture {
     }
 
     pub async fn events(&self) -> Vec<EventSummary> {
-        events::list(&self.store, EventFilter::default(), 1000).await.unwrap()
+        events::list(&self.store, &EventFilter::default(), 1000).await.unwrap().events
     }
 }
 
@@ -186,5 +186,5 @@ pub fn parsed(request: &Request) -> ScoringRequest {
 }
 
 pub fn failure(run: &Arc<Run>, code: FailureCode) -> Finish {
-    Finish { run: run.clone(), outcome: Arc::new(Outcome::Failed(code)) }
+    Finish::new(run.clone(), Outcome::Failed(code))
 }

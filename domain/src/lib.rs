@@ -7,10 +7,6 @@ pub mod ai;
 #[doc(hidden)]
 pub mod lead;
 #[doc(hidden)]
-pub mod listing;
-#[doc(hidden)]
-pub mod liveness;
-#[doc(hidden)]
 pub mod request;
 #[doc(hidden)]
 pub mod rules;

@@ -27,6 +27,8 @@ pub struct App {
     pub name: String,
     pub active: bool,
     pub lead_scoring: bool,
+    /// Whether it may erase its own runs over the API.
+    pub erasure: bool,
     pub key_prepared: bool,
     pub created_at: Timestamp,
 }
@@ -38,6 +40,7 @@ impl From<Model> for App {
             name: row.name,
             active: row.active,
             lead_scoring: row.lead_scoring,
+            erasure: row.erasure,
             key_prepared: row.prepared_key_sha256.is_some(),
             created_at: row.created_at.into(),
         }
@@ -50,24 +53,39 @@ pub async fn create(
     name: &AppName,
     lead_scoring: bool,
     key: KeyHash,
-) -> Result<App, StoreError> {
+) -> Result<App, ChangeError> {
+    create_with_id(store, author, AppId(Uuid::now_v7()), name, lead_scoring, key).await
+}
+
+pub async fn create_with_id(
+    store: &Store,
+    author: &Author,
+    id: AppId,
+    name: &AppName,
+    lead_scoring: bool,
+    key: KeyHash,
+) -> Result<App, ChangeError> {
     let row = ActiveModel {
-        id: Set(Uuid::now_v7()),
+        id: Set(id.0),
         name: Set(name.as_str().into()),
         key_sha256: Set(key.0.into()),
         prepared_key_sha256: Set(None),
         active: Set(true),
         lead_scoring: Set(lead_scoring),
+        erasure: Set(false),
         created_at: Set(store.now().utc()),
     };
     store
         .transaction(async |transaction| {
+            if Entity::find_by_id(id.0).one(transaction).await?.is_some() {
+                return Ok(Err(ChangeError::IdTaken(id)));
+            }
             let app = App::from(row.insert(transaction).await?);
-            let entry = Entry::new(store, author, Action::AppCreated, app.app_id);
+            let entry = Entry::new(store, author, Action::AppCreated, id);
             entry.write_with(transaction, json!({ "name": name, "lead_scoring": lead_scoring })).await?;
-            Ok(app)
+            Ok(Ok(app))
         })
-        .await
+        .await?
 }
 
 /// Oldest first.
@@ -90,6 +108,7 @@ pub enum Change {
     /// Also forgets a prepared key, which may have leaked with the other.
     Revoke,
     SetLeadScoring(bool),
+    SetErasure(bool),
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -98,6 +117,10 @@ pub enum ChangeError {
     NoSuchApp(AppId),
     #[error("this app has no prepared key. Run `leadscore rotate-app-key {0} --prepare` first")]
     NoPreparedKey(AppId),
+    #[error(
+        "there is already an app {0}. Choose another id, or run `leadscore rotate-app-key {0}` for a new key"
+    )]
+    IdTaken(AppId),
     #[error(transparent)]
     Store(#[from] StoreError),
 }
@@ -122,6 +145,11 @@ pub async fn change(store: &Store, author: &Author, app: AppId, change: Change) 
                 Action::AppKeyCommitted
             }
             (Change::CommitKey, None) => return Ok(Err(ChangeError::NoPreparedKey(app))),
+            (Change::Revoke, None) if !row.active => return Ok(Ok(row.into())),
+            (Change::SetErasure(allowed), prepared) => {
+                (row.erasure, row.prepared_key_sha256) = (allowed, prepared);
+                Action::AppPermissionSet
+            }
             (Change::Revoke, _) => {
                 row.active = false;
                 Action::AppKeyRevoked
@@ -132,7 +160,8 @@ pub async fn change(store: &Store, author: &Author, app: AppId, change: Change) 
             }
         };
         let row = ActiveModel::from(row).reset_all().update(transaction).await?;
-        let detail = json!({ "active": row.active, "lead_scoring": row.lead_scoring });
+        let detail =
+            json!({ "active": row.active, "lead_scoring": row.lead_scoring, "erasure": row.erasure });
         Entry::new(store, author, action, app).write_with(transaction, detail).await?;
         Ok(Ok(row.into()))
     };
@@ -144,6 +173,7 @@ pub async fn change(store: &Store, author: &Author, app: AppId, change: Change) 
 pub struct Access {
     pub app_id: AppId,
     pub lead_scoring: bool,
+    pub erasure: bool,
     pub active_profile: Option<i32>,
 }
 
@@ -154,14 +184,17 @@ pub async fn authenticate(
 ) -> Result<HashMap<KeyHash, Access>, StoreError> {
     let query = Entity::find()
         .select_only()
-        .columns([Column::KeySha256, Column::Id, Column::LeadScoring])
+        .columns([Column::KeySha256, Column::Id, Column::LeadScoring, Column::Erasure])
         .expr(Expr::cust("(SELECT version FROM ai_profiles WHERE active)"))
         .filter(Column::KeySha256.is_in(keys.into_iter().map(|key| key.0.to_vec())))
         .filter(Expr::col(Column::Active))
-        .into_tuple::<(Vec<u8>, Uuid, bool, Option<i32>)>();
+        .into_tuple::<(Vec<u8>, Uuid, bool, bool, Option<i32>)>();
     let rows = store.read(async |db| Ok(query.all(db).await?)).await?;
-    let entry = |(key, id, lead_scoring, active_profile): (Vec<u8>, _, _, _)| {
-        Some((KeyHash(key.try_into().ok()?), Access { app_id: AppId(id), lead_scoring, active_profile }))
+    let entry = |(key, id, lead_scoring, erasure, active_profile): (Vec<u8>, _, _, _, _)| {
+        Some((
+            KeyHash(key.try_into().ok()?),
+            Access { app_id: AppId(id), lead_scoring, erasure, active_profile },
+        ))
     };
     Ok(rows.into_iter().filter_map(entry).collect())
 }

@@ -1,20 +1,17 @@
 //! Who changed what, and when. An entry commits with its change, and holds no secret and no customer's data.
 
-use domain::values::time::Timestamp;
+use domain::values::{ids::AppId, time::Timestamp};
 use sea_orm::{
-    ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
-    sea_query::OnConflict,
+    ActiveValue::Set, ColumnTrait, DatabaseTransaction, DeriveActiveEnum, EntityTrait, EnumIter, QueryFilter,
+    QueryOrder, QuerySelect, sea_query::OnConflict,
 };
 use serde_json::{Value, json};
-use strum::{Display, EnumString};
+use strum::Display;
 use uuid::Uuid;
 
 use crate::{
     Store, StoreError,
-    models::{
-        audit_entry::{ActiveModel, Column, Entity},
-        decode,
-    },
+    models::audit_entry::{ActiveModel, Column, Entity, Model},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Display)]
@@ -24,6 +21,12 @@ pub enum Author {
     Command(String),
     #[strum(to_string = "admin:{0}")]
     Admin(String),
+    /// An app, over the API.
+    #[strum(to_string = "app:{0}")]
+    App(AppId),
+    /// The daemon, as it deletes expired runs.
+    #[strum(to_string = "retention")]
+    Retention,
     #[strum(to_string = "signal")]
     Signal,
     /// Someone who has not logged in.
@@ -31,8 +34,9 @@ pub enum Author {
     Anonymous,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, DeriveActiveEnum)]
 #[strum(serialize_all = "snake_case")]
+#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
 pub enum Action {
     AppCreated,
     AppKeyRotated,
@@ -45,6 +49,8 @@ pub enum Action {
     AiProfileActivated,
     AiProfileDeactivated,
     EventsRedelivered,
+    EventsExpired,
+    RunsExported,
     SubjectErased,
     AccountErased,
     AppErased,
@@ -89,7 +95,7 @@ impl Entry {
             id: Set(self.id),
             at: Set(self.at.utc()),
             author: Set(self.author.clone()),
-            action: Set(self.action.to_string()),
+            action: Set(self.action),
             subject: Set(self.subject.clone()),
             detail: Set(detail.to_string()),
         };
@@ -110,14 +116,15 @@ pub struct Change {
 /// The latest changes of these kinds, newest first.
 pub async fn latest(store: &Store, actions: &[Action], limit: u64) -> Result<Vec<Change>, StoreError> {
     let query = Entity::find()
-        .filter(Column::Action.is_in(actions.iter().map(Action::to_string)))
+        .filter(Column::Action.is_in(actions.iter().copied()))
         .order_by_desc(Column::At)
         .limit(limit);
     let rows = store.read(async |db| Ok(query.all(db).await?)).await?;
-    rows.into_iter()
-        .map(|row| {
-            let action = decode(&row.action, "audit_log.action")?;
-            Ok(Change { at: row.at.into(), author: row.author, action, subject: row.subject })
-        })
-        .collect()
+    let change = |row: Model| Change {
+        at: row.at.into(),
+        author: row.author,
+        action: row.action,
+        subject: row.subject,
+    };
+    Ok(rows.into_iter().map(change).collect())
 }

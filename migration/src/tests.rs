@@ -3,8 +3,15 @@
 use std::collections::BTreeMap;
 
 use kit::TestDatabase;
+use sea_orm::{DbErr, TransactionTrait};
 
-use crate::{Migrator, MigratorTrait};
+use crate::{Migrator, MigratorTraitSelf};
+
+async fn migrate(database: &TestDatabase) -> Result<(), DbErr> {
+    let transaction = database.connect().await.begin().await?;
+    Migrator::new(drop).up(&transaction, None).await?;
+    transaction.commit().await
+}
 
 const TIME: &str = "'2026-09-30T08:00:00+00:00'";
 
@@ -17,8 +24,8 @@ struct Schema(TestDatabase);
 impl Schema {
     async fn create() -> Self {
         let schema = Self(TestDatabase::create().await);
-        Migrator::up(&schema.0.connect().await, None).await.unwrap();
-        for table in ["apps", "ai_profiles", "runs", "run_requests", "events", "delivery_attempts"] {
+        migrate(&schema.0).await.unwrap();
+        for table in ["apps", "ai_profiles", "rule_sets", "runs", "results", "outbox", "delivery_attempts"] {
             schema.0.execute(&schema.insert(table, 1, &[])).await;
         }
         schema
@@ -48,15 +55,19 @@ impl Schema {
                 ("options", "'{}'"), ("active", if number == 1 { "true" } else { "false" }), ("created_at", TIME),
                 ("created_by", "'test'"),
             ],
+            "rule_sets" => &[("id", own), ("app_id", first), ("account_id", "'42'"), ("body", "'{}'")],
             "runs" => &[
-                ("id", own), ("app_id", first), ("request_id", own), ("node_id", first), ("created_at", TIME),
+                ("id", own), ("app_id", first), ("request_id", own), ("rule_set_id", first), ("created_at", TIME),
                 ("account_id", "'42'"), ("subject_ref", "'L-1'"), ("scoring_config_version", "'v1'"),
-                ("fingerprint", hash), ("protocol", "'notification'"), ("status", "'pending'"),
+                ("fingerprint", hash), ("protocol", "'notification'"), ("priority", "'normal'"), ("snapshot", "'{}'"),
             ],
-            "run_requests" => &[("run_id", own), ("body", "'{}'")],
-            "events" => &[
-                ("id", own), ("run_id", own), ("app_id", first), ("created_at", TIME), ("due_at", TIME),
-                ("protocol", "'notification'"), ("state", "'pending'"), ("body", "'{}'"),
+            "results" => &[
+                ("run_id", own), ("event_id", own), ("app_id", first), ("created_at", TIME), ("finished_at", TIME),
+                ("status", "'completed'"), ("result", "'{}'"), ("degraded", "false"), ("event_body", "'{}'"),
+            ],
+            "outbox" => &[
+                ("event_id", own), ("run_id", own), ("app_id", first), ("created_at", TIME), ("due_at", TIME),
+                ("account_id", "'42'"), ("protocol", "'notification'"), ("priority", "'normal'"), ("state", "'pending'"),
             ],
             _ => &[("event_id", own), ("started_at", TIME), ("redelivery", "0"), ("number", "1"), ("duration_ms", "1")],
         };
@@ -75,32 +86,34 @@ impl Schema {
             let Err(error) = self.0.try_execute(&self.insert(table, 2, changes)).await else {
                 panic!("{table} took a row with {changes:?}");
             };
-            assert!(error.contains("constraint"), "{table} with {changes:?}: {error}");
+            assert!(error.to_lowercase().contains("constraint"), "{table} with {changes:?}: {error}");
         }
         self.accepts(table, 2, &[]).await;
     }
 }
 
 #[tokio::test]
-async fn it_goes_up_down_and_up_again() {
-    let Schema(database) = Schema::create().await;
-    let (connection, tables) = (database.connect().await, database.tables().await);
+async fn format_1_goes_up_down_and_up_again() {
+    let (database, migrator) = (TestDatabase::create().await, Migrator::new(drop));
+    let connection = database.connect().await;
+    migrator.up(&connection, Some(1)).await.unwrap();
+    let tables = database.tables().await;
     assert_eq!(database.rows("SELECT version FROM seaql_migrations").await[0]["version"], "0001_initial");
 
-    Migrator::down(&connection, None).await.unwrap();
+    migrator.down(&connection, None).await.unwrap();
     assert_eq!(database.tables().await, ["seaql_migrations"]);
     assert_eq!(database.count("seaql_migrations").await, 0);
 
-    Migrator::up(&connection, None).await.unwrap();
+    migrator.up(&connection, Some(1)).await.unwrap();
     assert_eq!(database.tables().await, tables);
 }
 
 #[tokio::test]
 async fn a_migration_that_fails_halfway_leaves_nothing_behind() {
     let database = TestDatabase::create().await;
-    database.execute("CREATE TABLE events (theirs text)").await;
+    database.execute("CREATE TABLE outbox (theirs text)").await;
 
-    Migrator::up(&database.connect().await, None).await.unwrap_err();
+    migrate(&database).await.unwrap_err();
 
     assert!(!database.tables().await.contains(&"apps".to_owned()));
 }
@@ -145,79 +158,64 @@ async fn a_request_id_is_used_once_in_each_account_of_each_app() {
 }
 
 #[tokio::test]
-async fn a_run_is_in_a_valid_state() {
+async fn a_run_has_one_result_in_a_valid_state() {
     let schema = Schema::create().await;
-    let (completed, failed, finished) =
-        (("status", "'completed'"), ("status", "'failed'"), ("finished_at", TIME));
-    let (result, degraded, error) =
-        (("result", "'{}'"), ("degraded", "false"), ("error_code", "'internal_error'"));
-
-    let bad_rows: [Changes; _] = [
-        &[("status", "'paused'")],
-        &[finished],
-        &[result],
-        &[degraded],
-        &[error],
-        &[completed, result, degraded],
-        &[completed, finished, degraded],
-        &[completed, finished, result],
-        &[completed, finished, result, degraded, error],
-        &[failed, error],
-        &[failed, finished],
-        &[failed, finished, error, result],
-        &[failed, finished, error, degraded],
-    ];
-    schema.refuses("runs", &bad_rows).await;
-    schema.accepts("runs", 3, &[("status", "'running'")]).await;
-    schema.accepts("runs", 4, &[completed, finished, result, degraded]).await;
-    schema.accepts("runs", 5, &[failed, finished, error]).await;
-}
-
-#[tokio::test]
-async fn a_run_refers_to_what_exists() {
-    let schema = Schema::create().await;
-    let (unknown, short) = (schema.id(9), schema.bytes(2, 31));
-
-    let bad_rows: [Changes; _] = [
-        &[("app_id", &unknown)],
-        &[("ai_profile_version", "9")],
-        &[("protocol", "'other'")],
-        &[("fingerprint", &short)],
-    ];
-    schema.refuses("runs", &bad_rows).await;
-    schema.refuses("run_requests", &[&[("run_id", &unknown)], &[("run_id", &schema.id(1))]]).await;
-}
-
-#[tokio::test]
-async fn a_run_has_one_event_in_a_valid_state() {
-    let schema = Schema::create().await;
-    let (first, unknown) = (schema.id(1), schema.id(9));
-    schema.accepts("runs", 2, &[]).await;
+    let (first, failed, error) = (schema.id(1), ("status", "'failed'"), ("error_code", "'internal_error'"));
+    let (no_result, not_degraded) = (("result", "NULL"), ("degraded", "NULL"));
 
     let bad_rows: [Changes; _] = [
         &[("run_id", &first)],
-        &[("run_id", &unknown)],
-        &[("state", "'lost'"), ("due_at", "NULL")],
-        &[("due_at", "NULL")],
-        &[("state", "'dead'")],
-        &[("attempts", "-1")],
-        &[("protocol", "'other'")],
-        &[("lease", &first)],
-        &[("leased_by", &first)],
-        &[("state", "'delivered'"), ("due_at", "NULL"), ("lease", &first), ("leased_by", &first)],
+        &[("event_id", &first)],
+        &[("status", "'pending'")],
+        &[("finished_at", "NULL")],
+        &[no_result],
+        &[not_degraded],
+        &[error],
+        &[failed, no_result, not_degraded],
+        &[failed, error, no_result],
+        &[failed, error, not_degraded],
     ];
-    schema.refuses("events", &bad_rows).await;
-    schema.refuses("delivery_attempts", &[&[("event_id", &unknown)], &[("event_id", &first)]]).await;
+    schema.refuses("results", &bad_rows).await;
+    schema.accepts("results", 3, &[failed, error, no_result, not_degraded]).await;
 }
 
 #[tokio::test]
-async fn a_run_takes_its_request_event_and_attempts_with_it() {
-    let Schema(database) = Schema::create().await;
-    database.try_execute("DELETE FROM apps").await.unwrap_err();
+async fn a_run_refers_to_what_exists_and_keeps_it() {
+    let schema = Schema::create().await;
+    let (unknown, short) = (schema.id(9), schema.bytes(2, 31));
 
-    database.execute("DELETE FROM runs").await;
+    let bad_rows: [Changes; _] =
+        [&[("rule_set_id", &unknown)], &[("ai_profile_version", "9")], &[("fingerprint", &short)]];
+    schema.refuses("runs", &bad_rows).await;
+    schema.refuses("rule_sets", &[&[("app_id", &unknown)]]).await;
+    for table in ["apps", "rule_sets"] {
+        schema.0.try_execute(&format!("DELETE FROM {table}")).await.unwrap_err();
+    }
+}
 
-    for table in ["run_requests", "events", "delivery_attempts"] {
-        assert_eq!(database.count(table).await, 0, "{table}");
+#[tokio::test]
+async fn an_undelivered_event_is_in_a_valid_state() {
+    let schema = Schema::create().await;
+    let first = schema.id(1);
+
+    let bad_rows: [Changes; _] = [
+        &[("event_id", &first)],
+        &[("state", "'delivered'"), ("due_at", "NULL")],
+        &[("due_at", "NULL")],
+        &[("state", "'dead'")],
+        &[("attempts", "-1")],
+        &[("lease", &first)],
+        &[("leased_by", &first)],
+        &[("state", "'dead'"), ("due_at", "NULL"), ("lease", &first), ("leased_by", &first)],
+    ];
+    schema.refuses("outbox", &bad_rows).await;
+    schema.refuses("delivery_attempts", &[&[("event_id", &first)]]).await;
+}
+
+#[tokio::test]
+async fn a_new_protocol_needs_no_migration() {
+    let schema = Schema::create().await;
+    for table in ["runs", "outbox"] {
+        schema.accepts(table, 2, &[("protocol", "'another'")]).await;
     }
 }

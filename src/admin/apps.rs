@@ -66,6 +66,8 @@ pub async fn revoke(node: Data<Node>, posted: Posted, id: Path<AppId>) -> Result
     match apps::change(node.store(), &posted.author(), *id, Change::Revoke).await {
         Ok(app) => Ok(page::redirect(&format!("/admin/apps?revoked={}", app.app_id))),
         Err(ChangeError::Store(error)) => Err(error.into()),
-        Err(ChangeError::NoSuchApp(_) | ChangeError::NoPreparedKey(_)) => Err(PageError::NotFound),
+        Err(ChangeError::NoSuchApp(_) | ChangeError::NoPreparedKey(_) | ChangeError::IdTaken(_)) => {
+            Err(PageError::NotFound)
+        }
     }
 }

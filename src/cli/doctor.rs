@@ -7,11 +7,7 @@ use domain::{
     values::ids::AppId,
     webhook::Protocol,
 };
-use entities::{
-    ConnectError, Purpose, Store, StoreError, apps,
-    events::{self, LaneKey},
-    profiles,
-};
+use entities::{ConnectError, Purpose, Store, StoreError, apps, events, profiles};
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
@@ -85,6 +81,13 @@ impl Report {
             Status::Ok,
             if store.file().is_some() { "SQLite, for one daemon" } else { "PostgreSQL" },
         );
+        if let Err(error) = store.check_writable().await {
+            self.note(
+                "database",
+                Status::Failed,
+                format!("it takes no writes, so no run can be admitted: {error}"),
+            );
+        }
         self.note("schema", Status::Ok, "current");
         let checks = [self.mappings(&settings, &store).await, self.ai(&settings, &store).await];
         for error in checks.into_iter().filter_map(Result::err) {
@@ -131,7 +134,7 @@ impl Report {
     async fn protocol(&mut self, store: &Store, app_id: AppId, mapped: Protocol) -> Result<(), StoreError> {
         self.note("mapping", Status::Ok, format!("app {app_id} gets {mapped}"));
         for protocol in Protocol::iter().filter(|&protocol| protocol != mapped) {
-            if !events::next_due(store, &[LaneKey { app_id, protocol }]).await?.is_empty() {
+            if events::pending_protocols(store).await?.contains(&(app_id, protocol)) {
                 let detail = format!(
                     "app {app_id} has pending events for {protocol}. Map it to that protocol until they are sent"
                 );

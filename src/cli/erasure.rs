@@ -1,13 +1,16 @@
 //! Commands that delete runs.
 
-use std::io::{self, Write};
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+};
 
 use anyhow::{Context as _, ensure};
 use clap::{Args, Subcommand};
 use domain::values::ids::{AccountId, AppId, SubjectRef};
 use entities::{
     apps::{self, Change},
-    erasure::{self, Scope},
+    deletion::{self, Expired, ExpiryPolicy, Rebuild, Remnants, Scope},
 };
 use serde_json::json;
 
@@ -49,34 +52,56 @@ pub struct Target {
     yes: bool,
 }
 
+const INCOMPLETE: &str = "the deletion is not complete, so run the command again";
+
 pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
-    let store = &context.store;
-    let compact = matches!(command, Command::Purge { compact: true });
-    let deleted = match command {
-        Command::Purge { .. } => erasure::purge(store, context.settings.retention).await,
+    let (runs, rebuild, if_none) = match command {
+        Command::Purge { compact } => {
+            let runs = purge(context).await?;
+            let rebuild = match (compact, runs) {
+                (true, _) => Rebuild::Always,
+                (false, 0) => Rebuild::Never,
+                (false, _) => Rebuild::IfQuick,
+            };
+            (runs, rebuild, None)
+        }
         Command::DeleteSubject { target, account_id, subject_ref } => {
-            erase(context, target, Scope::Subject(account_id, subject_ref)).await?
+            let runs = erase(context, target, Scope::Subject(account_id, subject_ref)).await?;
+            (runs, Rebuild::IfQuick, Some("Check the account and the lead: they are compared exactly."))
         }
         Command::DeleteAccount { target, account_id } => {
-            erase(context, target, Scope::Account(account_id)).await?
+            let runs = erase(context, target, Scope::Account(account_id)).await?;
+            (runs, Rebuild::IfQuick, Some("Check the account: it is compared exactly."))
         }
-        Command::DeleteApp(target) => erase(context, target, Scope::App).await?,
+        Command::DeleteApp(target) => (erase(context, target, Scope::App).await?, Rebuild::IfQuick, None),
     };
-    let runs = deleted.context("the deletion is not complete, so run the command again")?;
-    if compact {
-        erasure::compact(store).await.context("cannot rebuild the file")?;
-    } else if runs > 0 && store.is_slow_to_rebuild().await? {
+    let failure = if rebuild == Rebuild::Always { "cannot rebuild the file" } else { INCOMPLETE };
+    let remnants = deletion::scrub(&context.store, rebuild).await.context(failure)?;
+    if runs > 0 && remnants == Remnants::Fragments {
         writeln!(io::stderr(), "{NOT_REBUILT}")?;
     }
-    context.output.show(&json!({ "deleted_runs": runs }), |_| format!("Runs deleted: {runs}"))
+    context.output.show(&json!({ "deleted_runs": runs }), |_| match if_none.filter(|_| runs == 0) {
+        Some(advice) => format!("Runs deleted: 0\nNo run matches, so nothing was erased. {advice}"),
+        None => format!("Runs deleted: {runs}"),
+    })
 }
 
-/// The outer error means that nothing was deleted.
-async fn erase(
-    context: &Context,
-    target: Target,
-    scope: Scope,
-) -> anyhow::Result<Result<u64, entities::StoreError>> {
+/// Returns the number of runs deleted.
+async fn purge(Context { store, author, settings, .. }: &Context) -> anyhow::Result<u64> {
+    let (mut runs, mut undelivered) = (0, BTreeMap::<AppId, u64>::new());
+    let count = |expired: Expired| {
+        runs += expired.runs;
+        *undelivered.entry(expired.app_id).or_default() += expired.undelivered_events;
+    };
+    let policy = ExpiryPolicy::new(settings.retention, &settings.retry_schedule);
+    let result = deletion::expire(store, author, policy, count).await;
+    for (app, events) in undelivered.into_iter().filter(|&(_, events)| events > 0) {
+        writeln!(io::stderr(), "Events of app {app} that expired and were never delivered: {events}")?;
+    }
+    result.map(|()| runs).context(INCOMPLETE)
+}
+
+async fn erase(context: &Context, target: Target, scope: Scope) -> anyhow::Result<u64> {
     let Context { store, author, .. } = context;
     let app = context.app(target.app_id).await?;
     if !target.yes {
@@ -92,7 +117,7 @@ async fn erase(
     if let Scope::App = scope {
         apps::change(store, author, app.app_id, Change::Revoke).await?;
     }
-    Ok(erasure::erase(store, author, app.app_id, &scope).await)
+    deletion::erase(store, author, app.app_id, &scope).await.context(INCOMPLETE)
 }
 
 fn confirm(question: &str) -> anyhow::Result<()> {

@@ -8,6 +8,7 @@ mod doctor;
 mod erasure;
 mod export;
 mod manual;
+mod migrate;
 mod notifications;
 pub mod output;
 pub mod profiles;
@@ -31,8 +32,7 @@ use clap::{
     error::ErrorKind,
 };
 use config::Sources;
-use entities::{Purpose, schema};
-use serde_json::json;
+use entities::Purpose;
 use strum::IntoEnumIterator;
 
 use self::{context::Context, output::Output};
@@ -124,7 +124,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
     let context = async || Context::open(&sources, output, Purpose::Command).await;
     match cli.command {
         Command::Dev(command) => command.run(sources.clone(), output).await,
-        Command::Migrate => migrate(&Context::open(&sources, output, Purpose::Migration).await?).await,
+        Command::Migrate => migrate::run(&Context::open(&sources, output, Purpose::Migration).await?).await,
         Command::Serve => serve::run(sources.clone()).await,
         Command::Doctor => doctor::run(&sources, output).await,
         Command::Apps(command) => apps::run(command, &context().await?).await,
@@ -141,15 +141,6 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::GenerateContracts(args) => crate::contracts::run(args),
         Command::Manual(command) => manual::run(command),
     }
-}
-
-async fn migrate(context: &Context) -> anyhow::Result<()> {
-    let applied = schema::migrate(&context.store).await?;
-    context.store.close().await;
-    context.output.show(&json!({ "applied": applied }), |_| match applied.as_slice() {
-        [] => "The schema is already current.".into(),
-        names => format!("Applied {}. The schema is current.", names.join(", ")),
-    })
 }
 
 /// Parses an enum by its names, and lists them in the help and the completions.

@@ -5,10 +5,12 @@ use std::io::{self, BufWriter, Write};
 use anyhow::{Context as _, ensure};
 use clap::{ArgGroup, Subcommand, value_parser};
 use domain::{
-    values::ids::{AppId, EventId},
+    values::ids::{AccountId, AppId, EventId, RunId},
     webhook::EventState,
 };
-use entities::events::{self, EventDetail, EventFilter, EventSummary, LoggedAttempt};
+use entities::events::{
+    self, DamagedEvent, EventDetail, EventFilter, EventPage, EventSummary, LoggedAttempt, Redelivery,
+};
 use serde_json::json;
 
 use super::{
@@ -28,6 +30,12 @@ pub enum Command {
         state: Option<EventState>,
         #[arg(long, value_name = "APP_ID")]
         app: Option<AppId>,
+        /// Only this account's
+        #[arg(long, value_name = "ACCOUNT_ID")]
+        account: Option<AccountId>,
+        /// Only this run's
+        #[arg(long, value_name = "RUN_ID")]
+        run: Option<RunId>,
         /// At most this many [default: 100, or all with --json]
         #[arg(long, value_parser = value_parser!(u32).range(1..))]
         limit: Option<u32>,
@@ -59,8 +67,8 @@ pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
         context.app(app).await?;
     }
     match command {
-        Command::ListNotifications { state, app, limit, after } => {
-            let (filter, limit) = (EventFilter { state, app, after }, limit.map(u64::from));
+        Command::ListNotifications { state, app, account, run, limit, after } => {
+            let (filter, limit) = (EventFilter { state, app, account, run, after }, limit.map(u64::from));
             if output.json {
                 list_as_json(context, filter, limit.unwrap_or(u64::MAX)).await
             } else {
@@ -76,12 +84,17 @@ pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
             })
         }
         Command::RedeliverNotification { app, .. } => {
-            let count = events::redeliver_dead(store, author, app).await?;
+            let Redelivery { events: count, damaged } = events::redeliver_dead(store, author, app).await?;
+            warn_of(&damaged)?;
             output.show(&json!({ "redelivered": count }), |_| {
                 format!("Dead events that are due again: {count}")
             })
         }
     }
+}
+
+fn warn_of(damaged: &[DamagedEvent]) -> io::Result<()> {
+    damaged.iter().try_for_each(|event| writeln!(io::stderr(), "warning: {event}"))
 }
 
 fn no_such_event(event_id: EventId) -> String {
@@ -93,10 +106,11 @@ async fn list_as_json(context: &Context, mut filter: EventFilter, mut left: u64)
     let (mut out, mut separator) = (BufWriter::new(io::stdout()), "");
     write!(out, "[")?;
     while left > 0 {
-        let page = events::list(&context.store, filter, left.min(ROWS_PER_QUERY)).await?;
-        let Some(last) = page.last() else { break };
-        (filter.after, left) = (Some(last.event_id), left - page.len() as u64);
-        for event in &page {
+        let page = events::list(&context.store, &filter, left.min(ROWS_PER_QUERY)).await?;
+        warn_of(&page.damaged)?;
+        let Some(last) = page.last else { break };
+        (filter.after, left) = (Some(last), left - page.events.len() as u64);
+        for event in &page.events {
             write!(out, "{}{}", std::mem::replace(&mut separator, ","), serde_json::to_string(event)?)?;
         }
     }
@@ -105,21 +119,23 @@ async fn list_as_json(context: &Context, mut filter: EventFilter, mut left: u64)
 }
 
 async fn list_as_table(context: &Context, filter: EventFilter, limit: u64) -> anyhow::Result<()> {
-    let mut page = events::list(&context.store, filter, limit + 1).await?;
-    let has_more = page.len() as u64 > limit && page.pop().is_some();
-    let Some(last) = page.last() else { return Ok(print("There is no such event.")?) };
+    let EventPage { events: page, damaged, last } = events::list(&context.store, &filter, limit).await?;
+    warn_of(&damaged)?;
+    let Some(last) = last else { return Ok(print("There is no such event.")?) };
+    let has_more =
+        events::list(&context.store, &EventFilter { after: Some(last), ..filter }, 1).await?.last.is_some();
     let row = |it: &EventSummary| {
         let [event, run, app] = [it.event_id.0, it.run_id.0, it.app_id.0].map(|id| id.to_string());
         [event, run, app, it.state.to_string(), it.attempts.to_string(), or_dash(it.last_error.as_ref())]
     };
     print(&table(["EVENT_ID", "RUN_ID", "APP_ID", "STATE", "ATTEMPTS", "LAST_ERROR"], page.iter().map(row)))?;
     if has_more {
-        print(&format!("\nThere are more: add --after {}", last.event_id))?;
+        print(&format!("\nThere are more: add --after {last}"))?;
     }
     Ok(())
 }
 
-fn describe(EventDetail { notification: event, attempt_log }: &EventDetail) -> String {
+fn describe(EventDetail { event, attempt_log }: &EventDetail) -> String {
     let facts = [
         ("event_id", event.event_id.to_string()),
         ("run_id", event.run_id.to_string()),

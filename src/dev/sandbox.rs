@@ -41,7 +41,7 @@ impl Sandbox {
         let database_url = format!("sqlite://{}", file.path());
 
         let store = Store::connect(&database_url.as_str().into(), Purpose::Migration).await?;
-        schema::migrate(&store).await?;
+        schema::migrate(&store, drop).await?;
         let author = Author::Command("dev".into());
         let app = match apps::list(&store).await?.into_iter().find(|app| app.name == APP_NAME) {
             Some(app) => app,

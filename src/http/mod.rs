@@ -2,6 +2,7 @@
 
 mod body;
 pub mod guard;
+pub mod listing;
 mod probes;
 pub mod problem;
 mod runs;

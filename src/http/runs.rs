@@ -10,7 +10,6 @@ use actix_web::{
 };
 use actors::{Admit, Admitted, Caller, Node};
 use domain::{
-    listing::RunQuery,
     request::{FieldError, ScoringRequest},
     run::Priority,
 };
@@ -20,6 +19,7 @@ use tracing::Span;
 
 use super::{
     body,
+    listing::{self, ListingQuery},
     problem::{ErrorCode, Refusal},
     vkey,
 };
@@ -113,8 +113,9 @@ pub async fn show(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse
 pub async fn list(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse, Refusal> {
     let mut deadline = Deadline::new();
     let caller = authenticate(&node, &request, &mut deadline).await?;
-    let query = RunQuery::parse(request.query_string())?;
-    Ok(HttpResponse::Ok().json(deadline.wait(runs::list(node.store(), caller.app_id, &query)).await?))
+    let query = ListingQuery::parse(request.query_string())?;
+    let runs = deadline.wait(runs::list(node.store(), caller.app_id, &query.runs, query.limit())).await?;
+    Ok(HttpResponse::Ok().json(listing::page(runs)))
 }
 
 pub async fn preview(

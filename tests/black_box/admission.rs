@@ -39,10 +39,15 @@ async fn a_run_is_stored_whole_before_its_202() {
     app.client().submit(&request).await;
     app.node.kill();
 
-    let rows = app.database.rows("SELECT body FROM run_requests").await;
-    let stored: Value = serde_json::from_str(rows[0]["body"].as_str().unwrap()).unwrap();
-    assert_eq!(stored["snapshot"]["lead_profile"], request.json()["snapshot"]["lead_profile"]);
+    let rows = app
+        .database
+        .rows("SELECT snapshot, body FROM runs JOIN rule_sets ON rule_sets.id = rule_set_id")
+        .await;
+    let stored: Value = serde_json::from_str(rows[0]["snapshot"].as_str().unwrap()).unwrap();
+    assert_eq!(stored["lead_profile"], request.json()["snapshot"]["lead_profile"]);
     assert!(stored.to_string().contains(Request::LEAD_TEXT));
+    let rule_set: Value = serde_json::from_str(rows[0]["body"].as_str().unwrap()).unwrap();
+    assert_eq!(rule_set["rules"][0]["id"], request.json()["scoring_config"]["rules"][0]["id"]);
 }
 
 #[tokio::test]
@@ -96,7 +101,7 @@ async fn a_row_that_the_database_refuses_fails_alone() {
     assert!(replies.remove(20).status >= 500);
     assert!(replies.iter().all(|reply| reply.status == 202));
     app.settled().await;
-    assert_eq!(app.database.count("runs WHERE status = 'completed'").await, 39);
+    assert_eq!(app.database.count("results WHERE status = 'completed'").await, 39);
 }
 
 #[tokio::test]

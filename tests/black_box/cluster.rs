@@ -51,7 +51,7 @@ async fn with_no_faults_no_event_is_sent_twice() {
     join_all(callers).await;
 
     app.settled().await;
-    assert_eq!(app.database.count("events WHERE state = 'delivered'").await, 300);
+    assert_eq!(app.database.count_events("delivered").await, 300);
     assert_eq!(app.receiver().call_count(), 300);
 }
 

@@ -26,7 +26,7 @@ async fn runs_of_a_killed_daemon_are_interrupted_before_it_is_ready_again_and_ne
     assert_eq!(client.post(&request).await.expect(200).json["status"], "failed");
     assert_eq!(client.get_run(finished["run_id"].as_str().unwrap()).await.json, finished);
     app.settled().await;
-    assert_eq!((app.ai.call_count(), app.database.count("events").await), (1, 3));
+    assert_eq!((app.ai.call_count(), app.database.count("results").await), (1, 3));
 
     assert_hybrid(&app, &client.score(&Request::ai()).await).await;
 }

@@ -54,8 +54,11 @@ async fn a_database_that_hangs_is_as_good_as_away() {
 #[tokio::test]
 async fn so_is_one_that_another_program_keeps_locked() {
     let app = leadscore().ai().start().await;
-    let lock =
-        if app.database.is_postgres() { "BEGIN; LOCK runs IN EXCLUSIVE MODE" } else { "BEGIN IMMEDIATE" };
+    let lock = if app.database.is_postgres() {
+        "BEGIN; LOCK runs, results IN EXCLUSIVE MODE"
+    } else {
+        "BEGIN IMMEDIATE"
+    };
     let session = app.database.session().await;
 
     assert_rides_out(&app, async || session.execute(lock).await, async || session.execute("ROLLBACK").await)
@@ -137,7 +140,7 @@ async fn a_delivery_made_during_an_outage_is_not_lost_track_of() {
     app.proxy().restore();
 
     app.settled().await;
-    assert_eq!(app.database.count("events WHERE state = 'delivered'").await, 1);
+    assert_eq!(app.database.count_events("delivered").await, 1);
 }
 
 #[tokio::test]
@@ -153,5 +156,5 @@ async fn a_pool_of_two_connections_does_not_deadlock() {
 
     assert!(runs.iter().all(|run| run["result"]["degraded"] == false));
     app.settled().await;
-    assert_eq!(app.database.count("events WHERE state = 'delivered'").await, 100);
+    assert_eq!(app.database.count_events("delivered").await, 100);
 }

@@ -62,7 +62,7 @@ async fn events_that_wait_for_another_protocol_are_found() {
     app.receiver().answer(Answer::status(500));
     app.client().score(&Request::rules_only()).await;
 
-    app.database.execute("UPDATE events SET protocol = 'terminal-event'").await;
+    app.database.execute("UPDATE outbox SET protocol = 'terminal-event'").await;
 
     assert_only_complaint(&app, "failed events", "pending events for terminal-event").await;
 }

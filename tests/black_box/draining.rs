@@ -43,8 +43,8 @@ async fn a_run_that_outlasts_the_grace_is_interrupted_before_the_exit() {
 
     app.node.stop().await;
 
-    assert_eq!(app.database.count("runs WHERE error_code = 'worker_interrupted'").await, 1);
-    assert_eq!(app.database.count("events").await, 1);
+    assert_eq!(app.database.count("results WHERE error_code = 'worker_interrupted'").await, 1);
+    assert_eq!(app.database.count("results").await, 1);
     app.restart().await;
     assert_interrupted(&app, &app.client().finished(&run_id).await).await;
 }
@@ -68,7 +68,7 @@ async fn a_delivery_in_flight_is_finished_and_not_sent_again() {
     app.receiver().release();
 
     assert_eq!(app.node.exited().await.code(), Some(0));
-    assert_eq!(app.database.count("events WHERE state = 'delivered'").await, 1);
+    assert_eq!(app.database.count_events("delivered").await, 1);
 }
 
 #[tokio::test]
@@ -123,6 +123,9 @@ async fn a_rolling_deploy_under_load_interrupts_no_run_and_repeats_no_event() {
     let ((), (), _nodes) = tokio::join!(caller(), caller(), deploy);
 
     app.settled().await;
-    assert_eq!(app.database.count("runs WHERE status = 'completed' AND NOT degraded").await, accepted.get());
+    assert_eq!(
+        app.database.count("results WHERE status = 'completed' AND NOT degraded").await,
+        accepted.get()
+    );
     assert_eq!(app.receiver().call_count() as u64, accepted.get());
 }

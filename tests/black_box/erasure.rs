@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::leadscore;
 
-const TABLES: [&str; 4] = ["runs", "run_requests", "events", "delivery_attempts"];
+const TABLES: [&str; 4] = ["runs", "rule_sets", "results", "delivery_attempts"];
 
 async fn rows_left(app: &TestApp) -> Vec<u64> {
     futures_util::future::join_all(TABLES.map(|table| app.database.count(table))).await
@@ -80,7 +80,7 @@ async fn no_text_of_an_erased_lead_can_be_read_in_the_database() {
     app.run(&["delete-subject", &app.app().id, Request::ACCOUNT, "erase-me", "--yes"]).await.success();
 
     assert_eq!(found().await, [false; 3]);
-    assert_eq!(rows_left(&app).await, [20; 4]);
+    assert_eq!(rows_left(&app).await, [20, 1, 20, 20]);
 }
 
 #[tokio::test]
@@ -201,14 +201,13 @@ async fn admissions_during_erasure_of(count: u64) -> Vec<Duration> {
     let copies = format!(
         "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {count})"
     );
-    let same = "app_id, node_id, finished_at, account_id, subject_ref, scoring_config_version, fingerprint, protocol,
-        status, degraded, result";
+    let run = "app_id, rule_set_id, account_id, subject_ref, scoring_config_version, fingerprint, protocol, priority, snapshot";
+    let result = "app_id, finished_at, status, degraded, result, event_body";
     let copy = format!(
-        "{copies} INSERT INTO runs (id, request_id, created_at, {same})
-            SELECT {new_id}, {new_id}, {time}, {same} FROM runs CROSS JOIN copies;
-        {copies} INSERT INTO run_requests SELECT {new_id}, body FROM run_requests CROSS JOIN copies;
-        {copies} INSERT INTO events (id, run_id, app_id, created_at, protocol, state, body)
-            SELECT {new_id}, {new_id}, app_id, created_at, protocol, state, body FROM events CROSS JOIN copies"
+        "{copies} INSERT INTO runs (id, request_id, created_at, {run})
+            SELECT {new_id}, {new_id}, {time}, {run} FROM runs CROSS JOIN copies;
+        {copies} INSERT INTO results (run_id, event_id, created_at, {result})
+            SELECT {new_id}, {new_id}, {time}, {result} FROM results CROSS JOIN copies"
     );
     app.database.execute(&copy).await;
 

@@ -97,7 +97,7 @@ async fn a_live_run_has_neither_result_nor_error() {
 #[tokio::test]
 async fn a_result_that_cannot_be_stored_fails_the_run_and_is_no_fallback() {
     let app = leadscore().start().await;
-    app.database.refuse("UPDATE ON runs", "NEW.status = 'completed'").await;
+    app.database.refuse("INSERT ON results", "NEW.status = 'completed'").await;
     let run_id = app.client().submit(&Request::rules_only()).await;
 
     let run = app.client().finished(&run_id).await;
@@ -110,10 +110,10 @@ async fn a_result_that_cannot_be_stored_fails_the_run_and_is_no_fallback() {
 #[tokio::test]
 async fn a_result_is_not_stored_without_its_event() {
     let app = leadscore().start().await;
-    app.database.refuse("INSERT ON events", "NEW.body LIKE '%completed%'").await;
+    app.database.refuse("INSERT ON results", "NEW.event_body LIKE '%completed%'").await;
 
     let run = app.client().score(&Request::rules_only()).await;
 
     assert_eq!(run["error"]["error_code"], "storage_error");
-    assert_eq!(app.database.count("events").await, 1);
+    assert_eq!(app.database.count("results").await, 1);
 }

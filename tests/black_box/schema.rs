@@ -8,7 +8,10 @@ use crate::leadscore;
 async fn migrate_applies_what_is_missing_once() {
     let installation = leadscore().install().await;
 
-    assert_eq!(installation.json(&["migrate"]).await, json!({"applied": ["0001_initial"]}));
+    assert_eq!(
+        installation.json(&["migrate"]).await,
+        json!({"applied": ["0001_initial", "0002_narrow_queues"]})
+    );
     assert_eq!(installation.json(&["migrate"]).await, json!({"applied": []}));
 }
 

@@ -21,9 +21,8 @@ async fn sigusr1_ends_a_run_that_nobody_holds_and_leaves_live_ones() {
     let orphan = client.submit(&Request::rules_only()).await;
     app.settled().await;
     let live = app.hold_a_run(&client, &Request::ai()).await;
-    let rewind = "DELETE FROM events;
-        UPDATE runs SET status = 'pending', finished_at = NULL, result = NULL, degraded = NULL
-        WHERE status = 'completed'";
+    let rewind = "INSERT INTO live_runs (run_id, app_id, node_id, created_at, running)
+        SELECT run_id, app_id, (SELECT id FROM nodes), created_at, false FROM results; DELETE FROM results";
     app.database.execute(rewind).await;
 
     app.node.signal(Signal::USR1);
@@ -45,15 +44,12 @@ async fn sigusr2_redelivers_the_dead_events_only() {
         app.client_of(number).submit(&Request::rules_only()).await;
     }
     app.settled().await;
-    assert_eq!(app.database.count("events WHERE state = 'dead'").await, 2);
+    assert_eq!(app.database.count_events("dead").await, 2);
     app.receivers.iter().for_each(|receiver| receiver.answer_with(MockReceiver::acknowledge));
 
     app.node.signal(Signal::USR2);
 
-    eventually("all are delivered", async || {
-        app.database.count("events WHERE state = 'delivered'").await == 3
-    })
-    .await;
+    eventually("all are delivered", async || app.database.count_events("delivered").await == 3).await;
     assert_eq!(app.receiver().deliveries_for(&delivered).len(), 1);
 }
 

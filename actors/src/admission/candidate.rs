@@ -7,11 +7,11 @@ use domain::{
     values::ids::RunId,
     webhook::EventFormat,
 };
-use entities::runs::NewRun;
+use entities::runs::{NewRun, ReuseTag};
 use tracing::Span;
 use uuid::Uuid;
 
-use super::{AdmissionWriter, Admit};
+use super::{AdmissionWriter, Admit, Arrival};
 use crate::{
     AdmitError, MemoryPermit,
     capacity::{RunPermit, Workload},
@@ -25,6 +25,7 @@ pub(super) struct Candidate {
     pub canonical: Canonical,
     pub priority: Priority,
     pub ai_profile_version: Option<i32>,
+    pub reuse: Option<ReuseTag>,
     pub request_span: Span,
     pub thread: ArbiterHandle,
     /// A refusal counts only if the request turns out not to be a replay.
@@ -41,12 +42,13 @@ pub(super) struct Permits {
 }
 
 impl AdmissionWriter {
-    pub(super) async fn candidate(&self, message: Admit) -> Candidate {
+    pub(super) async fn candidate(&self, Arrival { message, tag, earlier_answer }: Arrival) -> Candidate {
         let Admit { caller, request, canonical, priority, vkey, memory, thread, span, queued_at } = message;
         self.metrics.admission_wait(queued_at.elapsed());
         let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), caller.app_id, self.store.stamp());
         let ai_profile_version = caller.active_profile.as_ref().map(|profile| profile.version);
-        let ai = AiNeed::of(&request, caller.active_profile, vkey, &self.routing);
+        let ai =
+            AiNeed::of(&request, caller.active_profile, vkey, &self.routing).unless_answered(earlier_answer);
         let permits = self.take_permits(&identity, priority, canonical.footprint(), ai).await;
         Candidate {
             identity,
@@ -54,6 +56,7 @@ impl AdmissionWriter {
             canonical,
             priority,
             ai_profile_version,
+            reuse: tag,
             request_span: span,
             thread,
             permits,

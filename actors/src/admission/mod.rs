@@ -1,10 +1,17 @@
-//! Admission: idempotency and capacity, then commit, then schedule.
+//! Admission turns a request into a run: it takes the run's permits, commits it, and schedules it.
 //!
-//! Commit and scheduling both happen here, so a client that hangs up cannot come between them. A commit whose answer
-//! was lost may have happened: if the second try finds our own run id, the run is ours to schedule. If there is no
-//! answer then either, its permit is dropped and Recovery ends it.
+//! Commit and scheduling both happen here, so a client that hangs up cannot come between them. It takes one message,
+//! [`Admit`], and owns four queues, each of which goes to the database in batches:
+//!
+//! 1. Requests that allow reuse, to look for an earlier AI answer.
+//! 2. Inserts. A new run is scheduled and answered from here.
+//! 3. Requests that were not inserted, to learn whether they are replays.
+//! 4. Inserts that got no answer, which are repeated until the database says what became of them.
+//!
+//! A restart loses only the message that caused it, whose caller gets a 503. The queues outlive it.
 
 mod candidate;
+mod reuse;
 mod writer;
 
 use std::time::Instant;
@@ -18,9 +25,10 @@ use domain::{
 use tracing::Span;
 pub use writer::AdmissionWriter;
 
+use self::{candidate::Candidate, reuse::Arrival, writer::Unsettled};
 use crate::{
     AdmitError, Caller, MemoryPermit,
-    batcher::{BatchResponse, Batcher},
+    batch::{BatchOptions, BatchResponse, Batcher, Queued},
     supervisor::long_lived,
 };
 
@@ -47,35 +55,54 @@ pub enum Admitted {
     Replay(RunSummary),
 }
 
+/// An item whose caller waits for the answer to its [`Admit`].
+type Waiting<T> = Queued<T, Result<Admitted, AdmitError>>;
+
 pub struct Admission {
     writer: AdmissionWriter,
-    commits: Batcher<Admit, Result<Admitted, AdmitError>>,
+    reuse_lookups: Batcher<Arrival, Result<Admitted, AdmitError>>,
+    inserts: Batcher<Arrival, Result<Admitted, AdmitError>>,
 }
 
 long_lived!(Admission, "admission");
 
 impl Admission {
     pub fn new(writer: AdmissionWriter) -> Self {
-        Self { writer, commits: Batcher::default() }
+        Self { writer, reuse_lookups: Batcher::default(), inserts: Batcher::default() }
     }
 }
 
 impl Actor for Admission {
     type Context = Context<Self>;
 
-    fn started(&mut self, ctx: &mut Context<Self>) {
-        let writer = self.writer.clone();
-        self.commits = Batcher::start(ctx, async move |batch| writer.admit(batch).await);
+    fn started(&mut self, _: &mut Context<Self>) {
+        let [looking_up, resolving, inserting] = std::array::from_fn(|_| self.writer.clone());
+        let by_size = BatchOptions { bytes: |it: &Candidate| it.canonical.json.len(), ..Default::default() };
+        let unsettled = Unsettled {
+            not_inserted: Batcher::start(Default::default(), async move |batch| {
+                looking_up.look_up(batch).await
+            }),
+            in_doubt: Batcher::start(by_size, async move |batch| resolving.resolve(batch).await),
+        };
+        let by_size =
+            BatchOptions { bytes: |it: &Arrival| it.message.canonical.json.len(), ..Default::default() };
+        self.inserts = Batcher::start(by_size, async move |batch| inserting.admit(batch, &unsettled).await);
+
+        let (store, inserts) = (self.writer.store.clone(), self.inserts.clone());
+        self.reuse_lookups = Batcher::start(Default::default(), async move |batch| {
+            reuse::look_up(&store, batch, &inserts).await
+        });
     }
 }
 
 impl Supervised for Admission {}
 
 impl Handler<Admit> for Admission {
-    type Result = BatchResponse<Result<Admitted, AdmitError>>;
+    type Result = BatchResponse<Arrival, Result<Admitted, AdmitError>>;
 
     fn handle(&mut self, message: Admit, _: &mut Context<Self>) -> Self::Result {
-        self.commits.push(message)
+        let arrival = Arrival::new(message);
+        if arrival.query().is_some() { &self.reuse_lookups } else { &self.inserts }.respond_later(arrival)
     }
 }
 

@@ -17,7 +17,7 @@ fn start(fixture: &Fixture) -> Addr<Admission> {
     fixture.supervise(Admission::new(AdmissionWriter {
         store: fixture.store.clone(),
         node: fixture.node,
-        run_permits: fixture.tickets.clone(),
+        run_permits: fixture.run_permits.clone(),
         metrics: fixture.metrics.clone(),
         routing: fixture.routing.clone(),
         scheduler,
@@ -27,7 +27,7 @@ fn start(fixture: &Fixture) -> Addr<Admission> {
 fn message(app_id: AppId, request: &Request) -> Admit {
     let request = parsed(request);
     Admit {
-        caller: Caller { app_id, active_profile: None },
+        caller: Caller { app_id, may_erase: false, active_profile: None },
         canonical: request.canonical(),
         request,
         vkey: None,
@@ -77,7 +77,7 @@ async fn without_capacity_a_replay_is_answered_and_a_new_run_is_not_stored() {
     let (admission, request) = (start(&fixture), Request::rules_only());
     admit_new(&admission, &fixture, &request).await;
 
-    fixture.tickets.close();
+    fixture.run_permits.close();
 
     assert!(matches!(admit(&admission, &fixture, &request).await, Ok(Admitted::Replay(_))));
     assert!(matches!(
@@ -117,10 +117,18 @@ async fn a_run_that_cannot_be_scheduled_fails_and_the_caller_is_told() {
 }
 
 #[actix::test]
-async fn it_survives_a_panic() {
+async fn a_panic_during_a_commit_loses_none_of_its_runs() {
     let fixture = Fixture::new().await;
-    let admission = start(&fixture);
-    fixture.crash(&admission).await;
-    let run = admit_new(&admission, &fixture, &Request::rules_only()).await;
-    assert_eq!(fixture.finished(run.run_id).await.summary.status, RunStatus::Completed);
+    let (admission, blocker) = (start(&fixture), fixture.block_writes().await);
+    let request = Request::rules_only();
+
+    let (run, ()) = tokio::join!(admit_new(&admission, &fixture, &request), async {
+        kit::eventually("the insert waits", async || fixture.run_permits.load().0 == 1).await;
+        fixture.crash(&admission).await;
+        blocker.execute("ROLLBACK").await;
+    });
+
+    for run in [run, admit_new(&admission, &fixture, &Request::rules_only()).await] {
+        assert_eq!(fixture.finished(run.run_id).await.summary.status, RunStatus::Completed);
+    }
 }

@@ -1,22 +1,19 @@
-//! One batch's way through Admission.
+//! Inserting a batch of candidates, and answering each from what the database says about its idempotency key.
 
-use std::sync::Arc;
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Instant};
 
-use domain::{
-    run::{RunIdentity, RunStatus},
-    values::ids::NodeId,
-};
+use domain::{run::RunStatus, values::ids::NodeId};
 use entities::{
     Store, StoreError,
-    runs::{self, Existing},
+    runs::{self, ExistingRun},
 };
-use futures_util::future::join_all;
+use futures_util::{FutureExt, future::join_all};
 use tracing::{debug, error, error_span, warn};
 
-use super::{Admit, Admitted, candidate::Candidate};
+use super::{Admitted, Arrival, Waiting, candidate::Candidate};
 use crate::{
     AdmitError, Metrics, Routing,
-    batcher::isolating_bad_rows,
+    batch::{Batcher, Queued, isolating_bad_rows, until_stored},
     capacity::RunPermits,
     recorder::Run,
     scoring::{Job, Scheduler},
@@ -32,66 +29,107 @@ pub struct AdmissionWriter {
     pub scheduler: Scheduler,
 }
 
-/// Who holds a candidate's idempotency key.
+/// The queues for the candidates that one insert does not settle. They are worked on apart from it, so that neither
+/// can hold up a new run.
+pub(super) struct Unsettled {
+    pub not_inserted: Batcher<Candidate, Result<Admitted, AdmitError>>,
+    pub in_doubt: Batcher<Candidate, Result<Admitted, AdmitError>>,
+}
+
+/// Which run has a candidate's idempotency key.
 enum Holder {
     Itself,
-    Another(Existing),
+    Another(ExistingRun),
     Nobody,
 }
 
 impl AdmissionWriter {
-    pub(super) async fn admit(&self, batch: Vec<Admit>) -> Vec<Result<Admitted, AdmitError>> {
-        let candidates = join_all(batch.into_iter().map(|message| self.candidate(message))).await;
-        let holders = isolating_bad_rows(&candidates, async |candidates| {
-            let result = match self.commit(candidates).await {
-                Err(StoreError::Unavailable(_)) => self.commit(candidates).await,
-                result => result,
-            };
-            result.inspect_err(|error| warn!(%error, requests = candidates.len(), "cannot admit"))
-        })
-        .await;
-        candidates
+    /// Commits the new runs, and schedules each at once.
+    pub(super) async fn admit(&self, batch: Vec<Waiting<Arrival>>, unsettled: &Unsettled) {
+        let candidates = batch.into_iter().map(async |waiting| {
+            let (arrival, caller) = waiting.split();
+            Some(caller.with(AssertUnwindSafe(self.candidate(arrival)).catch_unwind().await.ok()?))
+        });
+        let (permitted, refused): (Vec<_>, Vec<_>) = join_all(candidates)
+            .await
             .into_iter()
-            .zip(holders)
-            .map(|(candidate, holder)| self.answer(candidate, holder.ok()))
-            .collect()
+            .flatten()
+            .partition(|waiting| waiting.item.permits.is_ok());
+        let inserted = isolating_bad_rows(&permitted, async |batch| self.insert(batch).await).await;
+        for (mut waiting, inserted) in permitted.into_iter().zip(inserted) {
+            match inserted {
+                Ok(true) => self.answer(waiting, Ok(Holder::Itself)),
+                Ok(false) => {
+                    // The permits are returned now. This error counts only if the key's run is erased before the look-up.
+                    waiting.item.permits = Err(AdmitError::StorageUnavailable);
+                    unsettled.not_inserted.push(waiting);
+                }
+                Err(error) if error.may_have_committed() => unsettled.in_doubt.push(waiting),
+                Err(error) => self.answer(waiting, Err(error)),
+            }
+        }
+        refused.into_iter().for_each(|waiting| unsettled.not_inserted.push(waiting));
     }
 
-    /// Inserts those that have their permits, and looks up whoever was not inserted.
-    async fn commit(&self, candidates: &[Candidate]) -> Result<Vec<Holder>, StoreError> {
-        let permitted: Vec<_> = candidates.iter().filter_map(Candidate::as_new_run).collect();
-        let inserted = runs::insert(&self.store, self.node, &permitted).await?;
-        let identities = candidates.iter().map(|candidate| &candidate.identity);
-        let others: Vec<_> = identities.clone().filter(|run| !inserted.contains(&run.run_id)).collect();
-        let existing = runs::find_existing(&self.store, &others).await?;
-        let holder = |run: &RunIdentity| {
-            if inserted.contains(&run.run_id) {
-                return Holder::Itself;
-            }
-            match existing.get(&run.into()) {
-                Some(found) if found.summary.run_id == run.run_id => Holder::Itself,
-                Some(found) => Holder::Another(found.clone()),
-                None => Holder::Nobody,
-            }
+    /// Answers each candidate as a replay or a conflict, or else with its refusal.
+    pub(super) async fn look_up(&self, batch: Vec<Waiting<Candidate>>) {
+        let holders = isolating_bad_rows(&batch, async |batch| self.holders(batch).await).await;
+        batch.into_iter().zip(holders).for_each(|(waiting, holder)| self.answer(waiting, holder));
+    }
+
+    /// Repeats an insert that got no answer, for as long as it takes. The new insert waits for the first to end. If it
+    /// then finds a row with our run id, the first did commit, so we schedule the run although its caller has had a 503.
+    pub(super) async fn resolve(&self, batch: Vec<Waiting<Candidate>>) {
+        let insert_again = async |batch: &[_]| {
+            self.insert(batch).await?;
+            self.holders(batch).await
         };
-        Ok(identities.map(holder).collect())
+        let holders =
+            isolating_bad_rows(&batch, async |batch| until_stored(|| insert_again(batch)).await).await;
+        batch.into_iter().zip(holders).for_each(|(waiting, holder)| self.answer(waiting, holder));
     }
 
-    fn answer(&self, candidate: Candidate, holder: Option<Holder>) -> Result<Admitted, AdmitError> {
-        match (holder, &candidate.permits) {
-            (Some(Holder::Itself), _) => self.schedule(candidate),
-            (Some(Holder::Another(run)), _) if run.fingerprint == candidate.canonical.fingerprint => {
+    /// Returns, for each candidate, whether its idempotency key was free.
+    async fn insert(&self, batch: &[Waiting<Candidate>]) -> Result<Vec<bool>, StoreError> {
+        if batch.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rows: Vec<_> = batch.iter().filter_map(|waiting| waiting.item.as_new_run()).collect();
+        let started = Instant::now();
+        let inserted = runs::insert(&self.store, self.node, &rows).await;
+        let inserted = inserted.inspect_err(|error| warn!(%error, requests = batch.len(), "cannot admit"))?;
+        self.metrics.commit("admit", started.elapsed());
+        Ok(batch.iter().map(|waiting| inserted.contains(&waiting.item.identity.run_id)).collect())
+    }
+
+    async fn holders(&self, batch: &[Waiting<Candidate>]) -> Result<Vec<Holder>, StoreError> {
+        let runs: Vec<_> = batch.iter().map(|waiting| &waiting.item.identity).collect();
+        let existing = runs::find_existing(&self.store, &runs).await;
+        let existing =
+            existing.inspect_err(|error| warn!(%error, requests = batch.len(), "cannot look up replays"))?;
+        let holders = runs.into_iter().map(|run| match existing.get(&run.into()) {
+            Some(found) if found.summary.run_id == run.run_id => Holder::Itself,
+            Some(found) => Holder::Another(found.clone()),
+            None => Holder::Nobody,
+        });
+        Ok(holders.collect())
+    }
+
+    fn answer(&self, waiting: Waiting<Candidate>, holder: Result<Holder, StoreError>) {
+        let (candidate, caller) = Queued::split(waiting);
+        caller.answer(match holder {
+            Ok(Holder::Itself) => self.schedule(candidate),
+            Ok(Holder::Another(run)) if run.fingerprint == candidate.canonical.fingerprint => {
                 Ok(Admitted::Replay(run.summary))
             }
-            (Some(Holder::Another(run)), _) => Err(AdmitError::IdempotencyConflict(run.summary.run_id)),
-            (Some(_), &Err(refusal)) => Err(refusal),
-            // `Nobody`, with permits: the run that held the key was erased between the two statements.
-            (Some(Holder::Nobody), Ok(_)) | (None, _) => Err(AdmitError::StorageUnavailable),
-        }
+            Ok(Holder::Another(run)) => Err(AdmitError::IdempotencyConflict(run.summary.run_id)),
+            Ok(Holder::Nobody) => Err(candidate.permits.err().unwrap_or(AdmitError::StorageUnavailable)),
+            Err(_) => Err(AdmitError::StorageUnavailable),
+        });
     }
 
     fn schedule(&self, candidate: Candidate) -> Result<Admitted, AdmitError> {
-        let Candidate { identity, request, priority, request_span, thread, permits, .. } = candidate;
+        let Candidate { identity, request, priority, reuse, request_span, thread, permits, .. } = candidate;
         let (permits, run_id, summary) = (permits?, identity.run_id, identity.summary(RunStatus::Pending));
         // At the error level, so that every line of the run has these ids whatever RUST_LOG says.
         let span = error_span!(
@@ -103,7 +141,8 @@ impl AdmissionWriter {
             %run_id,
         );
         let _entered = span.enter();
-        let run = Arc::new(Run { identity, format: permits.format, priority, _ticket: Some(permits.run) });
+        let (format, _permit) = (permits.format, Some(permits.run));
+        let run = Arc::new(Run { identity, format, priority, reuse, span: span.clone(), _permit });
         let job =
             Job { request, footprint: permits.footprint, ai: permits.ai, span: span.clone(), calls: None };
         if self.scheduler.schedule(&thread, run, job).is_err() {

@@ -1,7 +1,9 @@
-//! Gatekeeper: says which app a key belongs to, and which AI profile is active.
+//! Gatekeeper says which app a key belongs to, and which AI profile is active.
 //!
-//! Look-ups share a round trip as commits do. Each is made after its request arrived, so a revoked key stops working
-//! at once, with no cache to expire.
+//! It takes one message, [`Authenticate`], and owns a queue of them, which share round trips to the database. Each
+//! look-up is made after its request arrived, so a revoked key stops working at once, with no cache to expire.
+//!
+//! A restart loses only its copy of the active profile, which is read again.
 
 use std::{cell::RefCell, sync::Arc};
 
@@ -12,7 +14,7 @@ use tracing::{error, warn};
 
 use crate::{
     AuthError, MemoryPermit,
-    batcher::{BatchResponse, Batcher},
+    batch::{BatchResponse, Batcher, isolating_bad_rows},
     supervisor::long_lived,
 };
 
@@ -27,6 +29,7 @@ pub struct Authenticate {
 #[derive(Clone, Debug)]
 pub struct Caller {
     pub app_id: AppId,
+    pub may_erase: bool,
     pub(crate) active_profile: Option<Arc<AiProfile>>,
 }
 
@@ -46,13 +49,14 @@ impl Gatekeeper {
 impl Actor for Gatekeeper {
     type Context = Context<Self>;
 
-    fn started(&mut self, ctx: &mut Context<Self>) {
+    fn started(&mut self, _: &mut Context<Self>) {
         let lookup = KeyLookup { store: self.store.clone(), last_profile: RefCell::default() };
-        self.lookups = Batcher::start(ctx, async move |batch: Vec<Authenticate>| {
-            lookup.look_up(&batch).await.unwrap_or_else(|error| {
-                warn!(%error, "cannot authenticate");
-                vec![Err(AuthError::StorageUnavailable); batch.len()]
-            })
+        self.lookups = Batcher::answering(Default::default(), async move |batch| {
+            let look_up = async |batch: &[_]| {
+                lookup.look_up(batch).await.inspect_err(|error| warn!(%error, "cannot authenticate"))
+            };
+            let answers = isolating_bad_rows(batch, look_up).await.into_iter();
+            answers.map(|answer| answer.unwrap_or(Err(AuthError::StorageUnavailable))).collect()
         });
     }
 }
@@ -60,10 +64,10 @@ impl Actor for Gatekeeper {
 impl Supervised for Gatekeeper {}
 
 impl Handler<Authenticate> for Gatekeeper {
-    type Result = BatchResponse<Result<Caller, AuthError>>;
+    type Result = BatchResponse<Authenticate, Result<Caller, AuthError>>;
 
     fn handle(&mut self, message: Authenticate, _: &mut Context<Self>) -> Self::Result {
-        self.lookups.push(message)
+        self.lookups.respond_later(message)
     }
 }
 
@@ -86,7 +90,11 @@ impl KeyLookup {
         let answer = |message: &Authenticate| match known.get(&message.key) {
             None => Err(AuthError::Unauthorized),
             Some(access) if !access.lead_scoring => Err(AuthError::Forbidden),
-            Some(access) => Ok(Caller { app_id: access.app_id, active_profile: active_profile.clone() }),
+            Some(access) => Ok(Caller {
+                app_id: access.app_id,
+                may_erase: access.erasure,
+                active_profile: active_profile.clone(),
+            }),
         };
         Ok(batch.iter().map(answer).collect())
     }

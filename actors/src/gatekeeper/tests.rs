@@ -56,9 +56,13 @@ async fn a_broken_profile_locks_nobody_out() {
 }
 
 #[actix::test]
-async fn it_survives_a_panic() {
+async fn a_panic_fails_no_look_up_that_is_under_way() {
     let fixture = Fixture::new().await;
     let gatekeeper = fixture.supervise(Gatekeeper::new(fixture.store.clone()));
-    fixture.crash(&gatekeeper).await;
+
+    // The look-up is sent first, and is with the database when the next message panics.
+    let (under_way, ()) = tokio::join!(biased; ask(&gatekeeper, &fixture.key), fixture.crash(&gatekeeper));
+
+    assert_eq!(under_way.unwrap().app_id, fixture.app);
     assert_eq!(ask(&gatekeeper, &fixture.key).await.unwrap().app_id, fixture.app);
 }

@@ -16,7 +16,7 @@ use strum::IntoEnumIterator;
 use super::{Counters, Metrics, zeroed};
 use crate::{Limit, provider::ProviderStatus};
 
-type Histograms = Family<[(&'static str, &'static str); 1], Histogram, fn() -> Histogram>;
+pub(super) type Histograms = Family<[(&'static str, &'static str); 1], Histogram, fn() -> Histogram>;
 
 pub(super) struct Waits {
     overloads: Counters<1>,
@@ -29,7 +29,7 @@ pub(super) struct Waits {
 }
 
 /// From 1 ms to about two minutes.
-fn seconds() -> Histogram {
+pub(super) fn seconds() -> Histogram {
     Histogram::new(exponential_buckets(0.001, 2.0, 18))
 }
 

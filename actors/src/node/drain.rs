@@ -11,8 +11,8 @@ use tracing::{info, warn};
 
 use super::Node;
 use crate::{
+    outbox::{Close, IsIdle},
     recovery::{Abandon, Leave},
-    supervisor::Ping,
 };
 
 /// How long the last runs' events get to go out. What is left stays in the database, for a peer or the next start.
@@ -36,7 +36,7 @@ impl Node {
         }
 
         _ = timeout(LAST_DELIVERIES, self.outbox_idle()).await;
-        self.lanes.close();
+        self.outbox.do_send(Close);
         select! {
             biased;
             () = self.outbox_idle() => {}
@@ -53,8 +53,7 @@ impl Node {
     }
 
     async fn outbox_idle(&self) {
-        // The ping lets it first see the wake-ups that are already in its mailbox.
-        while self.outbox.send(Ping).await.is_ok() && !self.lanes.are_idle() {
+        while self.outbox.send(IsIdle).await == Ok(false) {
             sleep(IDLE_CHECK).await;
         }
     }

@@ -6,13 +6,11 @@ mod start;
 use std::{
     fmt,
     sync::atomic::{AtomicBool, Ordering},
-    time::Duration,
 };
 
-use actix::{Addr, Recipient};
+use actix::Addr;
 use domain::values::ids::NodeId;
 use entities::{Store, app_key::KeyHash};
-use futures_util::future::join_all;
 pub use start::StartError;
 use tokio::sync::watch;
 use tracing::{info, warn};
@@ -22,14 +20,11 @@ use crate::{
     admission::Admission,
     capacity::{MemoryPermits, RunPermits},
     gatekeeper::{Authenticate, Gatekeeper},
-    outbox::{Lanes, Outbox, RedeliverDead},
+    outbox::{Outbox, RedeliverDead},
     provider::Provider,
     recovery::{Recovery, Sweep},
-    supervisor::Ping,
+    supervisor::Supervisor,
 };
-
-/// Longer than the longest backoff of a restart.
-const PING_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Node {
     id: NodeId,
@@ -37,7 +32,6 @@ pub struct Node {
     routing: Routing,
     metrics: Metrics,
     run_permits: RunPermits,
-    lanes: Lanes,
     memory_permits: MemoryPermits,
     recovered: watch::Receiver<bool>,
     stopping: AtomicBool,
@@ -46,7 +40,7 @@ pub struct Node {
     provider: Addr<Provider>,
     outbox: Addr<Outbox>,
     recovery: Addr<Recovery>,
-    actors: Vec<Recipient<Ping>>,
+    supervisor: Supervisor,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -94,7 +88,7 @@ impl Node {
     }
 
     pub async fn admit(&self, message: Admit) -> Result<Admitted, AdmitError> {
-        // A restart of Admission may have cut a commit short, and only this error tells the caller that the run may exist.
+        // Admission panicked on this request. Only this error tells the caller that the run may exist all the same.
         self.admission.send(message).await.unwrap_or(Err(AdmitError::StorageUnavailable))
     }
 
@@ -116,8 +110,7 @@ impl Node {
     }
 
     pub async fn is_healthy(&self) -> bool {
-        let pings = self.actors.iter().map(|actor| actor.send(Ping).timeout(PING_TIMEOUT));
-        join_all(pings).await.iter().all(Result::is_ok)
+        self.supervisor.is_healthy().await
     }
 
     /// From now on the node reports that it is draining, so that a load balancer moves away. It still admits runs.
@@ -130,7 +123,7 @@ impl Node {
             Readiness::Draining
         } else if !self.is_healthy().await {
             Readiness::ActorsUnresponsive
-        } else if self.store.sync_clock().await.is_err() {
+        } else if self.store.check_writable().await.is_err() {
             Readiness::DatabaseUnavailable
         } else if *self.recovered.borrow() {
             Readiness::Ready

@@ -2,7 +2,7 @@
 
 use actix::Arbiter;
 use config::Settings;
-use entities::{ConnectError, Purpose, Store, nodes::Presence};
+use entities::{ConnectError, Purpose, Store, deletion::ExpiryPolicy, nodes::Membership};
 use tokio::sync::watch;
 
 use super::Node;
@@ -12,13 +12,13 @@ use crate::{
     capacity::{MemoryPermits, RunPermits},
     gatekeeper::Gatekeeper,
     outbound::client_builder,
-    outbox::{Courier, Lanes, Outbox, OutboxHandle},
+    outbox::{Outbox, OutboxHandle, WebhookSender},
     provider::{Provider, ProviderClient},
     recorder::{Recorder, RecorderClient},
     recovery::{Recovery, Sweeper},
     retention::Retention,
     scoring::Scheduler,
-    supervisor::supervise,
+    supervisor::Supervisor,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -37,29 +37,28 @@ impl Node {
         let store =
             Store::connect(&settings.database_url, Purpose::Daemon { pool_size: settings.database_pool })
                 .await?;
-        let presence = Presence::join(&store).await?;
-        let (id, limits, proxy) = (presence.node(), settings.limits, settings.outbound_proxy.as_ref());
+        let membership = Membership::join(&store).await?;
+        let (id, limits, proxy) = (membership.node(), settings.limits, settings.outbound_proxy.as_ref());
         let (routing, metrics, run_permits) =
             (Routing::new(settings), Metrics::default(), RunPermits::new(limits));
-        let here = Arbiter::current();
+        let (supervisor, here) = (Supervisor::new(metrics.clone()), Arbiter::current());
         let new_thread = || Arbiter::new().handle();
 
-        let courier = Courier {
+        let sender = WebhookSender {
             client: client_builder(proxy)?.build()?,
             store: store.clone(),
             routing: routing.clone(),
             schedule: settings.retry_schedule.clone(),
             metrics: metrics.clone(),
         };
-        let lanes = Lanes::new(limits.delivery_concurrency);
-        let outbox = supervise(Outbox::new(courier, id, lanes.clone()), &new_thread(), &metrics);
+        let outbox = supervisor.start(Outbox::new(sender, id, limits.delivery_concurrency), &new_thread());
 
-        let outbox_handle = OutboxHandle { outbox: outbox.clone(), lanes: lanes.clone(), node: id };
+        let outbox_handle = OutboxHandle { outbox: outbox.clone(), node: id };
         let recorder = Recorder::new(store.clone(), outbox_handle, metrics.clone());
-        let recorder = supervise(recorder, &here, &metrics);
+        let recorder = supervisor.start(recorder, &here);
 
         let provider = Provider::new(ProviderClient::new(proxy)?, limits.ai_concurrency, metrics.clone());
-        let provider = supervise(provider, &new_thread(), &metrics);
+        let provider = supervisor.start(provider, &new_thread());
 
         let scheduler =
             Scheduler { provider: provider.clone(), recorder: RecorderClient::new(recorder.clone()) };
@@ -71,34 +70,25 @@ impl Node {
             routing: routing.clone(),
             scheduler,
         };
-        let admission = supervise(Admission::new(writer), &here, &metrics);
-        let gatekeeper = supervise(Gatekeeper::new(store.clone()), &here, &metrics);
+        let admission = supervisor.start(Admission::new(writer), &here);
+        let gatekeeper = supervisor.start(Gatekeeper::new(store.clone()), &here);
 
         let (announce_recovered, recovered) = watch::channel(false);
         let sweeper = Sweeper {
             store: store.clone(),
-            tickets: run_permits.clone(),
+            run_permits: run_permits.clone(),
             recorder: recorder.clone().recipient(),
         };
-        let recovery = supervise(Recovery::new(presence, sweeper, announce_recovered), &here, &metrics);
-        let retention = supervise(Retention::new(store.clone(), settings.retention), &here, &metrics);
+        let recovery = supervisor.start(Recovery::new(membership, sweeper, announce_recovered), &here);
+        let expiry = ExpiryPolicy::new(settings.retention, &settings.retry_schedule);
+        supervisor.start(Retention::new(store.clone(), expiry, metrics.clone()), &here);
 
-        let actors = vec![
-            gatekeeper.clone().recipient(),
-            admission.clone().recipient(),
-            provider.clone().recipient(),
-            recorder.recipient(),
-            outbox.clone().recipient(),
-            recovery.clone().recipient(),
-            retention.recipient(),
-        ];
         Ok(Self {
             id,
             store,
             routing,
             metrics,
             run_permits,
-            lanes,
             memory_permits: MemoryPermits::default(),
             recovered,
             stopping: false.into(),
@@ -107,7 +97,7 @@ impl Node {
             provider,
             outbox,
             recovery,
-            actors,
+            supervisor,
         })
     }
 }

@@ -1,41 +1,131 @@
-//! How Recorder hands new events over.
+//! How Recorder hands new events to Outbox.
 //!
-//! While an app's lane keeps up, its event is inserted already leased and goes straight to a courier. That saves the
-//! claim, which is one commit of a run's four.
+//! While an account's queue keeps up, its event is inserted already leased and goes straight into the schedule. That
+//! saves the claim, which would be a fourth commit for the run.
 
-use actix::Addr;
-use domain::values::{ids::NodeId, time::Timestamp};
+use std::time::{Duration, Instant};
+
+use actix::{Addr, Context, Handler, Message, MessageResult};
+use domain::values::{
+    ids::{AppId, EventId, NodeId},
+    time::Timestamp,
+};
 use entities::{
-    events::{Claimed, LaneKey, Lease},
+    events::{Lease, LeasedEvent, QueueKey},
     runs::FinishedRun,
 };
 
-use super::{Deliver, LEASE, Lanes, Outbox, Wake, lanes::Place};
+use super::{HeldEvent, LEASE, LeasePermit, Outbox};
+
+/// Results are not held up for an Outbox that is busy or restarting. Their events are then claimed like any other.
+const PERMIT_TIMEOUT: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub struct OutboxHandle {
     pub outbox: Addr<Outbox>,
-    pub lanes: Lanes,
     pub node: NodeId,
 }
 
+/// An event that has just been committed.
+pub enum NewEvent {
+    Leased(HeldEvent),
+    Stored {
+        app_id: AppId,
+        queue: QueueKey,
+        due_at: Timestamp,
+    },
+    /// An earlier try committed it, perhaps with a lease whose permit is gone.
+    Late {
+        app_id: AppId,
+        queue: QueueKey,
+        event_id: EventId,
+    },
+}
+
+#[derive(Message)]
+#[rtype(result = "Vec<Option<LeasePermit>>")]
+struct TakePermits(Vec<(AppId, QueueKey)>);
+
+#[derive(Message)]
+#[rtype(result = "()")]
+struct HandOver(Vec<NewEvent>);
+
 impl OutboxHandle {
-    /// Before the commit. Where it gives a place, the finished now carries a lease.
-    pub fn book(&self, finished: &mut FinishedRun, now: Timestamp) -> Option<Place> {
-        let place = self.lanes.book(finished.app_id)?;
-        finished.lease = Some(Lease::new(self.node, Timestamp::from(now.utc() + LEASE)));
-        Some(place)
+    /// Call before the commit. It returns one entry for each run, and sets the lease of those that got a permit.
+    pub async fn lease(&self, runs: &mut [FinishedRun<'_>], now: Timestamp) -> Vec<Option<LeasePermit>> {
+        let queues = runs.iter().map(|run| (run.identity.app_id, queue_of(run))).collect();
+        let mut permits =
+            self.outbox.send(TakePermits(queues)).timeout(PERMIT_TIMEOUT).await.unwrap_or_default();
+        permits.resize_with(runs.len(), || None);
+        for (run, _) in runs.iter_mut().zip(&permits).filter(|(_, permit)| permit.is_some()) {
+            run.lease = Some(Lease::first(run.event_id, self.node, (now.utc() + LEASE).into()));
+        }
+        permits
     }
 
-    /// After the commit.
-    pub fn hand_over(&self, finished: FinishedRun, place: Option<Place>) {
-        let FinishedRun { app_id, run_id, event_id, protocol, event_body: body, lease, .. } = finished;
-        match lease.zip(place) {
-            Some((lease, place)) => {
-                let event = Claimed { event_id, run_id, lease, redeliveries: 0, attempts: 0, body };
-                self.outbox.do_send(Deliver { lane: LaneKey { app_id, protocol }, event, place });
+    /// Call after the commit.
+    pub fn hand_over(&self, events: Vec<NewEvent>) {
+        self.outbox.do_send(HandOver(events));
+    }
+}
+
+impl NewEvent {
+    pub fn of(run: FinishedRun, permit: Option<LeasePermit>) -> Self {
+        let (app_id, queue) = (run.identity.app_id, queue_of(&run));
+        let Some((lease, permit)) = run.lease.zip(permit) else {
+            return Self::Stored { app_id, queue, due_at: run.finished_at };
+        };
+        let event = LeasedEvent {
+            event_id: run.event_id,
+            run_id: run.identity.run_id,
+            queue,
+            lease,
+            due_at: Some(run.finished_at),
+            redeliveries: 0,
+            attempts: 0,
+            body: run.event_body,
+        };
+        Self::Leased(HeldEvent { app_id, protocol: run.protocol, event, permit })
+    }
+
+    pub fn late(run: &FinishedRun) -> Self {
+        Self::Late { app_id: run.identity.app_id, queue: queue_of(run), event_id: run.event_id }
+    }
+}
+
+fn queue_of(run: &FinishedRun) -> QueueKey {
+    QueueKey { account: run.identity.account_id.as_str().into(), priority: run.priority }
+}
+
+impl Handler<TakePermits> for Outbox {
+    type Result = MessageResult<TakePermits>;
+
+    fn handle(&mut self, TakePermits(queues): TakePermits, _: &mut Context<Self>) -> Self::Result {
+        MessageResult(queues.iter().map(|(app, queue)| self.permit_for_new_event(*app, queue)).collect())
+    }
+}
+
+impl Handler<HandOver> for Outbox {
+    type Result = ();
+
+    fn handle(&mut self, HandOver(events): HandOver, ctx: &mut Context<Self>) {
+        let (now, mut apps) = (self.sender.store.now(), Vec::new());
+        for event in events {
+            match event {
+                NewEvent::Leased(held) => {
+                    apps.push(held.app_id);
+                    self.app(held.app_id).schedule.add_ready(&held.event.queue.clone(), held, Instant::now());
+                }
+                NewEvent::Stored { app_id, queue, due_at } => {
+                    apps.push(app_id);
+                    self.app(app_id).schedule.add_stored(&queue, Some(due_at.min(now)));
+                }
+                NewEvent::Late { app_id, queue, event_id } => {
+                    let lease = Lease::first(event_id, self.node, now);
+                    self.writer.release_lease(app_id, queue, (event_id, lease), None);
+                }
             }
-            None => self.outbox.do_send(Wake(app_id)),
         }
+        self.dispatch_all(apps, ctx);
     }
 }

@@ -1,122 +1,124 @@
-//! Outbox: sends due events, through one bounded lane per app.
+//! Outbox sends due events, in turn by account, and at most `DELIVERY_CONCURRENCY` at once to each app.
 //!
-//! The backlog stays in the database. An event is leased only while it holds a place in its lane, so a hung receiver
-//! ties up its own lane and nothing else, and a mass redelivery reaches a receiver no faster than the lane allows.
-//! New events come through the [`OutboxHandle`]. The poll finds retries, redeliveries and other nodes' events.
+//! It owns one [`Schedule`] for each app, and the [`LeasePermit`]s that limit how many events are in memory. The rest
+//! of a backlog stays in the database. A receiver that hangs holds its own app's deliveries and their sockets, and its
+//! backlog takes room in the database, but no other app's events wait for it.
+//!
+//! Recorder sends it new events through an [`OutboxHandle`]. A poll each second finds retries, redeliveries and other
+//! nodes' events. It also takes [`RedeliverDead`], and [`Close`] and [`IsIdle`] for a drain.
+//!
+//! A restart loses only its timers. Attempts, claims and writes run as tasks that report back by message, and the
+//! schedules are kept.
 
-mod courier;
+mod dispatch;
 mod handle;
-mod lanes;
+mod schedule;
+mod sender;
+mod writer;
 
-use std::time::Duration;
-
-use actix::{
-    Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, ResponseFuture, Supervised, WrapFuture,
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
 };
-pub use courier::Courier;
+
+use actix::{Actor, Context, Handler, Message, ResponseFuture, Supervised};
 use domain::{
-    values::{
-        ids::{AppId, NodeId},
-        time::Timestamp,
-    },
-    webhook::ATTEMPT_TIMEOUT,
+    values::ids::{AppId, NodeId},
+    webhook::{ATTEMPT_TIMEOUT, Protocol},
 };
 use entities::{
-    StoreError,
     audit::Author,
-    events::{self, Attempt, Claimed, LaneKey, Lease},
+    events::{self, LeasedEvent, QueueKey},
 };
-pub use handle::OutboxHandle;
-pub use lanes::Lanes;
-use tracing::{debug, info, warn};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tracing::{error, info, warn};
 
-use self::lanes::Place;
-use crate::{
-    batcher::{BatchResponse, Batcher, isolating_bad_rows},
-    supervisor::long_lived,
+pub use self::{
+    handle::{NewEvent, OutboxHandle},
+    sender::WebhookSender,
 };
+use self::{schedule::Schedule, writer::OutboxWriter};
+use crate::supervisor::long_lived;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-const SETTLE_PACE: Duration = Duration::from_millis(40);
 /// An attempt, and ample time to write what came of it. A dead node's leases are ended sooner, by Recovery.
 const LEASE: Duration = ATTEMPT_TIMEOUT.saturating_mul(2);
+/// For each event being sent, this many may be leased: also those about to go, and those whose attempt is being written.
+const LEASES_PER_DELIVERY: usize = 16;
+/// Of those, new events leave this many to claims, so that they cannot starve a stored backlog.
+const LEASES_KEPT_FOR_CLAIMS: usize = 2;
 
-/// The app may have an event due.
-#[derive(Message)]
-#[rtype(result = "()")]
-pub struct Wake(pub AppId);
+/// The right to hold one event's lease. It is dropped once the event's row has been written again.
+pub struct LeasePermit {
+    _permit: OwnedSemaphorePermit,
+}
+
+/// An event that this node has leased.
+pub struct HeldEvent {
+    app_id: AppId,
+    protocol: Protocol,
+    event: LeasedEvent,
+    permit: LeasePermit,
+}
 
 /// Gives every dead event five new attempts.
 #[derive(Message)]
 #[rtype(result = "()")]
 pub struct RedeliverDead;
 
-/// An event that this node has leased.
+/// Attempts in flight go on, and no new one starts.
 #[derive(Message)]
 #[rtype(result = "()")]
-struct Deliver {
-    lane: LaneKey,
-    event: Claimed,
-    place: Place,
-}
+pub struct Close;
 
-/// From a courier, whose place in the lane is free again.
+/// Answered with true if no event is being claimed, sent or written.
 #[derive(Message)]
-#[rtype(result = "Result<(), StoreError>")]
-struct Settle(AppId, Attempt);
+#[rtype(result = "bool")]
+pub struct IsIdle;
 
 pub struct Outbox {
-    courier: Courier,
+    sender: WebhookSender,
+    writer: OutboxWriter,
     node: NodeId,
-    lanes: Lanes,
-    settlements: Batcher<Attempt, Result<(), StoreError>>,
+    concurrency: usize,
+    apps: HashMap<AppId, AppDeliveries>,
+    is_closed: bool,
+    is_watching_waits: bool,
+}
+
+struct AppDeliveries {
+    schedule: Schedule<HeldEvent>,
+    leases: Arc<Semaphore>,
 }
 
 long_lived!(Outbox, "outbox");
 
 impl Outbox {
-    pub fn new(courier: Courier, node: NodeId, lanes: Lanes) -> Self {
-        Self { courier, node, lanes, settlements: Batcher::default() }
+    pub fn new(sender: WebhookSender, node: NodeId, concurrency: usize) -> Self {
+        let (writer, apps) = Default::default();
+        Self { sender, writer, node, concurrency, apps, is_closed: false, is_watching_waits: false }
     }
 
-    fn poll(&mut self, ctx: &mut Context<Self>) {
-        let (store, lanes) = (self.courier.store.clone(), self.courier.routing.lanes());
-        let next_due = async move { events::next_due(&store, &lanes).await };
-        ctx.spawn(next_due.into_actor(self).map(|next_due, this, ctx| {
-            for (app, due_at) in
-                next_due.inspect_err(|error| debug!(%error, "cannot poll")).unwrap_or_default()
-            {
-                this.wake_at(app, due_at, ctx);
-            }
-            ctx.run_later(POLL_INTERVAL, Self::poll);
-        }));
+    fn app(&mut self, app: AppId) -> &mut AppDeliveries {
+        self.apps.entry(app).or_insert_with(|| AppDeliveries {
+            schedule: Schedule::new(self.concurrency),
+            leases: Arc::new(Semaphore::new(self.concurrency * LEASES_PER_DELIVERY)),
+        })
     }
 
-    fn wake_at(&mut self, app: AppId, due_at: Timestamp, ctx: &mut Context<Self>) {
-        match (due_at.utc() - self.courier.store.now().utc()).to_std() {
-            Err(_overdue) => self.handle(Wake(app), ctx),
-            Ok(wait) if wait < POLL_INTERVAL => drop(ctx.notify_later(Wake(app), wait)),
-            Ok(_) => {}
-        }
+    fn permit_for_new_event(&mut self, app: AppId, queue: &QueueKey) -> Option<LeasePermit> {
+        let (is_closed, kept) = (self.is_closed, self.concurrency * LEASES_KEPT_FOR_CLAIMS);
+        let app = self.app(app);
+        let has_room =
+            app.leases.available_permits() > kept && app.schedule.is_keeping_up(queue, Instant::now());
+        (has_room && !is_closed).then(|| app.take_permit())?
     }
+}
 
-    /// Claims as many events as the lane has room for, if it may have any.
-    fn pump(&mut self, app: AppId, ctx: &mut Context<Self>) {
-        let Some(mapping) = self.courier.routing.mapping(app) else { return };
-        let Some(places) = self.lanes.begin_claim(app) else { return };
-        let (store, lane) =
-            (self.courier.store.clone(), LaneKey { app_id: app, protocol: mapping.protocol() });
-        let (lease, limit) = (Lease::new(self.node, (store.now().utc() + LEASE).into()), places.len());
-        let claimed = async move { events::claim(&store, lane, lease, limit).await };
-        ctx.spawn(claimed.into_actor(self).map(move |claimed, this, ctx| {
-            let claimed = claimed.inspect_err(|error| warn!(%error, app_id = %app, "cannot claim events"));
-            let claimed = claimed.unwrap_or_default();
-            this.lanes.end_claim(app, claimed.len() == limit);
-            for (event, place) in claimed.into_iter().zip(places) {
-                this.handle(Deliver { lane, event, place }, ctx);
-            }
-            this.pump(app, ctx);
-        }));
+impl AppDeliveries {
+    fn take_permit(&self) -> Option<LeasePermit> {
+        Some(LeasePermit { _permit: self.leases.clone().try_acquire_owned().ok()? })
     }
 }
 
@@ -124,46 +126,29 @@ impl Actor for Outbox {
     type Context = Context<Self>;
 
     fn started(&mut self, ctx: &mut Context<Self>) {
-        let store = self.courier.store.clone();
-        self.settlements = Batcher::paced(ctx, SETTLE_PACE, async move |batch: Vec<Attempt>| {
-            let settle =
-                async |batch: &[_]| events::settle(&store, batch).await.map(|()| vec![(); batch.len()]);
-            isolating_bad_rows(&batch, settle).await
-        });
+        self.writer = OutboxWriter::start(&self.sender.store, &self.sender.metrics, ctx);
+        self.is_watching_waits = false;
+        self.release_overdue(ctx);
         self.poll(ctx);
     }
 }
 
-impl Supervised for Outbox {
-    /// Couriers outlive a restart, and keep their places. Claims do not.
-    fn restarting(&mut self, _: &mut Context<Self>) {
-        self.lanes.forget_claims();
-    }
-}
+impl Supervised for Outbox {}
 
-impl Handler<Wake> for Outbox {
+impl Handler<Close> for Outbox {
     type Result = ();
 
-    fn handle(&mut self, Wake(app): Wake, ctx: &mut Context<Self>) {
-        self.lanes.wake(app);
-        self.pump(app, ctx);
+    fn handle(&mut self, _: Close, ctx: &mut Context<Self>) {
+        self.is_closed = true;
+        self.release_overdue(ctx);
     }
 }
 
-impl Handler<Deliver> for Outbox {
-    type Result = ();
+impl Handler<IsIdle> for Outbox {
+    type Result = bool;
 
-    fn handle(&mut self, message: Deliver, ctx: &mut Context<Self>) {
-        actix::spawn(self.courier.clone().deliver(message, ctx.address()));
-    }
-}
-
-impl Handler<Settle> for Outbox {
-    type Result = BatchResponse<Result<(), StoreError>>;
-
-    fn handle(&mut self, Settle(app, attempt): Settle, ctx: &mut Context<Self>) -> Self::Result {
-        self.pump(app, ctx);
-        self.settlements.push(attempt)
+    fn handle(&mut self, _: IsIdle, _: &mut Context<Self>) -> bool {
+        self.apps.values().all(|app| app.leases.available_permits() == self.concurrency * LEASES_PER_DELIVERY)
     }
 }
 
@@ -171,10 +156,13 @@ impl Handler<RedeliverDead> for Outbox {
     type Result = ResponseFuture<()>;
 
     fn handle(&mut self, _: RedeliverDead, _: &mut Context<Self>) -> Self::Result {
-        let store = self.courier.store.clone();
+        let store = self.sender.store.clone();
         Box::pin(async move {
             match events::redeliver_dead(&store, &Author::Signal, None).await {
-                Ok(events) => info!(events, "dead events are due again"),
+                Ok(done) => {
+                    done.damaged.iter().for_each(|error| error!(%error, "an event cannot be redelivered"));
+                    info!(events = done.events, "dead events are due again");
+                }
                 Err(error) => warn!(%error, "cannot redeliver the dead events. Send the signal again"),
             }
         })

@@ -9,15 +9,15 @@ use crate::{
 };
 
 fn start(fixture: &Fixture) -> OutboxHandle {
-    let courier = Courier {
+    let sender = WebhookSender {
         client: client_builder(None).unwrap().build().unwrap(),
         store: fixture.store.clone(),
         routing: fixture.routing.clone(),
         schedule: fixture.settings.retry_schedule.clone(),
         metrics: fixture.metrics.clone(),
     };
-    let (node, lanes) = (fixture.node, Lanes::new(fixture.settings.limits.delivery_concurrency));
-    OutboxHandle { outbox: fixture.supervise(Outbox::new(courier, node, lanes.clone())), lanes, node }
+    let (node, concurrency) = (fixture.node, fixture.settings.limits.delivery_concurrency);
+    OutboxHandle { outbox: fixture.supervise(Outbox::new(sender, node, concurrency)), node }
 }
 
 async fn all_events(fixture: &Fixture, state: EventState) -> Vec<EventSummary> {
@@ -33,7 +33,6 @@ async fn an_event_is_dead_after_five_attempts_and_a_redelivery_sends_the_same_by
     let outbox = start(&fixture).outbox;
     fixture.ended_run().await;
 
-    outbox.send(Wake(fixture.app)).await.unwrap();
     assert_eq!(all_events(&fixture, EventState::Dead).await[0].attempts, 5);
 
     fixture.receiver.answer_with(MockReceiver::acknowledge);
@@ -45,19 +44,18 @@ async fn an_event_is_dead_after_five_attempts_and_a_redelivery_sends_the_same_by
 }
 
 #[actix::test]
-async fn no_more_events_are_leased_than_the_lane_is_wide_also_across_a_panic() {
+async fn no_more_events_are_leased_than_can_be_sent_also_across_a_panic() {
     let fixture = Fixture::with(&[("delivery_concurrency", "2")]).await;
     for _ in 0..7 {
         fixture.ended_run().await;
     }
     fixture.receiver.hold();
-    let OutboxHandle { outbox, lanes, .. } = start(&fixture);
+    let outbox = start(&fixture).outbox;
     fixture.receiver.wait_for_calls(2).await;
 
     fixture.crash(&outbox).await;
-    outbox.send(Wake(fixture.app)).await.unwrap();
-    assert_eq!(fixture.database.count("events WHERE lease IS NOT NULL").await, 2);
-    assert!(!lanes.are_idle());
+    assert_eq!(fixture.database.count("outbox WHERE lease IS NOT NULL").await, 2);
+    assert!(!outbox.send(IsIdle).await.unwrap());
 
     fixture.receiver.release();
     all_events(&fixture, EventState::Delivered).await;
@@ -70,13 +68,13 @@ async fn once_closed_it_finishes_what_is_in_flight_and_leaves_the_rest() {
     fixture.ended_run().await;
     fixture.ended_run().await;
     fixture.receiver.hold();
-    let lanes = start(&fixture).lanes;
+    let outbox = start(&fixture).outbox;
     fixture.receiver.wait_for_calls(1).await;
 
-    lanes.close();
+    outbox.send(Close).await.unwrap();
     fixture.receiver.release();
 
-    eventually("it is idle", async || lanes.are_idle()).await;
+    eventually("it is idle", async || outbox.send(IsIdle).await.unwrap()).await;
     let states: Vec<_> = fixture.events().await.iter().map(|event| event.state).collect();
     assert_eq!(states, [EventState::Delivered, EventState::Pending]);
 }
@@ -94,7 +92,7 @@ async fn new_events_behind_a_slow_receiver_go_back_to_the_database_and_are_each_
             .unwrap()
             .unwrap();
     }
-    let leased = async || fixture.database.count("events WHERE lease IS NOT NULL").await;
+    let leased = async || fixture.database.count("outbox WHERE lease IS NOT NULL").await;
     eventually("only the event in flight is leased", async || leased().await == 1).await;
 
     fixture.receiver.release();

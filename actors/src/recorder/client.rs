@@ -1,17 +1,19 @@
-//! The sender's side of Recorder: asking until there is an answer. That is how a result outlasts a database outage
-//! and a restart of Recorder.
+//! The sender's side of Recorder. It repeats a message until there is an answer, which is how a result outlasts a
+//! database outage.
 
 use std::sync::Arc;
 
-use actix::{Actor, Addr, Handler, Recipient, dev::ToEnvelope};
+use actix::{Actor, Addr, Handler, MailboxError, Recipient, dev::ToEnvelope};
 use domain::{
     run::{FailureCode, Outcome},
     values::ids::RunId,
 };
+use entities::StoreError;
+use futures_util::FutureExt;
 use tracing::error;
 
 use super::{Finish, Recorded, Run, Start};
-use crate::batcher::until_stored;
+use crate::batch::until_stored;
 
 /// Where a run's transitions go. They are recipients, so that a dry run can score without storing.
 #[derive(Clone)]
@@ -21,27 +23,36 @@ pub struct RecorderClient {
 }
 
 impl RecorderClient {
-    pub fn new<A>(keeper: Addr<A>) -> Self
+    pub fn new<A>(recorder: Addr<A>) -> Self
     where
         A: Actor + Handler<Start> + Handler<Finish>,
         A::Context: ToEnvelope<A, Start> + ToEnvelope<A, Finish>,
     {
-        Self { starts: keeper.clone().recipient(), finishes: keeper.recipient() }
+        Self { starts: recorder.clone().recipient(), finishes: recorder.recipient() }
     }
 
     pub async fn start(&self, run: RunId) -> Recorded {
-        until_stored(|| self.starts.send(Start(run))).await
+        until_stored(|| self.starts.send(Start(run)).map(retry_if_unanswered)).await
     }
 
-    /// A result that the database refuses is replaced by `storage_error`. If that is refused too, the run's ticket
-    /// goes back, and Recovery takes over.
+    /// If the outcome cannot be stored, the run fails instead. If that cannot be stored either, the run's permit is
+    /// returned, and Recovery takes over.
     pub async fn finish(self, run: Arc<Run>, outcome: Outcome) {
-        for outcome in [outcome, Outcome::Failed(FailureCode::StorageError)] {
-            let finish = Finish { run: run.clone(), outcome: Arc::new(outcome) };
-            match until_stored(|| self.finishes.send(finish.clone())).await {
-                Ok(_) => return,
-                Err(error) => error!(run_id = %run.identity.run_id, %error, "the run's outcome was refused"),
-            }
-        }
+        let code = match self.store(Finish::new(run.clone(), outcome)).await {
+            Ok(_) => return,
+            Err(StoreError::Panicked) => FailureCode::InternalError,
+            Err(_) => FailureCode::StorageError,
+        };
+        _ = self.store(Finish::new(run, Outcome::Failed(code))).await;
     }
+
+    async fn store(&self, finish: Finish) -> Recorded {
+        let run_id = finish.run.identity.run_id;
+        let recorded = until_stored(|| self.finishes.send(finish.clone()).map(retry_if_unanswered)).await;
+        recorded.inspect_err(|error| error!(%run_id, %error, "the run's outcome was refused"))
+    }
+}
+
+fn retry_if_unanswered(answer: Result<Recorded, MailboxError>) -> Recorded {
+    answer.unwrap_or(Err(StoreError::TimedOut))
 }

@@ -28,11 +28,7 @@ async fn a_run_whose_event_is_refused_stays_live_and_holds_up_no_other() {
     let (recorder, bad, good) =
         (fixture.recorder(), fixture.pending_run().await, fixture.pending_run().await);
     let id = fixture.database.id(&bad.identity.run_id.to_string());
-    let squatter = format!(
-        "INSERT INTO events (id, run_id, app_id, created_at, protocol, state, body)
-         SELECT id, id, app_id, created_at, protocol, 'dead', '' FROM runs WHERE id = {id}"
-    );
-    fixture.database.execute(&squatter).await;
+    fixture.database.refuse("INSERT ON outbox", &format!("NEW.run_id = {id}")).await;
 
     let answers = tokio::join!(
         recorder.send(failure(&bad, InternalError)),
@@ -48,13 +44,7 @@ async fn an_outcome_that_is_refused_becomes_a_storage_error() {
     let fixture = Fixture::new().await;
     let run = fixture.pending_run().await;
     let run_id = run.identity.run_id;
-    let refuse_outcome = if fixture.database.is_postgres() {
-        "ALTER TABLE runs ADD CHECK (error_code <> 'internal_error')"
-    } else {
-        "CREATE TRIGGER refuse BEFORE UPDATE ON runs WHEN new.error_code = 'internal_error'
-         BEGIN SELECT raise(ABORT, 'no'); END"
-    };
-    fixture.database.execute(refuse_outcome).await;
+    fixture.database.refuse("INSERT ON results", "NEW.error_code = 'internal_error'").await;
 
     RecorderClient::new(fixture.recorder()).finish(run, Outcome::Failed(InternalError)).await;
 
@@ -62,9 +52,57 @@ async fn an_outcome_that_is_refused_becomes_a_storage_error() {
 }
 
 #[actix::test]
-async fn it_survives_a_panic() {
+async fn a_panic_during_a_commit_loses_none_of_its_results() {
+    let fixture = Fixture::new().await;
+    let (recorder, first, second) =
+        (fixture.recorder(), fixture.pending_run().await, fixture.pending_run().await);
+    let blocker = fixture.block_writes().await;
+
+    let (under_way, ()) = tokio::join!(biased; recorder.send(failure(&first, InternalError)), async {
+        fixture.crash(&recorder).await;
+        blocker.execute("ROLLBACK").await;
+    });
+
+    assert_eq!(under_way.unwrap(), Ok(Made));
+    assert_eq!(recorder.send(failure(&second, InternalError)).await.unwrap(), Ok(Made));
+}
+
+#[actix::test]
+async fn a_message_that_panics_in_its_batch_fails_alone() {
+    use tracing_subscriber::{Layer, layer::Context, prelude::*, registry::LookupSpan};
+
+    /// Panics on a line logged in a span named `poison`, which is in the middle of Recorder's work on its batch.
+    struct Poison;
+    impl<S: tracing::Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Poison {
+        fn on_event(&self, event: &tracing::Event<'_>, context: Context<'_, S>) {
+            assert!(
+                context.event_span(event).is_none_or(|span| span.name() != "poison"),
+                "a test asked for it"
+            );
+        }
+    }
+    let _subscriber = tracing_subscriber::registry().with(Poison).set_default();
+    let fixture = Fixture::new().await;
+    let (recorder, good) = (fixture.recorder(), fixture.pending_run().await);
+    let bad = Arc::into_inner(fixture.pending_run().await).unwrap();
+    let bad = Arc::new(Run { span: tracing::error_span!("poison"), ..bad });
+
+    let answers = tokio::join!(
+        recorder.send(failure(&bad, InternalError)),
+        recorder.send(failure(&good, InternalError))
+    );
+
+    assert_eq!(answers, (Ok(Err(StoreError::Panicked)), Ok(Ok(Made))));
+    assert_eq!(fixture.metrics.restarts("recorder").get(), 0);
+}
+
+#[actix::test]
+async fn a_message_that_is_sent_again_finds_its_own_commit() {
     let fixture = Fixture::new().await;
     let (recorder, run) = (fixture.recorder(), fixture.pending_run().await);
-    fixture.crash(&recorder).await;
-    assert_eq!(recorder.send(failure(&run, InternalError)).await.unwrap(), Ok(Made));
+    let finish = failure(&run, InternalError);
+
+    assert_eq!(recorder.send(finish.clone()).await.unwrap(), Ok(Made));
+    assert_eq!(recorder.send(finish).await.unwrap(), Ok(Made));
+    assert_eq!(fixture.events().await.len(), 1);
 }

@@ -1,5 +1,5 @@
 use actix::Addr;
-use domain::run::FailureCode::WorkerInterrupted;
+use domain::{run::FailureCode::WorkerInterrupted, values::ids::NodeId};
 use uuid::Uuid;
 
 use super::*;
@@ -7,16 +7,19 @@ use crate::testing::Fixture;
 
 /// Also makes the fixture's node the one that Recovery speaks for.
 async fn start(fixture: &mut Fixture) -> (Addr<Recovery>, watch::Receiver<bool>) {
-    let presence = Presence::join(&fixture.store).await.unwrap();
-    fixture.node = presence.node();
-    let (store, tickets, recorder) =
-        (fixture.store.clone(), fixture.tickets.clone(), fixture.recorder().recipient());
+    let membership = Membership::join(&fixture.store).await.unwrap();
+    fixture.node = membership.node();
+    let (store, run_permits, recorder) =
+        (fixture.store.clone(), fixture.run_permits.clone(), fixture.recorder().recipient());
     let (announce, recovered) = watch::channel(false);
-    (fixture.supervise(Recovery::new(presence, Sweeper { store, tickets, recorder }, announce)), recovered)
+    (
+        fixture.supervise(Recovery::new(membership, Sweeper { store, run_permits, recorder }, announce)),
+        recovered,
+    )
 }
 
 #[actix::test]
-async fn a_sweep_ends_the_run_without_a_ticket_and_leaves_the_other_until_it_is_abandoned() {
+async fn a_sweep_ends_the_run_without_a_permit_and_leaves_the_other_until_it_is_abandoned() {
     let mut fixture = Fixture::new().await;
     let (recovery, _) = start(&mut fixture).await;
     let held = fixture.pending_run().await;
@@ -50,4 +53,20 @@ async fn after_a_panic_it_goes_on_sweeping_by_itself() {
     let dropped = fixture.pending_run().await.identity.run_id;
 
     assert_eq!(fixture.finished(dropped).await.error, Some(WorkerInterrupted.into()));
+}
+
+#[actix::test]
+async fn a_panic_during_the_recovery_of_a_dead_node_only_delays_it() {
+    let mut fixture = Fixture::new().await;
+    let orphan = fixture.pending_run_of(NodeId(Uuid::now_v7())).await.identity.run_id;
+    fixture.database.execute("ALTER TABLE outbox RENAME TO outbox_away").await;
+    let (recovery, mut recovered) = start(&mut fixture).await;
+    recovery.send(Sweep).await.unwrap().unwrap();
+
+    fixture.crash(&recovery).await;
+    assert!(!*recovered.borrow());
+    fixture.database.execute("ALTER TABLE outbox_away RENAME TO outbox").await;
+
+    recovered.wait_for(|&recovered| recovered).await.unwrap();
+    assert_eq!(fixture.run(orphan).await.unwrap().error, Some(WorkerInterrupted.into()));
 }

@@ -6,6 +6,7 @@ use actix::Addr;
 use domain::{
     ai::{self, AiErrorCode, AiFailure, AiProfile, Assessment, Route, VKey},
     request::ScoringRequest,
+    run::blend::ReusableAnswer,
 };
 
 use crate::{
@@ -20,12 +21,14 @@ pub type AiPart = Option<Result<Assessment, AiFailure>>;
 /// Whether a run needs the provider.
 pub enum AiNeed {
     Settled(AiPart),
+    Reused(Box<ReusableAnswer>),
     Call(Route),
 }
 
 /// An [`AiNeed`] that Provider has accepted.
 pub enum AiPlan {
     Settled(AiPart),
+    Reused(Box<ReusableAnswer>),
     Call(Route, AiPermit),
 }
 
@@ -43,6 +46,14 @@ impl AiNeed {
             .map_or_else(|code| Self::Settled(fallback(code)), Self::Call)
     }
 
+    /// Takes an earlier answer in place of calls. A run that could not have made them, as without its V-Key, gets none.
+    pub fn unless_answered(self, earlier: Option<ReusableAnswer>) -> Self {
+        match (self, earlier) {
+            (Self::Call(_), Some(answer)) => Self::Reused(answer.into()),
+            (need, _) => need,
+        }
+    }
+
     pub async fn reserve(
         self,
         provider: &Addr<Provider>,
@@ -51,6 +62,7 @@ impl AiNeed {
     ) -> Result<AiPlan, Overload> {
         let route = match self {
             Self::Settled(part) => return Ok(AiPlan::Settled(part)),
+            Self::Reused(answer) => return Ok(AiPlan::Reused(answer)),
             Self::Call(route) => route,
         };
         let request = AiRequest { is_dry_run, ..AiRequest::new(workload, &route) };

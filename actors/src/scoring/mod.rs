@@ -102,6 +102,9 @@ async fn score(job: Job, run: Arc<Run>, recorder: RecorderClient) -> Result<Outc
     let (report, request) = apply_rules(request, footprint).await?;
     let ai = match ai {
         AiPlan::Settled(part) => part,
+        AiPlan::Reused(answer) => {
+            return Ok(Outcome::Completed(blend::conclude_reused(report, weights, *answer)));
+        }
         AiPlan::Call(route, permit) => match permit.wait_for_slot().await? {
             Err(code) => fallback(code),
             Ok(()) => {

@@ -1,6 +1,6 @@
 use actix::{Addr, Handler};
 use domain::run::{Priority, RunStatus, result::ScoringMode};
-use entities::erasure::{self, Scope};
+use entities::deletion::{self, Scope};
 use kit::{Request, eventually};
 
 use super::*;
@@ -39,10 +39,10 @@ async fn a_run_is_running_during_its_calls_and_gives_its_permit_back_after_its_e
     schedule(&fixture, &fixture.scheduler(fixture.recorder()), run).await;
     fixture.ai.wait_for_calls(1).await;
     assert_eq!(fixture.run(run_id).await.unwrap().summary.status, RunStatus::Running);
-    assert!(fixture.tickets.holds(run_id));
+    assert!(fixture.run_permits.holds(run_id));
 
     fixture.ai.release();
-    fixture.tickets.all_returned().await;
+    fixture.run_permits.all_returned().await;
     let result = fixture.run(run_id).await.unwrap().result.unwrap();
     assert_eq!(
         (result.scoring_mode, result.final_score.get().into()),
@@ -66,7 +66,7 @@ async fn a_panic_ends_the_run_as_an_internal_error() {
 
     assert_eq!(fixture.finished(run_id).await.error, Some(FailureCode::InternalError.into()));
     assert_eq!(fixture.events().await.len(), 1);
-    fixture.tickets.all_returned().await;
+    fixture.run_permits.all_returned().await;
     eventually("the call is given up", async || fixture.ai.open_calls() == 0).await;
 }
 
@@ -77,12 +77,12 @@ async fn a_run_erased_while_it_waits_for_a_slot_reaches_no_provider() {
     let only_slot = ai_job(&fixture, &scheduler.provider).await;
     schedule(&fixture, &scheduler, fixture.pending_run().await).await;
 
-    erasure::erase(&fixture.store, &AUTHOR, fixture.app, &Scope::Account(Request::ACCOUNT.parse().unwrap()))
+    deletion::erase(&fixture.store, &AUTHOR, fixture.app, &Scope::Account(Request::ACCOUNT.parse().unwrap()))
         .await
         .unwrap();
     drop(only_slot);
 
-    fixture.tickets.all_returned().await;
+    fixture.run_permits.all_returned().await;
     assert_eq!((fixture.ai.call_count(), fixture.events().await.len()), (0, 0));
 }
 
@@ -94,13 +94,13 @@ async fn a_result_outlasts_failed_commits_and_a_restart_of_the_recorder() {
     fixture.ai.hold();
     schedule(&fixture, &fixture.scheduler(recorder.clone()), run).await;
     fixture.ai.wait_for_calls(1).await;
-    fixture.database.execute("ALTER TABLE events RENAME TO events_away").await;
+    fixture.database.execute("ALTER TABLE outbox RENAME TO outbox_away").await;
     fixture.ai.release();
     eventually("the AI step ends", async || fixture.ai.call_count() == 2 && fixture.ai.open_calls() == 0)
         .await;
 
     fixture.crash(&recorder).await;
-    fixture.database.execute("ALTER TABLE events_away RENAME TO events").await;
+    fixture.database.execute("ALTER TABLE outbox_away RENAME TO outbox").await;
 
     assert_eq!(fixture.finished(run_id).await.result.unwrap().scoring_mode, ScoringMode::Hybrid);
     assert_eq!(fixture.ai.call_count(), 2);

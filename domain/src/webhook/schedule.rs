@@ -67,6 +67,11 @@ impl RetrySchedule {
         Ok(Self(std::array::from_fn(|index| delays.get(index).copied().unwrap_or(last))))
     }
 
+    /// The sum of the delays, each with the most jitter that it can get.
+    pub fn longest(&self) -> Duration {
+        self.0.iter().sum::<Duration>().mul_f64(1.0 + JITTER)
+    }
+
     /// `attempts_made` counts from the last redelivery, and includes the attempt that `outcome` is about.
     /// `jitter` is a random number from -1 to 1.
     pub fn next(&self, outcome: AttemptOutcome, attempts_made: u32, jitter: f64) -> NextStep {

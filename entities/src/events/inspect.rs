@@ -1,26 +1,28 @@
-//! Events as an operator sees them. Their bodies are not read, so a broken one can still be listed.
-
-use std::collections::HashMap;
+//! Events as an operator sees them. Their bodies are not read, so an event with a broken one can still be listed.
 
 use chrono::{DateTime, Utc};
 use domain::{
     values::{
-        ids::{AppId, EventId, RunId},
+        ids::{AccountId, AppId, EventId, RunId},
         time::Timestamp,
     },
     webhook::{EventState, Protocol},
 };
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, Iterable, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
-    Select, sea_query::Expr,
+    ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, JoinType, QueryFilter, QueryOrder,
+    QueryResult, QuerySelect, QueryTrait, RelationTrait, Select,
+    sea_query::{Expr, ExprTrait},
 };
 use serde::Serialize;
+use uuid::Uuid;
 
 use crate::{
     Store, StoreError,
     models::{
         decode, delivery_attempt,
-        event::{Column, Entity, Model},
+        outbox::{self, OutboxState},
+        result::{Column, Entity, Relation},
+        run,
     },
 };
 
@@ -39,53 +41,128 @@ pub struct EventSummary {
     pub next_attempt_at: Option<Timestamp>,
 }
 
-impl TryFrom<Model> for EventSummary {
-    type Error = StoreError;
-
-    fn try_from(row: Model) -> Result<Self, StoreError> {
-        Ok(Self {
-            event_id: EventId(row.id),
-            run_id: RunId(row.run_id),
-            app_id: AppId(row.app_id),
-            protocol: decode(&row.protocol, "events.protocol")?,
-            state: decode(&row.state, "events.state")?,
-            attempts: row.attempts,
-            redeliveries: row.redeliveries,
-            last_error: row.last_error,
-            created_at: row.created_at.into(),
-            next_attempt_at: row.due_at.map(Into::into),
-        })
-    }
+/// An event whose row cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("event {event} is damaged and was left out ({cause})")]
+pub struct DamagedEvent {
+    /// Its id or, if that is what is damaged, its run's.
+    event: String,
+    cause: StoreError,
 }
 
-fn without_bodies() -> Select<Entity> {
-    let columns = Column::iter().filter(|column| !matches!(column, Column::Body));
-    Entity::find().select_only().columns(columns).expr_as(Expr::val(""), "body")
+#[derive(FromQueryResult)]
+struct EventRow {
+    event_id: Uuid,
+    run_id: Uuid,
+    app_id: Uuid,
+    finished_at: DateTime<Utc>,
+    protocol: String,
+    state: Option<OutboxState>,
+    due_at: Option<DateTime<Utc>>,
+    last_error: Option<String>,
+    attempts: i32,
+    redeliveries: i32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+/// A delivered event has no row in the outbox, so its counts are those of the attempt that delivered it.
+fn counter(outbox_column: &str, attempt_column: &str) -> Expr {
+    Expr::cust(format!(
+        "coalesce(outbox.{outbox_column}, (SELECT {attempt_column} FROM delivery_attempts
+            WHERE event_id = results.event_id AND error IS NULL ORDER BY redelivery DESC, started_at DESC LIMIT 1), 0)"
+    ))
+}
+
+fn select(outbox_join: JoinType) -> Select<Entity> {
+    Entity::find()
+        .select_only()
+        .columns([Column::EventId, Column::RunId, Column::AppId, Column::FinishedAt])
+        .columns([outbox::Column::State, outbox::Column::DueAt, outbox::Column::LastError])
+        .expr_as(Expr::cust("coalesce(outbox.protocol, runs.protocol)"), "protocol")
+        .expr_as(counter("attempts", "number"), "attempts")
+        .expr_as(counter("redeliveries", "redelivery"), "redeliveries")
+        .join(outbox_join, Relation::Outbox.def())
+        .join(JoinType::InnerJoin, Relation::Run.def())
+}
+
+fn read_summary(row: &QueryResult) -> Result<EventSummary, StoreError> {
+    let row = EventRow::from_query_result(row, "").map_err(|_| StoreError::Undecodable("a column"))?;
+    Ok(EventSummary {
+        event_id: EventId(row.event_id),
+        run_id: RunId(row.run_id),
+        app_id: AppId(row.app_id),
+        protocol: decode(&row.protocol, "protocol")?,
+        state: match row.state {
+            None => EventState::Delivered,
+            Some(OutboxState::Pending) => EventState::Pending,
+            Some(OutboxState::Dead) => EventState::Dead,
+        },
+        attempts: row.attempts,
+        redeliveries: row.redeliveries,
+        last_error: row.last_error,
+        created_at: row.finished_at.into(),
+        next_attempt_at: row.due_at.map(Into::into),
+    })
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct EventFilter {
     pub state: Option<EventState>,
     pub app: Option<AppId>,
+    pub account: Option<AccountId>,
+    pub run: Option<RunId>,
     pub after: Option<EventId>,
 }
 
-/// Oldest first, as ids grow with time.
-pub async fn list(store: &Store, filter: EventFilter, limit: u64) -> Result<Vec<EventSummary>, StoreError> {
-    let select = without_bodies()
+#[derive(Debug, Default)]
+pub struct EventPage {
+    pub events: Vec<EventSummary>,
+    pub damaged: Vec<DamagedEvent>,
+    /// Where the next page begins, or `None` if this one was empty.
+    pub last: Option<EventId>,
+}
+
+/// Oldest first, as ids grow with time. Damaged rows count towards `limit`.
+pub async fn list(store: &Store, filter: &EventFilter, limit: u64) -> Result<EventPage, StoreError> {
+    let (select, event_id) = match filter.state {
+        None => (select(JoinType::LeftJoin), Column::EventId.as_column_ref()),
+        Some(EventState::Delivered) => (
+            select(JoinType::LeftJoin).filter(outbox::Column::EventId.is_null()),
+            Column::EventId.as_column_ref(),
+        ),
         // Spelled out, since a planner cannot match a parameter to a partial index.
-        .apply_if(filter.state, |select, state| select.filter(Expr::cust(format!("state = '{state}'"))))
+        Some(state) => (
+            select(JoinType::InnerJoin).filter(Expr::cust(format!("state = '{state}'"))),
+            outbox::Column::EventId.as_column_ref(),
+        ),
+    };
+    let select = select
         .apply_if(filter.app, |select, app| select.filter(Column::AppId.eq(app.0)))
-        .apply_if(filter.after, |select, after| select.filter(Column::Id.gt(after.0)))
-        .order_by_asc(Column::Id)
-        .limit(limit);
-    store.read(async |db| select.all(db).await?.into_iter().map(TryInto::try_into).collect()).await
+        .apply_if(filter.account.as_ref(), |select, id| select.filter(run::Column::AccountId.eq(id.as_str())))
+        .apply_if(filter.run, |select, run| select.filter(Column::RunId.eq(run.0)))
+        .apply_if(filter.after, |select, after| select.filter(Expr::col(event_id.clone()).gt(after.0)))
+        .order_by_asc(Expr::col(event_id))
+        .limit(limit)
+        .build(store.backend());
+
+    let mut page = EventPage::default();
+    for row in store.read(async |db| Ok(db.query_all_raw(select).await?)).await? {
+        let [event, run] = ["event_id", "run_id"].map(|column| row.try_get::<Uuid>("", column).ok());
+        page.last = event.map(EventId).or(page.last);
+        match read_summary(&row) {
+            Ok(summary) => page.events.push(summary),
+            Err(cause) => {
+                let event = event.map_or_else(|| format!("of run {}", run.unwrap_or_default()), String::from);
+                page.damaged.push(DamagedEvent { event, cause });
+            }
+        }
+    }
+    Ok(page)
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct EventDetail {
     #[serde(flatten)]
-    pub notification: EventSummary,
+    pub event: EventSummary,
     pub attempt_log: Vec<LoggedAttempt>,
 }
 
@@ -102,6 +179,7 @@ pub struct LoggedAttempt {
 }
 
 pub async fn find(store: &Store, event: EventId) -> Result<Option<EventDetail>, StoreError> {
+    let summary = select(JoinType::LeftJoin).filter(Column::EventId.eq(event.0)).build(store.backend());
     let attempts = delivery_attempt::Entity::find()
         .filter(delivery_attempt::Column::EventId.eq(event.0))
         .order_by_asc(delivery_attempt::Column::StartedAt);
@@ -116,35 +194,9 @@ pub async fn find(store: &Store, event: EventId) -> Result<Option<EventDetail>, 
     };
     store
         .read(async |db| {
-            let Some(row) = without_bodies().filter(Column::Id.eq(event.0)).one(db).await? else {
-                return Ok(None);
-            };
+            let Some(row) = db.query_one_raw(summary).await? else { return Ok(None) };
             let attempt_log = attempts.all(db).await?.into_iter().map(logged).collect();
-            Ok(Some(EventDetail { notification: row.try_into()?, attempt_log }))
+            Ok(Some(EventDetail { event: read_summary(&row)?, attempt_log }))
         })
         .await
-}
-
-/// An app's events that have not been delivered.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Backlog {
-    pub pending: i64,
-    pub dead: i64,
-    pub oldest_pending: Option<Timestamp>,
-}
-
-pub async fn backlogs(store: &Store) -> Result<HashMap<AppId, Backlog>, StoreError> {
-    let select =
-        "SELECT app_id, count(*), min(created_at) FROM events WHERE state = 'pending' GROUP BY app_id
-        UNION ALL SELECT app_id, count(*), NULL FROM events WHERE state = 'dead' GROUP BY app_id";
-    let mut backlogs = HashMap::<_, Backlog>::new();
-    for row in store.read(async |db| Ok(db.query_all_raw(store.sql(select, [])).await?)).await? {
-        let backlog = backlogs.entry(AppId(row.try_get_by_index(0)?)).or_default();
-        let count = row.try_get_by_index(1)?;
-        match row.try_get_by_index::<Option<DateTime<Utc>>>(2)? {
-            Some(oldest) => (backlog.pending, backlog.oldest_pending) = (count, Some(oldest.into())),
-            None => backlog.dead = count,
-        }
-    }
-    Ok(backlogs)
 }

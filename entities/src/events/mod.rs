@@ -1,9 +1,22 @@
-//! The outbox's events: sending them, looking at them, and sending them again.
+//! Events: sending them, looking at them, and sending them again.
+//!
+//! An event's bytes are stored with its run's result. It has a row in `outbox` only until it is delivered.
 
-mod delivery;
+mod backlog;
+mod claim;
 mod inspect;
+mod lease;
+mod queues;
 mod redeliver;
+mod settle;
 
-pub use delivery::{Attempt, Claimed, Disposition, LaneKey, Lease, claim, next_due, release, settle};
-pub use inspect::{Backlog, EventDetail, EventFilter, EventSummary, LoggedAttempt, backlogs, find, list};
-pub use redeliver::{redeliver, redeliver_dead};
+pub use backlog::{Backlog, backlogs, pending_protocols};
+pub use claim::{ClaimRequest, LeasedEvent, claim};
+pub use inspect::{
+    DamagedEvent, EventDetail, EventFilter, EventPage, EventSummary, LoggedAttempt, find, list,
+};
+pub(crate) use lease::without_lease;
+pub use lease::{Lease, release};
+pub use queues::{Destination, DueQueue, QueueKey, due_queues};
+pub use redeliver::{Redelivery, redeliver, redeliver_dead};
+pub use settle::{Attempt, Disposition, settle};

@@ -10,6 +10,13 @@ pub struct Model {
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(
+        belongs_to = "super::admin::Entity",
+        from = "Column::Username",
+        to = "super::admin::Column::Username"
+    )]
+    Admin,
+}
 
 impl ActiveModelBehavior for ActiveModel {}

@@ -10,6 +10,7 @@ pub struct Model {
     pub prepared_key_sha256: Option<Vec<u8>>,
     pub active: bool,
     pub lead_scoring: bool,
+    pub erasure: bool,
     pub created_at: DateTimeUtc,
 }
 

@@ -7,7 +7,7 @@ pub struct Model {
     pub id: Uuid,
     pub at: DateTimeUtc,
     pub author: String,
-    pub action: String,
+    pub action: crate::audit::Action,
     pub subject: String,
     pub detail: String,
 }

@@ -16,6 +16,13 @@ pub struct Model {
 }
 
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(
+        belongs_to = "super::result::Entity",
+        from = "Column::EventId",
+        to = "super::result::Column::EventId"
+    )]
+    Result,
+}
 
 impl ActiveModelBehavior for ActiveModel {}

@@ -1,4 +1,4 @@
-//! The tables, as sea-orm sees them. They stay in this crate: its functions take and give the types of `domain`.
+//! The tables, as sea-orm sees them. They stay in this crate: its functions take and return the types of `domain`.
 
 pub mod admin;
 pub mod admin_session;
@@ -6,9 +6,16 @@ pub mod ai_profile;
 pub mod app;
 pub mod audit_entry;
 pub mod delivery_attempt;
-pub mod event;
+pub mod live_run;
 pub mod login_attempts;
+pub mod node;
+pub mod outbox;
+pub mod result;
+pub mod rule_set;
 pub mod run;
+pub mod usage_cursor;
+pub mod usage_total;
+pub mod write_probe;
 
 use std::str::FromStr;
 

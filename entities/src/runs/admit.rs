@@ -1,16 +1,37 @@
-//! Storing new runs. The unique constraint, and nothing before it, decides which request is the first.
+//! Storing new runs. The unique index, and nothing before it, decides which request is the first.
 
 use std::collections::{HashMap, HashSet};
 
 use domain::{
     request::{Canonical, Fingerprint},
-    run::{RunIdentity, RunSummary},
+    run::{Priority, RunIdentity, RunSummary},
     values::ids::{AccountId, AppId, NodeId, RequestId, RunId},
     webhook::Protocol,
 };
+use migration::{StoredRequest, rule_set_id};
 use sea_orm::FromQueryResult;
+use uuid::Uuid;
 
-use crate::{Store, StoreError, models::run::Model, store::BatchStatement};
+use super::row::RunRow;
+use crate::{Store, StoreError, store::BatchStatement};
+
+const INSERT_RUNS: &str =
+    "INSERT INTO runs (id, app_id, request_id, account_id, subject_ref, scoring_config_version,
+        created_at, fingerprint, protocol, priority, ai_profile_version, rule_set_id, snapshot)
+    SELECT key, app_id, request_id, account_id, subject_ref, scoring_config_version,
+        created_at, fingerprint, protocol, priority, ai_profile_version, rule_set_id, snapshot
+    FROM batch WHERE true
+    ON CONFLICT (app_id, request_id, account_id) DO NOTHING
+    RETURNING id, rule_set_id";
+const INSERT_LIVE_RUNS: &str = "INSERT INTO live_runs (run_id, app_id, node_id, created_at, running)
+    SELECT key, app_id, node_id, created_at, false FROM batch";
+const INSERT_RULE_SETS: &str = "INSERT INTO rule_sets (id, app_id, account_id, body)
+    SELECT key, app_id, account_id, body FROM batch WHERE true ON CONFLICT (id) DO NOTHING";
+const FIND_EXISTING: &str = "SELECT runs.id, runs.app_id, runs.request_id, runs.account_id, runs.created_at,
+        subject_ref, scoring_config_version, fingerprint, protocol, priority, running, status
+    FROM runs LEFT JOIN live_runs ON live_runs.run_id = runs.id LEFT JOIN results ON results.run_id = runs.id
+    WHERE runs.id IN (SELECT (SELECT id FROM runs
+        WHERE app_id = batch.app_id AND request_id = batch.key AND account_id = batch.account_id) FROM batch)";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct IdempotencyKey(AppId, RequestId, AccountId);
@@ -26,68 +47,97 @@ pub struct NewRun<'a> {
     pub identity: &'a RunIdentity,
     pub request: &'a Canonical,
     pub protocol: Protocol,
-    pub priority: domain::run::Priority,
+    pub priority: Priority,
     pub ai_profile_version: Option<i32>,
 }
 
-/// Commits the runs as `pending`, each with its request, and gives those whose key was free.
+#[derive(Clone, Copy)]
+struct NewRow<'a> {
+    run: NewRun<'a>,
+    request: StoredRequest<'a>,
+    rule_set_id: Uuid,
+}
+
+impl<'a> NewRow<'a> {
+    fn of(&run: &NewRun<'a>) -> Result<Self, StoreError> {
+        let request = StoredRequest::split(&run.request.json).ok_or(StoreError::Undecodable("a request"))?;
+        let rule_set_id =
+            rule_set_id(run.identity.app_id.0, run.identity.account_id.as_str(), request.rule_set);
+        Ok(Self { run, request, rule_set_id })
+    }
+}
+
+/// Commits the runs as `pending`, each with its request, and returns those whose idempotency key was free.
 pub async fn insert(store: &Store, node: NodeId, runs: &[NewRun<'_>]) -> Result<HashSet<RunId>, StoreError> {
     // Two nodes that insert the same keys in different orders would deadlock.
-    let mut runs = runs.to_vec();
-    runs.sort_by_key(|run| (run.identity.app_id, run.identity.request_id, &run.identity.account_id));
+    let mut rows = runs.iter().map(NewRow::of).collect::<Result<Vec<_>, _>>()?;
+    rows.sort_by_key(|row| {
+        (row.run.identity.app_id, row.run.identity.request_id, &row.run.identity.account_id)
+    });
+    let mut rule_sets = rows.clone();
+    rule_sets.sort_unstable_by_key(|row| row.rule_set_id);
+    rule_sets.dedup_by_key(|row| row.rule_set_id);
 
-    let insert_runs =
-        "INSERT INTO runs (id, app_id, request_id, account_id, subject_ref, scoring_config_version,
-            created_at, node_id, fingerprint, protocol, ai_profile_version, status)
-        SELECT *, 'pending' FROM batch WHERE true
-        ON CONFLICT (app_id, request_id, account_id) DO NOTHING
-        RETURNING id";
-    let insert_runs = BatchStatement::new(insert_runs, &runs, |run| run.identity.run_id.0)
-        .column("app_id", |run| run.identity.app_id.0)
-        .column("request_id", |run| run.identity.request_id.0)
-        .column("account_id", |run| run.identity.account_id.as_str())
-        .column("subject_ref", |run| run.identity.subject_ref.as_str())
-        .column("scoring_config_version", |run| run.identity.scoring_config_version.as_str())
-        .column("created_at", |run| run.identity.created_at.utc())
+    match insert_rows(store, node, &rows, &rule_sets).await {
+        // A rule set can be deleted with its last old run between our finding it and our commit.
+        Err(StoreError::Refused(_)) => insert_rows(store, node, &rows, &rule_sets).await,
+        inserted => inserted,
+    }
+}
+
+async fn insert_rows(
+    store: &Store,
+    node: NodeId,
+    rows: &[NewRow<'_>],
+    rule_sets: &[NewRow<'_>],
+) -> Result<HashSet<RunId>, StoreError> {
+    let runs = BatchStatement::new(INSERT_RUNS, rows, |row| row.run.identity.run_id.0)
+        .column("app_id", |row| row.run.identity.app_id.0)
+        .column("request_id", |row| row.run.identity.request_id.0)
+        .column("account_id", |row| row.run.identity.account_id.as_str())
+        .column("subject_ref", |row| row.run.identity.subject_ref.as_str())
+        .column("scoring_config_version", |row| row.run.identity.scoring_config_version.as_str())
+        .column("created_at", |row| row.run.identity.created_at.utc())
+        .column("fingerprint", |row| row.run.request.fingerprint.0.as_slice())
+        .column("protocol", |row| <&str>::from(row.run.protocol))
+        .column("priority", |row| <&str>::from(row.run.priority))
+        .column("ai_profile_version", |row| row.run.ai_profile_version)
+        .column("rule_set_id", |row| row.rule_set_id)
+        .column("snapshot", |row| row.request.snapshot);
+    let live_runs = BatchStatement::new(INSERT_LIVE_RUNS, rows, |row| row.run.identity.run_id.0)
+        .column("app_id", |row| row.run.identity.app_id.0)
         .column("node_id", |_| node.0)
-        .column("fingerprint", |run| run.request.fingerprint.0.as_slice())
-        .column("protocol", |run| <&str>::from(run.protocol))
-        .column("ai_profile_version", |run| run.ai_profile_version);
-    let insert_requests = "INSERT INTO run_requests (run_id, body) SELECT * FROM batch";
-    let insert_requests = BatchStatement::new(insert_requests, &runs, |run| run.identity.run_id.0)
-        .column("body", |run| run.request.json.as_str());
+        .column("created_at", |row| row.run.identity.created_at.utc());
+    let rule_sets = BatchStatement::new(INSERT_RULE_SETS, rule_sets, |row| row.rule_set_id)
+        .column("app_id", |row| row.run.identity.app_id.0)
+        .column("account_id", |row| row.run.identity.account_id.as_str())
+        .column("body", |row| row.request.rule_set);
 
-    Ok(store.write_guarded(insert_runs, insert_requests).await?.into_iter().map(RunId).collect())
+    let follow_ups = [live_runs.for_returned("id"), rule_sets.for_returned("rule_set_id")];
+    Ok(store.write_guarded(runs, &follow_ups).await?.into_iter().map(RunId).collect())
 }
 
 #[derive(Clone)]
-pub struct Existing {
+pub struct ExistingRun {
     pub summary: RunSummary,
     pub fingerprint: Fingerprint,
 }
 
-/// The runs that hold the same keys as these.
+/// The stored runs that have the same idempotency keys as these.
 pub async fn find_existing(
     store: &Store,
     runs: &[&RunIdentity],
-) -> Result<HashMap<IdempotencyKey, Existing>, StoreError> {
-    if runs.is_empty() {
-        return Ok(HashMap::new());
-    }
-    let select = "SELECT runs.* FROM batch CROSS JOIN runs
-        WHERE runs.app_id = batch.app_id AND runs.request_id = batch.row_id AND runs.account_id = batch.account_id";
-    let select = BatchStatement::new(select, runs, |run| run.request_id.0)
+) -> Result<HashMap<IdempotencyKey, ExistingRun>, StoreError> {
+    let select = BatchStatement::new(FIND_EXISTING, runs, |run| run.request_id.0)
         .column("app_id", |run| run.app_id.0)
         .column("account_id", |run| run.account_id.as_str());
-    let rows = store.read(async |db| select.run(db).await).await?;
-    rows.iter()
-        .map(|row| {
-            let row = Model::from_query_result(row, "")?;
-            let identity = row.identity()?;
-            let summary = identity.summary(row.status()?);
-            let fingerprint =
-                row.fingerprint.try_into().map_err(|_| StoreError::Undecodable("runs.fingerprint"))?;
-            Ok(((&identity).into(), Existing { summary, fingerprint: Fingerprint(fingerprint) }))
-        })
-        .collect()
+    let existing = |row| {
+        let row = RunRow::from_query_result(row, "")?;
+        let identity = row.identity()?;
+        let summary = identity.summary(row.status());
+        let fingerprint =
+            row.fingerprint.try_into().map_err(|_| StoreError::Undecodable("runs.fingerprint"))?;
+        Ok(((&identity).into(), ExistingRun { summary, fingerprint: Fingerprint(fingerprint) }))
+    };
+    store.read(async |db| select.run(db).await).await?.iter().map(existing).collect()
 }

@@ -1,19 +1,18 @@
 //! The connection to the database, and the one place where its faults are handled.
 
+pub mod backup;
 mod batch;
 mod clock;
 mod error;
+mod pools;
+mod probe;
 pub(crate) mod scrub;
 mod target;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
-pub(crate) use batch::BatchStatement;
-pub use batch::MAX_BATCH_ROWS;
 use chrono::{DateTime, Utc};
 use domain::values::time::Timestamp;
-pub use error::{ConnectError, StoreError};
-use parking_lot::RwLock;
 use sea_orm::{
     ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, SqliteTransactionMode, Statement,
     TransactionOptions, TransactionTrait, Value,
@@ -21,10 +20,13 @@ use sea_orm::{
 use secrecy::SecretString;
 use tokio::time::timeout;
 
-use self::{
-    clock::Clock,
-    target::{Pools, Target},
+pub(crate) use self::{batch::BatchStatement, pools::PoolManager};
+pub use self::{
+    batch::MAX_BATCH_ROWS,
+    error::{ConnectError, StoreError},
+    target::{DatabaseInfo, Unsuitable},
 };
+use self::{clock::Clock, pools::Pools, probe::WriteProbe, target::Target};
 use crate::schema;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,12 +40,18 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    fn patience(self) -> Duration {
+    /// How long one call to the store may take.
+    fn timeout(self) -> Duration {
         match self {
             Self::Daemon { .. } => Duration::from_secs(4),
             Self::Command => Duration::from_secs(60),
             Self::Migration => Duration::from_hours(24),
         }
+    }
+
+    /// The database gives up a little sooner than we do. Its error then tells us that nothing was committed.
+    fn database_timeout(self) -> Duration {
+        self.timeout() * 7 / 8
     }
 
     fn pool_size(self) -> u32 {
@@ -60,15 +68,18 @@ pub struct Store(Arc<Inner>);
 struct Inner {
     target: Target,
     purpose: Purpose,
-    pools: RwLock<Arc<Pools>>,
-    clock: Arc<Clock>,
+    pools: PoolManager,
+    clock: Clock,
+    write_probe: WriteProbe,
 }
 
 impl Store {
     pub async fn connect(url: &SecretString, purpose: Purpose) -> Result<Self, ConnectError> {
         let target = Target::parse(url, purpose)?;
-        target.probe().await?;
-        let store = Self::new(target, purpose, Arc::default());
+        target.probe(purpose).await?;
+        let pools = PoolManager::new(target.clone(), purpose);
+        let (clock, write_probe) = Default::default();
+        let store = Self(Arc::new(Inner { target, purpose, pools, clock, write_probe }));
         store.sync_clock().await?;
         if purpose != Purpose::Migration {
             schema::require_current(&store).await?;
@@ -76,41 +87,33 @@ impl Store {
         Ok(store)
     }
 
-    fn new(target: Target, purpose: Purpose, clock: Arc<Clock>) -> Self {
-        let pools = RwLock::new(Arc::new(target.open(purpose)));
-        Self(Arc::new(Inner { target, purpose, pools, clock }))
-    }
-
-    /// A store of one connection, which no other work can hold up. It shares this one's clock.
-    pub(crate) fn dedicated(&self) -> Self {
-        Self::new(self.0.target.clone(), Purpose::Daemon { pool_size: 1 }, self.0.clock.clone())
-    }
-
     /// The database's time.
     pub fn now(&self) -> Timestamp {
         self.0.clock.now()
     }
 
-    /// For rows that are ordered by their time: each call gives a later one.
+    /// For rows that are ordered by their time: each call returns a later one.
     pub fn stamp(&self) -> Timestamp {
         self.0.clock.stamp()
     }
 
-    /// Sets the clock by the database's. It is also the cheapest proof that the database answers.
-    pub async fn sync_clock(&self) -> Result<(), StoreError> {
+    /// Sets the clock by the database's.
+    pub(crate) async fn sync_clock(&self) -> Result<(), StoreError> {
         self.read(async |db| {
             if self.backend() == DbBackend::Postgres {
-                let row = db.query_one_raw(self.sql("SELECT clock_timestamp()", [])).await?;
-                let time: DateTime<Utc> =
-                    row.ok_or(StoreError::Undecodable("the time"))?.try_get_by_index(0)?;
-                self.0.clock.set(time);
+                let row = db.query_one_raw(self.sql("SELECT clock_timestamp() AS now", [])).await?;
+                self.set_clock(row.ok_or(StoreError::Undecodable("the time"))?.try_get("", "now")?);
             } else {
                 db.query_one_raw(self.sql("SELECT count(*) FROM sqlite_master", [])).await?;
-                self.0.clock.set(Utc::now());
+                self.set_clock(Utc::now());
             }
             Ok(())
         })
         .await
+    }
+
+    pub(crate) fn set_clock(&self, time: DateTime<Utc>) {
+        self.0.clock.set(time);
     }
 
     /// The file, where the database is SQLite.
@@ -120,8 +123,11 @@ impl Store {
 
     /// Lets SQLite fold its write-ahead log into the file.
     pub async fn close(&self) {
-        let pools = self.0.pools.read().clone();
-        _ = timeout(Duration::from_secs(2), pools.close()).await;
+        _ = timeout(Duration::from_secs(2), self.0.pools.current().close()).await;
+    }
+
+    pub(crate) fn pools(&self) -> &PoolManager {
+        &self.0.pools
     }
 
     pub(crate) fn backend(&self) -> DbBackend {
@@ -136,7 +142,7 @@ impl Store {
         &self,
         query: impl AsyncFnOnce(&DatabaseConnection) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
-        self.guarded(async |pools| query(&pools.readers).await).await
+        self.with_timeout(async |pools| query(&pools.readers).await).await
     }
 
     /// For a single statement, which commits by itself.
@@ -144,7 +150,7 @@ impl Store {
         &self,
         statement: impl AsyncFnOnce(&DatabaseConnection) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
-        self.guarded(async |pools| statement(&pools.writers).await).await
+        self.with_timeout(async |pools| statement(&pools.writers).await).await
     }
 
     pub(crate) async fn transaction<T>(
@@ -163,25 +169,16 @@ impl Store {
         .await
     }
 
-    async fn guarded<T>(
+    async fn with_timeout<T>(
         &self,
         work: impl AsyncFnOnce(&Pools) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
-        let pools = self.0.pools.read().clone();
-        let result =
-            timeout(self.0.purpose.patience(), work(&pools)).await.unwrap_or(Err(StoreError::TimedOut));
-        if self.backend() == DbBackend::Postgres && result.as_ref().is_err_and(StoreError::is_transient) {
-            self.replace(&pools);
+        let mut used = None;
+        let attempt = async { work(used.insert(self.0.pools.after_backoff().await)).await };
+        let result = timeout(self.0.purpose.timeout(), attempt).await.unwrap_or(Err(StoreError::TimedOut));
+        if let (Err(error), Some(pools)) = (&result, used) {
+            self.0.pools.report_failure(&pools, error);
         }
         result
-    }
-
-    /// When one connection hangs or breaks, the others most likely have too, and a hung one never gives its place back.
-    /// So the whole pool is left behind, and its connections close as their users give up.
-    fn replace(&self, failed: &Arc<Pools>) {
-        let mut current = self.0.pools.write();
-        if Arc::ptr_eq(&current, failed) {
-            *current = Arc::new(self.0.target.open(self.0.purpose));
-        }
     }
 }

@@ -2,11 +2,9 @@
 
 use std::{path::Path, time::Duration};
 
-use sea_orm::DatabaseConnection;
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection, Database, Executor, PgPool, Postgres, Sqlite,
-    pool::PoolOptions,
+    ConnectOptions, Connection,
     postgres::PgConnectOptions,
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
 };
@@ -22,19 +20,12 @@ pub enum Target {
     Postgres(Box<PgConnectOptions>),
 }
 
-/// On PostgreSQL the two are one pool. SQLite has one writer at a time, and a queue for a single connection is fairer
-/// and quicker than its busy handler's sleeps.
-pub struct Pools {
-    pub readers: DatabaseConnection,
-    pub writers: DatabaseConnection,
-}
+/// What the start and `doctor` say about the database in use.
+pub struct DatabaseInfo;
 
-impl Pools {
-    pub async fn close(&self) {
-        _ = self.readers.close_by_ref().await;
-        _ = self.writers.close_by_ref().await;
-    }
-}
+/// Why a database that answers cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Unsuitable {}
 
 impl Target {
     pub fn parse(url: &SecretString, purpose: Purpose) -> Result<Self, ConnectError> {
@@ -56,8 +47,9 @@ impl Target {
             .synchronous(SqliteSynchronous::Full)
             .foreign_keys(true)
             .pragma("secure_delete", "ON")
-            .pragma("temp_store", "MEMORY")
-            .busy_timeout(purpose.patience() * 3 / 4)
+            // A migration's temporary data is as large as the database.
+            .pragma("temp_store", if purpose == Purpose::Migration { "FILE" } else { "MEMORY" })
+            .busy_timeout(purpose.database_timeout())
             .disable_statement_logging();
         Ok(Self::Sqlite(options.into()))
     }
@@ -70,55 +62,16 @@ impl Target {
     }
 
     /// Connects once. A pool would keep trying, and then report only that it had timed out.
-    pub async fn probe(&self) -> Result<(), StoreError> {
+    pub async fn probe(&self, _: Purpose) -> Result<(), ConnectError> {
         let visit = async {
             match self {
                 Self::Sqlite(options) => options.connect().await?.close().await,
                 Self::Postgres(options) => options.connect().await?.close().await,
             }
         };
-        Ok(timeout(PROBE_TIMEOUT, visit).await.map_err(|_| StoreError::TimedOut)??)
+        Ok(timeout(PROBE_TIMEOUT, visit)
+            .await
+            .map_err(|_| StoreError::TimedOut)?
+            .map_err(StoreError::from)?)
     }
-
-    pub fn open(&self, purpose: Purpose) -> Pools {
-        match self {
-            Self::Sqlite(options) => {
-                let open = |size, options| pool::<Sqlite>(size, purpose).connect_lazy_with(options).into();
-                let reader = (**options).clone();
-                // A 12 MB cache holds a batch's pages. Checkpoints 32 MB apart copy a hot page once, not many times.
-                let writer =
-                    reader.clone().pragma("cache_size", "-12000").pragma("wal_autocheckpoint", "8000");
-                Pools { readers: open((purpose.pool_size() - 1).max(1), reader), writers: open(1, writer) }
-            }
-            Self::Postgres(options) => {
-                let pool = postgres_pool(options, purpose);
-                Pools { readers: pool.clone().into(), writers: pool.into() }
-            }
-        }
-    }
-}
-
-fn pool<Db: Database>(size: u32, purpose: Purpose) -> PoolOptions<Db> {
-    PoolOptions::new()
-        .max_connections(size)
-        .acquire_timeout(purpose.patience())
-        .test_before_acquire(false)
-        // A node's advisory lock lasts only as long as its connection.
-        .max_lifetime(None)
-}
-
-fn postgres_pool(options: &PgConnectOptions, purpose: Purpose) -> PgPool {
-    // The server gives up when we do, so a frozen node cannot sit on row locks. A prepared statement keeps its plan,
-    // and a table scan chosen while a table was small would stay as it grows.
-    let patience = purpose.patience().as_millis();
-    let session = format!(
-        "SET statement_timeout = {patience}; SET lock_timeout = {patience};
-         SET idle_in_transaction_session_timeout = {patience}; SET enable_seqscan = off; SET jit = off"
-    );
-    pool::<Postgres>(purpose.pool_size(), purpose)
-        .after_connect(move |connection, _| {
-            let session = AssertSqlSafe(session.clone());
-            Box::pin(async move { connection.execute(session).await.map(drop) })
-        })
-        .connect_lazy_with(options.clone())
 }

@@ -1,12 +1,14 @@
 //! The operations of the API.
 
-use domain::listing::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE};
 use serde_json::{Value, json};
 
 use super::parts::{BODY_ERRORS, body, query, reply, with_problems};
 use crate::{
     contracts::{pack::component, request_schema::text_id},
-    http::problem::ErrorCode::*,
+    http::{
+        listing::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE},
+        problem::ErrorCode::*,
+    },
 };
 
 pub fn create_run(example: &Value) -> Value {

@@ -50,7 +50,7 @@ async fn an_inactive_version_is_run_and_explained_and_leaves_no_trace() {
             .contains(r#"rồi <mark class="positive" title="positive evidence">đóng tiền luôn</mark> nhé."#)
     );
     assert!(app.ai.calls().iter().all(|call| call.json()["model"] == "candidate"));
-    assert_eq!((app.database.count("runs").await, app.database.count("events").await), (0, 0));
+    assert_eq!((app.database.count("runs").await, app.database.count("results").await), (0, 0));
     assert_eq!(app.receiver().call_count(), 0);
     admin.post(FIXTURE, &[("version", "3")]).await.expect(404);
 }

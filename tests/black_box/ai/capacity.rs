@@ -86,10 +86,10 @@ async fn rescore(count: usize, slots: usize, call_time: Duration) {
         others += 1;
         refusals += std::iter::from_fn(|| posters.try_join_next()).map(Result::unwrap).sum::<usize>();
     }
-    eventually("every run ends", async || app.database.count("runs WHERE finished_at IS NULL").await == 0)
-        .await;
+    eventually("every run ends", async || app.database.count("live_runs").await == 0).await;
 
-    let hybrid = app.database.count(r#"runs WHERE result LIKE '%"scoring_mode":"hybrid"%'"#).await as usize;
+    let hybrid =
+        app.database.count(r#"results WHERE result LIKE '%"scoring_mode":"hybrid"%'"#).await as usize;
     assert_eq!((hybrid, app.ai.call_count()), (count + others, 2 * (count + others)));
     assert!(refusals > 0 && app.ai.most_open_calls() <= slots);
     println!(

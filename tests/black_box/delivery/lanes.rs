@@ -33,7 +33,7 @@ async fn a_hung_receiver_keeps_its_backlog_in_the_database_and_holds_up_no_other
     app.receivers[1].delivery_for(&app.client_of(1).submit(&Request::rules_only()).await).await;
 
     let unleased =
-        app.database.count("events WHERE lease IS NULL AND state = 'pending' AND attempts = 0").await;
+        app.database.count("outbox WHERE lease IS NULL AND state = 'pending' AND attempts = 0").await;
     assert!(unleased >= 100 - 2 * 16, "a lane of two holds at most 32 leases, yet only {unleased} are free");
     app.receiver().release();
     wait_for_events(&app, "delivered", 101).await;
@@ -48,11 +48,15 @@ async fn a_row_that_cannot_be_read_stops_no_other() {
     app.receiver().answer(Answer::status(202));
 
     // PostgreSQL's types leave little to break, but a time can be beyond any clock.
-    let damage = if app.database.is_postgres() { "due_at = '-infinity'" } else { "body = x'ff'" };
+    let damage = if app.database.is_postgres() {
+        "outbox SET due_at = '-infinity'"
+    } else {
+        "results SET event_body = x'ff'"
+    };
     let (damaged, now) = (app.database.id(&runs[0]), chrono::Utc::now().to_rfc3339());
     let sql = format!(
-        "BEGIN; UPDATE events SET state = 'pending', attempts = 0, due_at = '{now}';
-         UPDATE events SET {damage} WHERE run_id = {damaged}; COMMIT"
+        "BEGIN; UPDATE outbox SET state = 'pending', attempts = 0, due_at = '{now}';
+         UPDATE {damage} WHERE run_id = {damaged}; COMMIT"
     );
     app.database.execute(&sql).await;
 

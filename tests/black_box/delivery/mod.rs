@@ -36,9 +36,8 @@ fn logged(event: &Value, field: &str) -> Value {
 }
 
 async fn wait_for_events(app: &TestApp, state: &str, count: u64) {
-    let events = format!("events WHERE state = '{state}'");
     kit::eventually(&format!("{count} events are {state}"), async || {
-        app.database.count(&events).await == count
+        app.database.count_events(state).await == count
     })
     .await;
 }

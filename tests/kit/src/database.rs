@@ -136,9 +136,15 @@ impl TestDatabase {
         rows.iter().map(object).collect()
     }
 
-    /// `count("runs")`, or `count("runs WHERE status = 'failed'")`.
+    /// `count("runs")`, or `count("results WHERE status = 'failed'")`.
     pub async fn count(&self, from: &str) -> u64 {
         self.rows(&format!("SELECT count(*) AS n FROM {from}")).await[0]["n"].as_u64().expect("a count")
+    }
+
+    /// How many events are `pending`, `delivered` or `dead`.
+    pub async fn count_events(&self, state: &str) -> u64 {
+        let outbox = "results LEFT JOIN outbox USING (event_id)";
+        self.count(&format!("{outbox} WHERE coalesce(state, 'delivered') = '{state}'")).await
     }
 
     /// Makes the database refuse some writes: `refuse("INSERT ON runs", "NEW.account_id = 'bad'")`.

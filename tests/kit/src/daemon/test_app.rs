@@ -77,8 +77,8 @@ impl TestApp {
 
     /// Waits until every run has ended, and every event is delivered or dead.
     pub async fn settled(&self) {
-        let unsettled = "(SELECT 1 FROM runs WHERE finished_at IS NULL
-            UNION ALL SELECT 1 FROM events WHERE state = 'pending') AS unsettled";
+        let unsettled = "(SELECT 1 FROM live_runs
+            UNION ALL SELECT 1 FROM outbox WHERE state = 'pending') AS unsettled";
         crate::eventually("all work is done", async || self.database.count(unsettled).await == 0).await;
     }
 

@@ -1,8 +1,7 @@
-//! One attempt to deliver one event: sign, send, classify_response, and have it written.
+//! One attempt to deliver one event: sign it, send it, and decide what follows from the answer.
 
-use std::time::{Duration, Instant};
+use std::{panic::AssertUnwindSafe, time::Instant};
 
-use actix::Addr;
 use domain::{
     values::time::Timestamp,
     webhook::{
@@ -12,20 +11,19 @@ use domain::{
 };
 use entities::{
     Store,
-    events::{self, Attempt, Claimed, Disposition},
+    events::{Attempt, Disposition, LeasedEvent},
 };
+use futures_util::FutureExt;
 use reqwest::{
     Client,
     header::{CONTENT_TYPE, RETRY_AFTER},
 };
-use tokio::time::sleep;
 use tracing::{debug, error, warn};
 
-use super::{Deliver, Outbox, POLL_INTERVAL, Settle, Wake};
-use crate::{Metrics, Routing, batcher::until_stored, outbound::read_capped};
+use crate::{Metrics, Routing, outbound::read_capped};
 
 #[derive(Clone)]
-pub struct Courier {
+pub struct WebhookSender {
     pub client: Client,
     pub store: Store,
     pub routing: Routing,
@@ -33,41 +31,14 @@ pub struct Courier {
     pub metrics: Metrics,
 }
 
-impl Courier {
-    pub(super) async fn deliver(self, Deliver { lane, event, mut place }: Deliver, outbox: Addr<Outbox>) {
-        let app = lane.app_id;
-        let turn = place.turn().await;
-        let mapping = self.routing.mapping(app).filter(|mapping| mapping.protocol() == lane.protocol);
-        let Some((turn, mapping)) = turn.zip(mapping) else {
-            // The receiver is slow, or a reload took its mapping away. Should this fail, the lease runs out by itself.
-            _ = events::release(&self.store, &event).await;
-            drop(place);
-            return outbox.do_send(Wake(app));
-        };
-        let attempt = self.attempt(&mapping, &event).await;
-        drop(turn);
-        self.announce(&event, &attempt);
-
-        if let Err(error) = until_stored(|| outbox.send(Settle(app, attempt))).await {
-            error!(event_id = %event.event_id, %error, "an attempt was not logged, and will be made again");
-        }
-        if place.leave() {
-            outbox.do_send(Wake(app));
-        }
-        let wait = attempt.disposition.due_at().map(|time| self.until(time));
-        if let Some(sooner_than_the_poll) = wait.filter(|wait| *wait < POLL_INTERVAL) {
-            sleep(sooner_than_the_poll).await;
-            outbox.do_send(Wake(app));
-        }
-    }
-
-    fn until(&self, time: Timestamp) -> Duration {
-        (time.utc() - self.store.now().utc()).to_std().unwrap_or_default()
-    }
-
-    async fn attempt(&self, mapping: &Mapping, event: &Claimed) -> Attempt {
+impl WebhookSender {
+    pub(super) async fn attempt(&self, mapping: &Mapping, event: &LeasedEvent) -> Attempt {
         let (started_at, stopwatch) = (self.store.now(), Instant::now());
-        let (http_status, outcome) = self.send(mapping, event, started_at).await;
+        // A panic counts as a failed attempt, so an event that always causes one ends up dead.
+        let sent = AssertUnwindSafe(self.send(mapping, event, started_at)).catch_unwind().await;
+        let (http_status, outcome) = sent.unwrap_or_else(|_| {
+            (None, classify_response(mapping.protocol(), ReceiverResponse::Unreachable, started_at.utc()))
+        });
         let number = event.attempts.saturating_add(1);
         let disposition =
             match self.schedule.next(outcome, number.unsigned_abs(), rand::random_range(-1.0..=1.0)) {
@@ -79,7 +50,7 @@ impl Courier {
             AttemptOutcome::Delivered(acknowledgement) => (acknowledgement, None),
             AttemptOutcome::Retry { error, .. } | AttemptOutcome::Refused(error) => (None, Some(error)),
         };
-        Attempt {
+        let attempt = Attempt {
             event_id: event.event_id,
             lease: event.lease,
             redelivery: event.redeliveries,
@@ -90,13 +61,15 @@ impl Courier {
             error,
             acknowledgement,
             disposition,
-        }
+        };
+        self.report(event, &attempt);
+        attempt
     }
 
     async fn send(
         &self,
         mapping: &Mapping,
-        event: &Claimed,
+        event: &LeasedEvent,
         now: Timestamp,
     ) -> (Option<u16>, AttemptOutcome) {
         let mut request =
@@ -104,7 +77,7 @@ impl Courier {
         for (name, value) in mapping.signed_headers(event.event_id, event.body.as_bytes(), now.utc()) {
             request = request.header(name, value);
         }
-        let classify_response = |answer| classify_response(mapping.protocol(), answer, now.utc());
+        let classify = |answer| classify_response(mapping.protocol(), answer, now.utc());
         match request.body(event.body.clone()).timeout(ATTEMPT_TIMEOUT).send().await {
             Ok(response) => {
                 let status = response.status().as_u16();
@@ -112,17 +85,17 @@ impl Courier {
                 let retry_after = retry_after.as_ref().and_then(|value| value.to_str().ok());
                 // The status has been given. A body that is too long or breaks off is only no acknowledgement.
                 let body = read_capped(response, MAX_REPLY_BYTES).await.ok().flatten().unwrap_or_default();
-                (Some(status), classify_response(ReceiverResponse::Http { status, retry_after, body: &body }))
+                (Some(status), classify(ReceiverResponse::Http { status, retry_after, body: &body }))
             }
-            Err(error) if error.is_timeout() => (None, classify_response(ReceiverResponse::Timeout)),
+            Err(error) if error.is_timeout() => (None, classify(ReceiverResponse::Timeout)),
             Err(error) => {
                 warn!(event_id = %event.event_id, cause = %root_cause(&error), "cannot reach the receiver");
-                (None, classify_response(ReceiverResponse::Unreachable))
+                (None, classify(ReceiverResponse::Unreachable))
             }
         }
     }
 
-    fn announce(&self, &Claimed { event_id, run_id, .. }: &Claimed, attempt: &Attempt) {
+    fn report(&self, &LeasedEvent { event_id, run_id, due_at, .. }: &LeasedEvent, attempt: &Attempt) {
         let (number, status, error) = (attempt.number, attempt.http_status, attempt.error.map(<&str>::from));
         let result = match attempt.disposition {
             Disposition::Delivered => {
@@ -139,6 +112,11 @@ impl Courier {
             }
         };
         self.metrics.delivery(result);
+        self.metrics.delivery_duration(attempt.duration);
+        if let Some(wait) = due_at.and_then(|due_at| (attempt.started_at.utc() - due_at.utc()).to_std().ok())
+        {
+            self.metrics.delivery_wait(wait);
+        }
     }
 }
 

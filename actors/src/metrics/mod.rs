@@ -1,5 +1,6 @@
 //! What this node counts, for Prometheus. No label holds anything that a caller sent.
 
+mod storage;
 mod waits;
 
 use std::{
@@ -11,7 +12,7 @@ use domain::{
     ai::AiErrorCode,
     run::{FailureCode, Outcome, result::ScoringMode},
 };
-use entities::{Store, events};
+use entities::Store;
 use prometheus_client::{
     encoding::text::encode,
     metrics::{
@@ -24,7 +25,7 @@ use prometheus_client::{
 };
 use strum::IntoEnumIterator;
 
-use self::waits::Waits;
+use self::{storage::Storage, waits::Waits};
 use crate::{capacity::RunPermits, provider::AiStep};
 
 type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
@@ -45,6 +46,7 @@ struct Instruments {
     deliveries: Counters<1>,
     restarts: Counters<1>,
     waits: Waits,
+    storage: Storage,
 }
 
 /// A series that starts at zero shows its first increase. One that first appears at 1 does not, and no alert fires.
@@ -71,6 +73,7 @@ impl Default for Instruments {
             deliveries: zeroed("result", ["delivered", "retry", "dead"]),
             restarts: Counters::default(),
             waits: Waits::default(),
+            storage: Storage::default(),
         }
     }
 }
@@ -118,9 +121,8 @@ impl Metrics {
         self.0.restarts.get_or_create_owned(&[("actor", actor)])
     }
 
-    /// The counters, and the gauges as they stand now. The backlog is left out while the database is away.
+    /// The counters, and the gauges as they stand now.
     pub(crate) async fn render(&self, store: &Store, run_permits: &RunPermits) -> Result<String, fmt::Error> {
-        let backlogs = events::backlogs(store).await;
         let (runs, bytes) = run_permits.load();
         let mut registry = Registry::with_prefix("leadscore");
         let counted = &self.0;
@@ -142,22 +144,11 @@ impl Metrics {
             LOG_LINES_DROPPED.clone(),
         );
         counted.waits.register(&mut registry);
+        counted.storage.register(&mut registry, store).await;
 
         let mut gauge = |name, help, value: i64| registry.register(name, help, ConstGauge::new(value));
         gauge("live_runs", "Runs that this node holds", runs as i64);
         gauge("live_bytes", "The memory counted against MAX_LIVE_BYTES", bytes as i64);
-        gauge("database_up", "Whether the database answered this scrape", backlogs.is_ok().into());
-        if let Ok(backlogs) = backlogs {
-            let oldest = backlogs.values().filter_map(|backlog| backlog.oldest_pending).min();
-            let age = oldest.map_or(0, |time| (store.now().utc() - time.utc()).num_seconds());
-            gauge(
-                "pending_events",
-                "Events to be sent, on all nodes",
-                backlogs.values().map(|b| b.pending).sum(),
-            );
-            gauge("dead_events", "Events given up on, on all nodes", backlogs.values().map(|b| b.dead).sum());
-            gauge("oldest_pending_event_age_seconds", "Since the oldest pending event's run ended", age);
-        }
         let mut text = String::new();
         encode(&mut text, &registry).map(|()| text)
     }

@@ -1,17 +1,12 @@
-//! The query string of `GET /v1/lead-scoring/runs`.
-
-use std::{fmt, str::FromStr};
+//! The query string and the page of `GET /v1/lead-scoring/runs`.
 
 use chrono::DateTime;
-
-use crate::{
+use domain::{
     request::FieldError,
-    run::RunStatus,
-    values::{
-        ids::{AccountId, RequestId, RunId, SubjectRef},
-        time::Timestamp,
-    },
+    run::{ListedRun, RunDetail, RunPage},
+    values::time::Timestamp,
 };
+use entities::runs::{Cursor, Listing, RunQuery};
 
 pub const DEFAULT_PAGE_SIZE: u16 = 100;
 pub const MAX_PAGE_SIZE: u16 = 1000;
@@ -20,18 +15,12 @@ const PARAMETERS: &str =
     "account_id, request_id, subject_ref, status, degraded, created_after, cursor or limit";
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct RunQuery {
-    pub account_id: Option<AccountId>,
-    pub request_id: Option<RequestId>,
-    pub subject_ref: Option<SubjectRef>,
-    pub status: Option<RunStatus>,
-    pub degraded: Option<bool>,
-    pub created_after: Option<Timestamp>,
-    pub cursor: Option<Cursor>,
+pub struct ListingQuery {
+    pub runs: RunQuery,
     limit: Option<u16>,
 }
 
-impl RunQuery {
+impl ListingQuery {
     /// A misspelt filter is refused, since ignoring it would list runs that were not asked for.
     pub fn parse(query_string: &str) -> Result<Self, FieldError> {
         let mut query = Self::default();
@@ -51,16 +40,18 @@ impl RunQuery {
     fn set(&mut self, name: &str, value: &str) -> Result<(), &'static str> {
         const ID: &str = "1 to 255 characters, as in a request";
         match name {
-            "account_id" => fill(&mut self.account_id, value.parse().ok(), ID),
-            "subject_ref" => fill(&mut self.subject_ref, value.parse().ok(), ID),
-            "request_id" => fill(&mut self.request_id, value.parse().ok(), "a UUID"),
-            "status" => fill(&mut self.status, value.parse().ok(), "pending, running, completed or failed"),
-            "degraded" => fill(&mut self.degraded, value.parse().ok(), "true or false"),
-            "cursor" => fill(&mut self.cursor, value.parse().ok(), "the next_cursor of an earlier page"),
+            "account_id" => fill(&mut self.runs.account_id, value.parse().ok(), ID),
+            "subject_ref" => fill(&mut self.runs.subject_ref, value.parse().ok(), ID),
+            "request_id" => fill(&mut self.runs.request_id, value.parse().ok(), "a UUID"),
+            "status" => {
+                fill(&mut self.runs.status, value.parse().ok(), "pending, running, completed or failed")
+            }
+            "degraded" => fill(&mut self.runs.degraded, value.parse().ok(), "true or false"),
+            "cursor" => fill(&mut self.runs.cursor, read_cursor(value), "the next_cursor of an earlier page"),
             "created_after" => {
                 let time =
                     DateTime::parse_from_rfc3339(value).ok().and_then(|time| bound(time.timestamp_micros()));
-                fill(&mut self.created_after, time, "an RFC 3339 time, with a + written as %2B")
+                fill(&mut self.runs.created_after, time, "an RFC 3339 time, with a + written as %2B")
             }
             "limit" => {
                 let limit = value.parse().ok().filter(|limit| (1..=MAX_PAGE_SIZE).contains(limit));
@@ -81,38 +72,34 @@ fn fill<T>(slot: &mut Option<T>, value: Option<T>, expected: &'static str) -> Re
     slot.replace(value.ok_or(expected)?).map_or(Ok(()), |_| Err("this parameter only once"))
 }
 
-/// The last run of a page. It carries the time too, so it still works once that run has been deleted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cursor {
-    pub created_at: Timestamp,
-    pub run_id: RunId,
+pub fn page(Listing { runs, next }: Listing) -> RunPage {
+    let listed = |RunDetail { summary, finished_at, .. }| ListedRun { summary, finished_at };
+    RunPage { runs: runs.into_iter().map(listed).collect(), next_cursor: next.map(write_cursor) }
 }
 
-impl fmt::Display for Cursor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}_{}", self.created_at.utc().timestamp_micros(), self.run_id.0.simple())
-    }
+fn write_cursor(cursor: Cursor) -> String {
+    format!("{}_{}", cursor.created_at.utc().timestamp_micros(), cursor.run_id.0.simple())
 }
 
-impl FromStr for Cursor {
-    type Err = ();
-
-    fn from_str(text: &str) -> Result<Self, ()> {
-        let (micros, run_id) = text.split_once('_').ok_or(())?;
-        let created_at = micros.parse().ok().and_then(bound).ok_or(())?;
-        Ok(Self { created_at, run_id: run_id.parse().map_err(drop)? })
-    }
+fn read_cursor(text: &str) -> Option<Cursor> {
+    let (micros, run_id) = text.split_once('_')?;
+    Some(Cursor { created_at: bound(micros.parse().ok()?)?, run_id: run_id.parse().ok()? })
 }
 
 #[cfg(test)]
 mod tests {
+    use domain::values::ids::RunId;
+
     use super::*;
 
     #[test]
     fn a_cursor_reads_back() {
         let created_at = DateTime::from_timestamp_micros(1_790_755_200_000_001).unwrap().into();
         let cursor = Cursor { created_at, run_id: RunId(uuid::Uuid::max()) };
-        assert_eq!(RunQuery::parse(&format!("cursor={cursor}")).unwrap().cursor, Some(cursor));
+        assert_eq!(
+            ListingQuery::parse(&format!("cursor={}", write_cursor(cursor))).unwrap().runs.cursor,
+            Some(cursor)
+        );
     }
 
     #[test]
@@ -126,8 +113,8 @@ mod tests {
             ("acount_id=1", "/acount_id"),
         ];
         for (query, pointer) in cases {
-            assert_eq!(RunQuery::parse(query).unwrap_err().pointer, pointer);
+            assert_eq!(ListingQuery::parse(query).unwrap_err().pointer, pointer);
         }
-        assert_eq!(RunQuery::parse("limit=1000").unwrap().limit(), 1000);
+        assert_eq!(ListingQuery::parse("limit=1000").unwrap().limit(), 1000);
     }
 }

@@ -1,0 +1,193 @@
+//! Carrying out what the schedules decide: polling, claiming and sending.
+
+use std::time::{Duration, Instant};
+
+use actix::{ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
+use domain::{
+    values::{ids::AppId, time::Timestamp},
+    webhook::ATTEMPT_TIMEOUT,
+};
+use entities::{
+    MAX_BATCH_ROWS,
+    events::{self, Attempt, ClaimRequest, Destination, DueQueue, Lease},
+};
+use tracing::{debug, warn};
+
+use super::{
+    HeldEvent, LEASE, Outbox, POLL_INTERVAL,
+    schedule::{Action, MAX_WAIT},
+};
+use crate::batch::unless_it_panics;
+
+/// These queues have events in the database, which may be due now or soon.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub(super) struct Wake(pub Vec<DueQueue>);
+
+/// Lease permits have been returned, so these apps may be able to claim again.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub(super) struct PermitsReturned(pub Vec<AppId>);
+
+#[derive(Message)]
+#[rtype(result = "()")]
+struct Attempted(HeldEvent, Attempt);
+
+/// A claim has ended, with these events.
+#[derive(Message)]
+#[rtype(result = "()")]
+struct Claimed(AppId, Vec<ClaimRequest>, Vec<HeldEvent>);
+
+impl Outbox {
+    pub(super) fn poll(&mut self, ctx: &mut Context<Self>) {
+        let (store, destinations) = (self.sender.store.clone(), self.sender.routing.destinations());
+        let due = async move { events::due_queues(&store, &destinations).await };
+        ctx.spawn(due.into_actor(self).map(|due, this, ctx| {
+            let due = due.inspect_err(|error| debug!(%error, "cannot poll")).unwrap_or_default();
+            ctx.run_later(POLL_INTERVAL, Self::poll);
+            this.handle(Wake(due), ctx);
+        }));
+    }
+
+    pub(super) fn dispatch_all(&mut self, mut apps: Vec<AppId>, ctx: &mut Context<Self>) {
+        apps.sort_unstable();
+        apps.dedup();
+        apps.into_iter().for_each(|app| self.dispatch(app, ctx));
+    }
+
+    /// Starts all that the app's schedule allows.
+    fn dispatch(&mut self, app_id: AppId, ctx: &mut Context<Self>) {
+        while !self.is_closed {
+            let app = self.app(app_id);
+            match app.schedule.next(app.leases.available_permits().min(MAX_BATCH_ROWS), Instant::now()) {
+                Some(Action::Send(held)) => self.send(held, ctx),
+                Some(Action::Claim(requests)) => self.claim(app_id, requests, ctx),
+                None => break,
+            }
+        }
+        if self.is_closed || (!self.is_watching_waits && self.app(app_id).schedule.has_ready()) {
+            self.release_overdue(ctx);
+        }
+    }
+
+    /// Gives back the events that have waited too long, and looks again soon if others are waiting.
+    pub(super) fn release_overdue(&mut self, ctx: &mut Context<Self>) {
+        let max_wait = if self.is_closed { Duration::ZERO } else { MAX_WAIT };
+        for app in self.apps.values_mut() {
+            app.schedule
+                .take_overdue(max_wait, Instant::now())
+                .into_iter()
+                .for_each(|held| self.writer.release(held));
+        }
+        self.is_watching_waits = self.apps.values().any(|app| app.schedule.has_ready());
+        if self.is_watching_waits {
+            ctx.run_later(MAX_WAIT / 4, Self::release_overdue);
+        }
+    }
+
+    fn send(&mut self, held: HeldEvent, ctx: &mut Context<Self>) {
+        // A reload may have changed the mapping, and a pause of this process may have used up the lease.
+        let mapping =
+            self.sender.routing.mapping(held.app_id).filter(|mapping| mapping.protocol() == held.protocol);
+        let Some(mapping) = mapping.filter(|_| self.time_until(held.event.lease.until) > ATTEMPT_TIMEOUT)
+        else {
+            self.app(held.app_id).schedule.sent(&held.event.queue);
+            return self.writer.release(held);
+        };
+        let (sender, outbox) = (self.sender.clone(), ctx.address());
+        actix::spawn(async move {
+            let attempt = sender.attempt(&mapping, &held.event).await;
+            outbox.do_send(Attempted(held, attempt));
+        });
+    }
+
+    fn claim(&mut self, app_id: AppId, requests: Vec<ClaimRequest>, ctx: &mut Context<Self>) {
+        let Some(protocol) = self.sender.routing.mapping(app_id).map(|mapping| mapping.protocol()) else {
+            return requests.iter().for_each(|request| self.app(app_id).schedule.claimed(&request.queue));
+        };
+        let count = requests.iter().map(|request| request.count).sum();
+        let permits: Vec<_> = (0..count).map_while(|_: usize| self.app(app_id).take_permit()).collect();
+        let (store, metrics, outbox) =
+            (self.sender.store.clone(), self.sender.metrics.clone(), ctx.address());
+        let lease = Lease::new(self.node, (store.now().utc() + LEASE).into());
+        actix::spawn(async move {
+            let started = Instant::now();
+            let claim = events::claim(&store, Destination { app_id, protocol }, &requests, lease);
+            // After a failure the queues count as empty until the next poll, which spaces out the tries.
+            let claimed = unless_it_panics(claim).await;
+            let claimed = claimed
+                .inspect_err(|error| warn!(%error, %app_id, "cannot claim events"))
+                .unwrap_or_default();
+            metrics.commit("claim", started.elapsed());
+            let held = claimed.into_iter().zip(permits).map(|(event, permit)| HeldEvent {
+                app_id,
+                protocol,
+                event,
+                permit,
+            });
+            outbox.do_send(Claimed(app_id, requests, held.collect()));
+        });
+    }
+
+    /// Zero if the time has passed.
+    fn time_until(&self, time: Timestamp) -> Duration {
+        (time.utc() - self.sender.store.now().utc()).to_std().unwrap_or_default()
+    }
+}
+
+impl Handler<Wake> for Outbox {
+    type Result = ();
+
+    fn handle(&mut self, Wake(queues): Wake, ctx: &mut Context<Self>) {
+        let mut apps = Vec::new();
+        for due in queues {
+            match due.due_at.map(|time| self.time_until(time)).unwrap_or_default() {
+                Duration::ZERO => {
+                    self.app(due.app_id).schedule.add_stored(&due.queue, due.due_at);
+                    apps.push(due.app_id);
+                }
+                wait if wait < POLL_INTERVAL => drop(ctx.notify_later(Wake(vec![due]), wait)),
+                _ => {}
+            }
+        }
+        self.dispatch_all(apps, ctx);
+    }
+}
+
+impl Handler<PermitsReturned> for Outbox {
+    type Result = ();
+
+    fn handle(&mut self, PermitsReturned(apps): PermitsReturned, ctx: &mut Context<Self>) {
+        self.dispatch_all(apps, ctx);
+    }
+}
+
+impl Handler<Attempted> for Outbox {
+    type Result = ();
+
+    fn handle(&mut self, Attempted(held, attempt): Attempted, ctx: &mut Context<Self>) {
+        let app_id = held.app_id;
+        self.app(app_id).schedule.sent(&held.event.queue);
+        self.writer.settle(held, attempt);
+        self.dispatch(app_id, ctx);
+    }
+}
+
+impl Handler<Claimed> for Outbox {
+    type Result = ();
+
+    fn handle(&mut self, Claimed(app_id, requests, events): Claimed, ctx: &mut Context<Self>) {
+        let schedule = &mut self.app(app_id).schedule;
+        for ClaimRequest { queue, count, .. } in &requests {
+            // A queue that gave all that was asked of it may have more, from its last event on.
+            if let Some(last) = events.iter().filter(|held| held.event.queue == *queue).nth(count - 1) {
+                schedule.add_stored(queue, last.event.due_at);
+            }
+        }
+        for held in events {
+            schedule.add_ready(&held.event.queue.clone(), held, Instant::now());
+        }
+        requests.iter().for_each(|request| schedule.claimed(&request.queue));
+        self.dispatch(app_id, ctx);
+    }
+}

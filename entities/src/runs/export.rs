@@ -1,0 +1,1 @@
+//! Reading all of an app's runs, each with its request.

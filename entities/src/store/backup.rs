@@ -1,0 +1,1 @@
+//! Copying a SQLite database while it is in use.
