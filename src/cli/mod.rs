@@ -5,6 +5,7 @@ mod apps;
 mod backup;
 pub mod context;
 mod doctor;
+mod dry_run;
 mod erasure;
 mod export;
 mod manual;
@@ -12,7 +13,6 @@ mod migrate;
 mod notifications;
 pub mod output;
 pub mod profiles;
-mod rehearse;
 pub mod result_view;
 pub mod score;
 mod usage;
@@ -75,8 +75,8 @@ enum Command {
     Apps(apps::Command),
     #[command(flatten)]
     Profiles(profiles::Command),
-    /// Score the sample leads with an AI profile. A V-Key comes from a prompt or standard input
-    TestAiProfile(rehearse::Rehearse),
+    /// Try an AI profile on the sample leads, or judge it with --suite. A V-Key comes from a prompt or standard input
+    TestAiProfile(dry_run::TestAiProfile),
     #[command(flatten)]
     Notifications(notifications::Command),
     #[command(flatten)]
