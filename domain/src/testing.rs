@@ -1,4 +1,4 @@
-//! Builders that the tests of requests, rules and backtests share.
+//! Builders that the tests of this crate share.
 
 use proptest::{
     collection::vec,
@@ -13,7 +13,7 @@ use crate::request::{FieldError, ScoringRequest};
 pub const CAPTURED_AT: &str = "2026-09-30T08:00:00Z";
 pub const EXAMPLE: &str = include_str!("../../examples/request.json");
 
-/// The same cases on every run.
+/// Makes a property test try the same cases on every run.
 pub fn seeded() -> Config {
     Config { cases: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
@@ -26,7 +26,7 @@ pub fn untidy_text() -> impl Strategy<Value = String> {
     vec(prop_oneof![9 => piece, 1 => any::<char>().prop_map(String::from)], 0..12).prop_map(|it| it.concat())
 }
 
-/// `base` with the members of `changes` added or replaced.
+/// Returns `base` with the members of `changes` added or replaced.
 pub fn merged(mut base: Value, changes: Value) -> Value {
     base.as_object_mut().unwrap().extend(changes.as_object().cloned().unwrap_or_default());
     base
@@ -51,7 +51,7 @@ pub fn example() -> Value {
     serde_json::from_str(EXAMPLE).unwrap()
 }
 
-/// `body` with `value` at `pointer`, whose last key may be new.
+/// Returns `body` with `value` at `pointer`, whose last key may be new.
 pub fn with(mut body: Value, pointer: &str, value: impl Into<Value>) -> Value {
     let (parent, key) = pointer.rsplit_once('/').unwrap();
     match body.pointer_mut(parent).unwrap() {

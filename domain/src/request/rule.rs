@@ -27,7 +27,7 @@ impl Rule {
         let description = input.field("description").optional(read_description);
         let condition = read_condition(input, 0, notation);
         let decay = input.field("decay").optional(|decay| read_decay(decay, condition.as_ref()));
-        let group = input.field("group").optional(|group| read_membership(group, groups?));
+        let group = input.field("group").optional(|group| read_group_position(group, groups?));
         Some(Self {
             id: id?,
             points: points?,
@@ -62,7 +62,7 @@ fn read_decay(input: &Input, condition: Option<&Condition>) -> Option<Decay> {
     Some(Decay { field: field?, half_life_days: days? })
 }
 
-fn read_membership(input: &Input, groups: &[Group]) -> Option<usize> {
+fn read_group_position(input: &Input, groups: &[Group]) -> Option<usize> {
     let id: ItemId = input.id()?;
     input.require(groups.iter().position(|group| group.id == id), "expected the id of one of the groups")
 }

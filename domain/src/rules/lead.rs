@@ -8,7 +8,7 @@ use super::{
     ScoringConfig,
     element::{self, Element},
     lookup,
-    matched_message::LeadMessage,
+    matched_message::LeadMessages,
     value::{Context, FieldValue},
 };
 use crate::{
@@ -25,8 +25,8 @@ pub struct Lead<'a> {
     /// One for each of the config's fields. It is `None` if the path leads nowhere; a null is present, and blank.
     values: Vec<Option<FieldValue<'a>>>,
     blank: FieldValue<'a>,
-    /// The lead's messages, latest first. Few rules need them one by one.
-    pub(super) messages: OnceCell<Vec<LeadMessage<'a>>>,
+    /// Made only when a rule or a preview asks which message matched.
+    pub(super) messages: OnceCell<LeadMessages<'a>>,
 }
 
 /// The outcome of one rule, and the points that it gives after decay.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::{Field, field::PROFILE_PREFIX};
 use crate::values::json::{Json, Object};
 
-/// Calls `found` with the position in `fields`, which are sorted, of each value that a path leads to.
+/// Calls `found` with each value that a field's path leads to, and that field's position. `fields` must be sorted.
 pub fn find_all<'a>(profile: &'a Object, fields: &[Field], found: impl FnMut(usize, &'a Json)) {
     let in_profile = fields.partition_point(|field| field.activity().is_some())..fields.len();
     let mut walk = Walk { fields, claims: vec![0; fields.len()], found };
@@ -17,7 +17,7 @@ pub fn find_all<'a>(profile: &'a Object, fields: &[Field], found: impl FnMut(usi
 
 struct Walk<'f, Found> {
     fields: &'f [Field],
-    /// For each path, how many longer keys have taken it away from the key being walked.
+    /// For each path, how many longer keys match it too. A path that `"a.b"` has claimed is not followed through `"a"`.
     claims: Vec<u16>,
     found: Found,
 }
@@ -55,7 +55,7 @@ impl<'a, Found: FnMut(usize, &'a Json)> Walk<'_, Found> {
         }
     }
 
-    /// Those of `paths` that go on with `key` and a dot.
+    /// Returns those of `paths` that continue with `key` and a dot.
     fn through(&self, key: &[u8], paths: Range<usize>, matched: usize) -> Range<usize> {
         let order = |field: &Field| {
             let rest = &field.dotted()[matched..];

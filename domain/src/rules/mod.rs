@@ -33,10 +33,9 @@ pub use self::{
     unreadable::UnreadableValue,
     weights::Weights,
 };
-pub use crate::values::notation::ThousandsSeparator;
 use crate::{lead::Snapshot, values::score::Score};
 
-/// What the rules make of a lead.
+/// A lead's rule score, with what each rule and group contributed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleReport {
     pub rule_score: Score,

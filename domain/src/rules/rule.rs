@@ -22,7 +22,7 @@ pub struct Decay {
 }
 
 impl Rule {
-    /// The fields of its condition and its decay.
+    /// Returns the fields of its condition and its decay.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         let compared = self.condition.comparisons().map(|comparison| &comparison.field);
         compared.chain(self.decay.iter().map(|decay| &decay.field))

@@ -5,7 +5,7 @@ use crate::values::{decimal::Decimal, score::Score};
 const DECIMALS: u8 = 6;
 const ONE: i128 = 10_i128.pow(DECIMALS as u32);
 
-/// In millionths, so that the blend is exact. They sum to one, give or take a millionth.
+/// Both are in millionths, so that the blend is exact. Their sum is within a millionth of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Weights {
     rule: u32,
@@ -25,7 +25,7 @@ impl Weights {
         Decimal::from_units(self.ai.into(), DECIMALS)
     }
 
-    /// The weighted sum, with a tie rounded to even.
+    /// Returns the weighted sum, with a tie rounded to even.
     pub fn blend(self, rule_score: Score, ai_score: Score) -> Score {
         let millionths = u32::from(rule_score.get()) * self.rule + u32::from(ai_score.get()) * self.ai;
         let (whole, rest) = (i128::from(millionths) / ONE, i128::from(millionths) % ONE);

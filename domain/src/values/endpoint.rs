@@ -16,7 +16,7 @@ pub enum Environment {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Endpoint(Url);
 
-/// None of these repeats the URL, which may hold a secret.
+/// Why a URL is refused. No message repeats the URL, which may hold a secret.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum InvalidEndpoint {
     #[error("expected a whole URL, such as https://example.com/path")]

@@ -1,4 +1,4 @@
-//! The times that we issue.
+//! The times that leadscore itself records, such as a run's `created_at`.
 
 use std::{borrow::Cow, fmt};
 

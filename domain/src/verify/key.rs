@@ -35,11 +35,11 @@ pub struct Key {
 pub struct ShortSecret;
 
 impl Key {
-    /// A key with no id and no end, which is all that the `notification` protocol needs.
+    /// Returns a key with no id and no end, which is all that the `notification` protocol needs.
     ///
     /// # Errors
     ///
-    /// Where `secret` has fewer than 32 characters, so that an empty setting cannot become a key anyone holds.
+    /// Fails if `secret` has fewer than 32 characters, so that an empty setting cannot become a key anyone holds.
     pub fn new(secret: impl Into<String>) -> Result<Self, ShortSecret> {
         let key = Self { secret: secret.into().into(), id: None, until: None };
         if key.secret().chars().count() >= MIN_SECRET_CHARS { Ok(key) } else { Err(ShortSecret) }

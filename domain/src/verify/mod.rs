@@ -1,4 +1,4 @@
-//! Checks that a webhook came from leadscore, lately and unchanged.
+//! Checks that a webhook came from leadscore, recently and unchanged.
 //!
 //! Call [`notification`] or [`terminal_event`] on the raw bytes of the body, before any parsing. Delivery is at
 //! least once, so a receiver still has to recognise an `event_id` that it has seen.
@@ -55,7 +55,7 @@ pub enum Rejection {
     /// No key is in force or, for a terminal event, none with the id that it names.
     #[error("the signing key is unknown or has expired")]
     UnknownKey,
-    /// The body or a signed header was changed, or the secret is another.
+    /// The body or a signed header was changed, or it was signed with another secret.
     #[error("the signature does not match")]
     BadSignature,
     /// The signature is good, but the body is not a JSON object with the `event_id` of the header.
@@ -69,7 +69,7 @@ pub enum Rejection {
 ///
 /// # Errors
 ///
-/// The first check that fails, of size, freshness and signature.
+/// Checks the size, the timestamp and the signature in that order, and returns the first fault.
 pub fn notification<'a>(
     keys: &[Key],
     header: impl Fn(&str) -> Option<&'a str>,
@@ -93,7 +93,7 @@ pub fn notification<'a>(
 ///
 /// # Errors
 ///
-/// The first check that fails, of size, freshness, signature and event id.
+/// Checks the size, the timestamp, the signature and the event id in that order, and returns the first fault.
 pub fn terminal_event<'a>(
     keys: &[Key],
     header: impl Fn(&str) -> Option<&'a str>,

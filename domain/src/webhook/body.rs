@@ -105,7 +105,7 @@ impl From<&RunResult> for Scores {
     }
 }
 
-/// The bytes that every attempt sends.
+/// Returns the bytes that every attempt sends.
 pub fn event_body(
     format: EventFormat,
     event_id: EventId,

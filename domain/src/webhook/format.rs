@@ -42,7 +42,7 @@ impl ReviewPolicy {
     }
 }
 
-/// What a run freezes of its app's mapping at admission.
+/// The part of an app's mapping that is stored with a run at admission, so that a later change cannot alter its event.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EventFormat {
     pub protocol: Protocol,

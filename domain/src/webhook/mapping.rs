@@ -83,7 +83,7 @@ pub struct TerminalEventOptions {
 pub struct Mapping {
     pub url: Endpoint,
     pub secret: SigningSecret,
-    /// `None` where the protocol is `notification`.
+    /// `None` if the protocol is `notification`.
     pub terminal_event: Option<TerminalEventOptions>,
 }
 
@@ -99,7 +99,7 @@ impl Mapping {
         self.format().protocol
     }
 
-    /// The headers that authenticate one attempt. `Content-Type` is not among them.
+    /// Returns the headers that authenticate one attempt. `Content-Type` is not among them.
     pub fn signed_headers(
         &self,
         id: EventId,

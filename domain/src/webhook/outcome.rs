@@ -15,7 +15,7 @@ pub const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(10);
 pub const MAX_REPLY_BYTES: usize = 4096;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
-/// What came of one attempt.
+/// The receiver's response to one attempt, or the reason why there was none.
 #[derive(Clone, Copy)]
 pub enum ReceiverResponse<'a> {
     Http { status: u16, retry_after: Option<&'a str>, body: &'a [u8] },
@@ -43,7 +43,7 @@ pub enum Acknowledgement {
     OrderingConflict,
 }
 
-/// The class of a failed attempt: all that is kept of it, beside the status.
+/// Why an attempt failed. Only this and the HTTP status are stored, never the receiver's body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum DeliveryError {
@@ -79,7 +79,7 @@ pub fn classify_response(protocol: Protocol, answer: ReceiverResponse, now: Date
         ReceiverResponse::Timeout => return retry(Timeout),
         ReceiverResponse::Unreachable => return retry(Unreachable),
     };
-    let retry_after = retry_after.and_then(|header| asked_wait(header, now));
+    let retry_after = retry_after.and_then(|header| parse_retry_after(header, now));
     match (protocol, status) {
         (Protocol::Notification, 200..=299) => AttemptOutcome::Delivered(None),
         (Protocol::TerminalEvent, 200..=299) => match acknowledgement(body) {
@@ -95,7 +95,7 @@ pub fn classify_response(protocol: Protocol, answer: ReceiverResponse, now: Date
     }
 }
 
-/// Read by hand, since a derived reader would also take `["accepted"]` for a [`Receipt`].
+/// Reads the body by hand, because a derived `Deserialize` would also take `["accepted"]` for a [`Receipt`].
 fn acknowledgement(body: &[u8]) -> Option<Acknowledgement> {
     let reply: serde_json::Value =
         serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)).ok()?;
@@ -103,8 +103,8 @@ fn acknowledgement(body: &[u8]) -> Option<Acknowledgement> {
     Acknowledgement::deserialize(outcome).ok()
 }
 
-/// `Retry-After`, as seconds or an HTTP date.
-fn asked_wait(header: &str, now: DateTime<Utc>) -> Option<Duration> {
+/// Reads `Retry-After`, which is seconds or an HTTP date.
+fn parse_retry_after(header: &str, now: DateTime<Utc>) -> Option<Duration> {
     let header = header.trim();
     let wait = if !header.is_empty() && header.bytes().all(|byte| byte.is_ascii_digit()) {
         Duration::from_secs(header.parse().unwrap_or(u64::MAX))

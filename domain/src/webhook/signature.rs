@@ -23,7 +23,7 @@ pub mod terminal_event {
     }
 }
 
-/// The HMAC-SHA256 of `headers` and `body`, joined by dots.
+/// Returns the HMAC-SHA256 of `headers` and `body`, joined by dots.
 fn hex_mac(secret: &str, headers: &[&str], body: &[u8]) -> String {
     let mut mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("HMAC takes a key of any length");
     for header in headers {

@@ -73,19 +73,17 @@ impl WordIndex {
     }
 
     pub fn mentions(&self, phrase: &Phrase) -> bool {
-        if !phrase.words.iter().all(|word| self.by_bare_spelling.contains_key(&word.bare)) {
-            return false;
-        }
-        // Holds the positions at which the words so far end.
+        let occurrences = phrase.words.iter().map(|word| self.by_bare_spelling.get(&word.bare));
+        let Some(occurrences) = occurrences.collect::<Option<Vec<_>>>() else { return false };
+        // The positions of the last word matched so far.
         let mut ends: Option<PositionMask> = None;
-        for word in &phrase.words {
-            let found = &self.by_bare_spelling[&word.bare];
-            let exact = found.with_accents.get(&word.spelling);
+        for (word, found) in phrase.words.iter().zip(occurrences) {
+            let exact = || found.with_accents.get(&word.spelling);
             let spellings = match (phrase.matches_any_accents, phrase.words.len()) {
                 (true, _) => [Some(&found.all), None],
                 // One word alone is too little to go by: the `gia` of `muốn tham gia` is not `giá`.
-                (false, 1) => [exact, Some(&found.in_text_without_accents)],
-                (false, _) => [exact, Some(&found.without_accents)],
+                (false, 1) => [exact(), Some(&found.in_text_without_accents)],
+                (false, _) => [exact(), Some(&found.without_accents)],
             };
             ends.iter_mut().for_each(PositionMask::advance);
             let matched = ends.as_ref().unwrap_or(&self.may_start).intersection(&spellings);

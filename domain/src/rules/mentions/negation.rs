@@ -47,6 +47,8 @@ struct Clause {
     /// True directly after `có`, where the question still lacks its verb: `có thể không` is "may not".
     after_opener: bool,
     has_open_question: bool,
+    /// True after `mình có`, which starts a statement as often as a question.
+    opener_has_subject: bool,
     after_negator: bool,
 }
 
@@ -61,13 +63,17 @@ impl Clause {
             after_question_tag: term.is(Role::QuestionTag) && !self.after_negator,
             after_opener: is_opener,
             has_open_question: continues && (self.has_open_question || is_opener),
+            opener_has_subject: if is_opener { self.after_subject } else { self.opener_has_subject },
             after_negator: term.is(Role::Negator),
         }
     }
 
     /// Returns true if `term` is the last word of a question, though no punctuation shows it.
     fn is_closed_by(self, term: &Term, after: &[Term]) -> bool {
-        let is_asked = self.after_question_tag || (self.has_open_question && !self.after_opener);
+        let states_a_reason =
+            self.opener_has_subject && after.first().is_some_and(|next| next.is(Role::Link));
+        let is_asked =
+            self.after_question_tag || (self.has_open_question && !self.after_opener && !states_a_reason);
         term.is(Role::QuestionCloser) && is_asked && !self.after_subject && !ends_as_a_statement(after)
     }
 

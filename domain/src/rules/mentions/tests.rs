@@ -125,6 +125,12 @@ fn a_vietnamese_negator_reaches_across_links() {
             "dung goi nua|em dung goi|xin đừng gọi|khỏi gọi|thôi khỏi cần gọi|đừng có gọi",
         ),
         ("trả góp", "co ap dung tra gop|không chỉ trả góp", "không cần phải trả góp"),
+        (
+            "học thử",
+            "có lớp không cho bé học thử với",
+            "chưa muốn cho bé học thử|mình có lịch khác không cần học thử",
+        ),
+        ("học thử", "có giảm không muốn học thử luôn", "co oi ko hoc thu|ok không học thử"),
         ("nhu cầu", "có nhu cầu", "mình hết nhu cầu rồi|chưa có nhu cầu"),
         ("bao nhiêu", "hết bao nhiêu", ""),
         ("đắt", "không rẻ mà đắt", "không đắt|không quá đắt|không hề đắt"),
@@ -179,7 +185,11 @@ fn an_english_negator_reaches_across_links() {
         ),
         ("trial", "not only a trial", "I don't want the trial|not interested in a trial|without a trial"),
         ("price", "I don't have the price|didn't get the price", ""),
-        ("expensive", "isn't it expensive", "not too expensive|not that expensive"),
+        (
+            "expensive",
+            "isn't it expensive",
+            "not too expensive|not even remotely expensive|not that expensive",
+        ),
     ]);
 }
 

@@ -87,6 +87,21 @@ proptest! {
     }
 
     #[test]
+    fn the_matched_message_is_the_latest_that_has_the_phrase(ages in vec((0..1_000_i64, select(&["hp", "ko cần hp", "ok", ""][..])), 0..20)) {
+        let messages = ages.iter().enumerate().map(|(id, (age, text))| {
+            json!({"id": id, "sender": "lead", "sent_at": 1_790_755_200 - age, "content": text})
+        });
+        let rule = json!({"id": 1, "points": 1, "field": "activity.lead_text", "operator": "mentions", "value": "học phí"});
+        let request = testing::request(Value::Null, json!({"rules": [rule]}));
+        let conversations = json!([{"id": 1, "messages": Value::from_iter(messages)}]);
+        let request = testing::parse(&testing::with(request, "/snapshot/conversations", conversations)).unwrap();
+        let preview = crate::request::preview::explain(&request.snapshot, &request.scoring_config);
+        let found = preview.breakdown[0].conditions[0].matched_message.as_ref();
+        let latest = ages.iter().filter(|(_, text)| *text == "hp").map(|(age, _)| 1_790_755_200 - age).max();
+        prop_assert_eq!(found.map(|message| message.sent_at.timestamp()), latest);
+    }
+
+    #[test]
     fn the_score_is_the_clamped_sum_of_the_matched_rules(x in field_value(), rules in vec((twins(), -100..=100), 0..12)) {
         let written = rules.iter().enumerate().map(|(id, ((operator, _, value), points))| {
             merged(on_x(operator, value.clone()), json!({"id": id, "points": points}))
