@@ -8,11 +8,12 @@ from .fairness import outage, rate_limit, tenants
 from .latency import heavy, latency
 from .resources import ai, idle
 from .rig import ROOT, scratch_rig
+from .storage import storage
 from .throughput import million, throughput
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
-    for benchmark in (throughput, latency, heavy, ai, idle, tenants, outage, rate_limit, million)
+    for benchmark in (throughput, storage, latency, heavy, ai, idle, tenants, outage, rate_limit, million)
 }
 
 

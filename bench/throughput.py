@@ -3,12 +3,12 @@
 import statistics
 import time
 from collections import defaultdict
-from pathlib import Path
 
 from . import baselines
 from .daemon import RUNS, Installation
 from .load import Load, full_load
-from .rig import DATABASES, Figures, Rig, sh
+from .rig import DATABASES, Figures, Rig
+from .storage import size
 
 ROUNDS = 3
 MILLION = 1_000_000
@@ -41,7 +41,7 @@ def _million(rig: Rig, load: Load, kind: str) -> Figures:
     with full.serve() as daemon:
         while stored < MILLION:
             stored += load.apply(daemon, 10)[0]
-    figures = {"runs/s while filling": stored / (time.monotonic() - start), "bytes per run": _size(full) / stored}
+    figures = {"runs/s while filling": stored / (time.monotonic() - start), "bytes per run": size(str(full.settings["DATABASE_URL"])) / stored}
 
     rates: dict[str, list[float]] = {"full": [], "empty": []}
     for _ in range(ROUNDS):
@@ -60,10 +60,3 @@ def _million(rig: Rig, load: Load, kind: str) -> Figures:
             daemon.get(f"{RUNS}?{query}")
             figures[f"list {query[:16]}, ms"] = 1000 * (time.monotonic() - start)
     return figures
-
-
-def _size(installation: Installation) -> int:
-    url = str(installation.settings["DATABASE_URL"])
-    if url.startswith("sqlite://"):
-        return Path(url.removeprefix("sqlite://")).stat().st_size
-    return int(sh("psql", "-At", url, "-c", "SELECT pg_database_size(current_database())"))

@@ -5,13 +5,14 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use domain::{values::ids::AppId, webhook::RetrySchedule};
 use sea_orm::{
-    ColumnTrait, EntityTrait, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait, RelationTrait,
+    ColumnTrait, EntityTrait, FromQueryResult, JoinType, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    RelationTrait,
     sea_query::{Expr, ExprTrait},
 };
 use serde_json::json;
 use uuid::Uuid;
 
-use super::batch::{self, BATCH_RUNS};
+use super::batch::{self, BATCH_RUNS, Deleted};
 use crate::{
     Store, StoreError,
     admins::attempts,
@@ -52,52 +53,71 @@ pub async fn expire(
     policy: ExpiryPolicy,
     mut report: impl FnMut(Expired),
 ) -> Result<(), StoreError> {
-    for app_id in apps::list(store).await?.into_iter().map(|app| app.app_id) {
-        let entry = Entry::new(store, author, Action::EventsExpired, app_id);
-        let (mut after, mut undelivered) = (None, 0);
-        loop {
-            let candidates = next_candidates(store, app_id, policy, after).await?;
-            let Some(&(id, created_at, ..)) = candidates.last() else { break };
-            after = Some((created_at, id));
-
-            let grace_ended = store.now().utc() - policy.retention - policy.delivery_grace;
-            let may_go = |&(id, created_at, has_ended, is_pending): &Candidate| {
-                (has_ended && (!is_pending || created_at < grace_ended)).then_some(id)
-            };
-            let runs: Vec<_> = candidates.iter().filter_map(may_go).collect();
-            if runs.is_empty() {
-                continue;
-            }
-            let deleted = batch::delete(store, app_id, &runs, async |transaction, deleted| {
-                match deleted.undelivered_events {
-                    0 => Ok(()),
-                    events => entry.write_with(transaction, json!({ "events": undelivered + events })).await,
-                }
-            });
-            let batch::Deleted { runs, undelivered_events } = deleted.await?;
-            undelivered += undelivered_events;
-            report(Expired { app_id, runs, undelivered_events });
+    // One app's trouble does not keep the others' runs.
+    let mut first_error = Ok(());
+    for app in apps::list(store).await? {
+        match expire_app(store, author, app.app_id, policy, &mut report).await {
+            Err(error) if error.is_transient() => return Err(error),
+            result => first_error = first_error.and(result),
         }
     }
-    attempts::forget_expired(store).await
+    attempts::forget_expired(store).await.and(first_error)
 }
 
-/// A run's id and time, whether it has ended, and whether its event is pending.
-type Candidate = (Uuid, DateTime<Utc>, bool, bool);
+async fn expire_app(
+    store: &Store,
+    author: &Author,
+    app_id: AppId,
+    policy: ExpiryPolicy,
+    report: &mut impl FnMut(Expired),
+) -> Result<(), StoreError> {
+    let entry = Entry::new(store, author, Action::EventsExpired, app_id);
+    let (mut after, mut undelivered) = (None, 0);
+    loop {
+        let old_runs = next_old_runs(store, app_id, policy, after).await?;
+        let Some(last) = old_runs.last() else { return Ok(()) };
+        after = Some((last.created_at, last.id));
 
-async fn next_candidates(
+        let grace_ended = store.now().utc() - policy.retention - policy.delivery_grace;
+        let may_go = |run: &&OldRun| run.has_ended && (!run.event_is_pending || run.created_at < grace_ended);
+        let runs: Vec<_> = old_runs.iter().filter(may_go).map(|run| run.id).collect();
+        if runs.is_empty() {
+            continue;
+        }
+        let deleted = batch::delete(store, app_id, &runs, async |transaction, deleted| {
+            match deleted.undelivered_events {
+                0 => Ok(()),
+                events => entry.write_with(transaction, json!({ "events": undelivered + events })).await,
+            }
+        });
+        let Deleted { runs, undelivered_events } = deleted.await?;
+        undelivered += undelivered_events;
+        report(Expired { app_id, runs, undelivered_events });
+    }
+}
+
+/// A run that is older than the retention period.
+#[derive(FromQueryResult)]
+struct OldRun {
+    id: Uuid,
+    created_at: DateTime<Utc>,
+    has_ended: bool,
+    event_is_pending: bool,
+}
+
+async fn next_old_runs(
     store: &Store,
     app: AppId,
     policy: ExpiryPolicy,
     after: Option<(DateTime<Utc>, Uuid)>,
-) -> Result<Vec<Candidate>, StoreError> {
+) -> Result<Vec<OldRun>, StoreError> {
     let position =
         Expr::tuple([Column::CreatedAt, Column::Id].map(|column| Expr::col(column.as_column_ref())));
     let select = Entity::find()
         .select_only()
         .columns([Column::Id, Column::CreatedAt])
         .expr_as(result::Column::RunId.is_not_null(), "has_ended")
-        .expr_as(outbox::Column::DueAt.is_not_null(), "is_pending")
+        .expr_as(outbox::Column::DueAt.is_not_null(), "event_is_pending")
         .join(JoinType::LeftJoin, Relation::Result.def())
         .join(JoinType::LeftJoin, result::Relation::Outbox.def())
         .filter(Column::AppId.eq(app.0))
@@ -108,5 +128,5 @@ async fn next_candidates(
         .order_by_asc(Column::CreatedAt)
         .order_by_asc(Column::Id)
         .limit(BATCH_RUNS);
-    store.read(async |db| Ok(select.into_tuple().all(db).await?)).await
+    store.read(async |db| Ok(select.into_model().all(db).await?)).await
 }

@@ -7,6 +7,7 @@ mod read;
 mod recovery;
 mod reuse;
 mod row;
+mod stored_result;
 pub(crate) mod transitions;
 
 pub use admit::{ExistingRun, IdempotencyKey, NewRun, find_existing, insert};

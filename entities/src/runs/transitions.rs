@@ -17,6 +17,7 @@ use domain::{
 use sea_orm::{ActiveEnum, ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 use uuid::Uuid;
 
+use super::stored_result;
 use crate::{
     Store, StoreError,
     events::Lease,
@@ -106,7 +107,7 @@ pub async fn finish(store: &Store, runs: &[FinishedRun<'_>]) -> Result<HashSet<R
             Outcome::Completed(_) => None,
             Outcome::Failed(code) => Some(<&str>::from(*code)),
         })
-        .column("result", |run| run.result().and_then(|result| serde_json::to_string(result).ok()))
+        .column("result", |run| run.result().and_then(|result| stored_result::to_json(result).ok()))
         .column("event_body", |run| run.event_body.as_str())
         .column("ai_source", |run| run.ai_source().map(ActiveEnum::into_value))
         .column("prompt_tokens", |run| run.tokens(|usage| usage.prompt_tokens))
