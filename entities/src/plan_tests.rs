@@ -32,17 +32,17 @@ async fn without_statistics_sqlite_reads_each_filters_own_index() {
         (RunQuery { subject_ref: subject_ref(), ..all() }, "runs_by_subject"),
         (RunQuery { account_id: account_id(), subject_ref: subject_ref(), ..all() }, "runs_by_subject"),
         (RunQuery { request_id: Uuid::nil().to_string().parse().ok(), ..all() }, "request_id=?"),
-        (RunQuery { status: Some(RunStatus::Pending), ..all() }, "SCAN live_runs"),
-        (RunQuery { status: Some(RunStatus::Running), account_id: account_id(), ..all() }, "SCAN live_runs"),
+        (RunQuery { status: Some(RunStatus::Pending), ..all() }, "live_runs"),
+        (RunQuery { status: Some(RunStatus::Running), account_id: account_id(), ..all() }, "live_runs"),
         (RunQuery { account_id: account_id(), status: Some(RunStatus::Failed), ..all() }, "results_failed"),
         (RunQuery { degraded: Some(true), ..all() }, "results_degraded"),
     ];
     for (query, index) in cases {
         let select = matching(AppId(Uuid::nil()), &query).limit(101).build(store.backend());
         let explain = Statement { sql: format!("EXPLAIN QUERY PLAN {}", select.sql), ..select };
-        let first_step = store.read(async |db| Ok(db.query_one_raw(explain).await?)).await.unwrap().unwrap();
-        let plan: String = first_step.try_get("", "detail").unwrap();
-        assert!(plan.contains(index), "{query:?}: {plan}");
+        let steps = store.read(async |db| Ok(db.query_all_raw(explain).await?)).await.unwrap();
+        let steps: Vec<String> = steps.iter().map(|step| step.try_get("", "detail").unwrap()).collect();
+        assert!(steps[0].contains(index), "{query:?}: {steps:?}");
     }
 }
 

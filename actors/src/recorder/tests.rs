@@ -69,23 +69,11 @@ async fn a_panic_during_a_commit_loses_none_of_its_results() {
 
 #[actix::test]
 async fn a_message_that_panics_in_its_batch_fails_alone() {
-    use tracing_subscriber::{Layer, layer::Context, prelude::*, registry::LookupSpan};
-
-    /// Panics on a line logged in a span named `poison`, which is in the middle of Recorder's work on its batch.
-    struct Poison;
-    impl<S: tracing::Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Poison {
-        fn on_event(&self, event: &tracing::Event<'_>, context: Context<'_, S>) {
-            assert!(
-                context.event_span(event).is_none_or(|span| span.name() != "poison"),
-                "a test asked for it"
-            );
-        }
-    }
-    let _subscriber = tracing_subscriber::registry().with(Poison).set_default();
     let fixture = Fixture::new().await;
     let (recorder, good) = (fixture.recorder(), fixture.pending_run().await);
-    let bad = Arc::into_inner(fixture.pending_run().await).unwrap();
-    let bad = Arc::new(Run { span: tracing::error_span!("poison"), ..bad });
+    let mut bad = Arc::into_inner(fixture.pending_run().await).unwrap();
+    bad.identity.subject_ref = writer::PANICKING_SUBJECT.parse().unwrap();
+    let bad = Arc::new(bad);
 
     let answers = tokio::join!(
         recorder.send(failure(&bad, InternalError)),

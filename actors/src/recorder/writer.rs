@@ -15,6 +15,9 @@ use crate::{
     outbox::{NewEvent, OutboxHandle},
 };
 
+#[cfg(test)]
+pub const PANICKING_SUBJECT: &str = "makes Recorder panic";
+
 #[derive(Clone)]
 pub struct TransitionWriter {
     pub store: Store,
@@ -82,6 +85,8 @@ impl TransitionWriter {
     }
 
     fn row<'a>(&self, Finish { run, outcome, event_id }: &'a Finish) -> FinishedRun<'a> {
+        #[cfg(test)]
+        assert_ne!(run.identity.subject_ref.as_str(), PANICKING_SUBJECT, "a test asked for it");
         let finished_at = self.store.now().max(run.identity.created_at);
         FinishedRun {
             identity: &run.identity,

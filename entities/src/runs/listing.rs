@@ -107,7 +107,9 @@ fn source(query: &RunQuery) -> (Select<Entity>, [Expr; 3]) {
     let is_rare_result = query.status == Some(RunStatus::Failed) || query.degraded == Some(true);
     if is_live && !names_few_runs {
         use live_run::Column::{AppId, CreatedAt, RunId};
-        (row::select(InnerJoin, LeftJoin), columns([AppId, CreatedAt, RunId]))
+        // Without this, SQLite may start from `runs` where an account is named too.
+        let is_in_live_runs = Expr::cust("runs.id IN (SELECT run_id FROM live_runs)");
+        (row::select(InnerJoin, LeftJoin).filter(is_in_live_runs), columns([AppId, CreatedAt, RunId]))
     } else if is_rare_result && !names_few_runs {
         use result::Column::{AppId, CreatedAt, RunId};
         (row::select(LeftJoin, InnerJoin), columns([AppId, CreatedAt, RunId]))
