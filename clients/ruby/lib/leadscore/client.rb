@@ -9,7 +9,7 @@ module Leadscore
     # @param prepared_key [String, nil] the key from `rotate-app-key --prepare`, which is tried after a 401
     # @param timeout [Numeric] seconds for each of connecting, sending and reading
     def initialize(url:, app_key:, prepared_key: nil, timeout: 10, retries: RetryPolicy.new)
-      @connection = Connection.new(url, timeout)
+      @connection = Connection.new(url, timeout.to_f)
       @keys = AppKeys.new(app_key, prepared_key)
       @retries = retries
       @headers = {}

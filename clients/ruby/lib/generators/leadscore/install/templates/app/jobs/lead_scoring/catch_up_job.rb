@@ -9,7 +9,7 @@ module LeadScoring
     def perform(idle_seconds = 60)
       Erasure.ids.each { ErasureJob.perform_later(_1) }
       Request.unresolved.where(updated_at: ..idle_seconds.seconds.ago).in_batches do |requests|
-        requests.ids.each { RequestJob.perform_later(_1) }
+        requests.select(:id, :priority).each(&:enqueue)
         requests.touch_all
       end
       delete_expired

@@ -4,7 +4,7 @@ module LeadScoring
   # A webhook that we have acknowledged.
   class Event < ApplicationRecord
     belongs_to :request
-    after_create_commit { RequestJob.perform_later(request_id) }
+    after_create_commit { request.enqueue }
 
     # Stores a verified notification, and returns the HTTP status to answer with.
     def self.record(event)

@@ -9,7 +9,7 @@ module LeadScoring
 
     belongs_to :lead, polymorphic: true, optional: true
     scope :unresolved, -> { where(state: 'open') }
-    after_create_commit { RequestJob.perform_later(id) }
+    after_create_commit :enqueue
     self.filter_attributes += [:body]
 
     def self.create_for!(lead, **attributes)
@@ -20,6 +20,9 @@ module LeadScoring
                 subject_ref: built.subject_ref, body: built.body, **attributes)
       end
     end
+
+    # Bulk jobs wait behind others. If your job backend has no priorities, give them a queue of their own here.
+    def enqueue = RequestJob.set(priority: priority == 'bulk' ? 10 : nil).perform_later(id)
 
     # Ties the run to this request, in one statement because the 202 and the webhook race to do it.
     # Returns false if the request has another run, or has been erased.
