@@ -3,7 +3,7 @@
 use anyhow::{Context, anyhow};
 use domain::{
     request::{ScoringRequest, preview::preview},
-    run::{FailureCode, ListedRun, RunPage, RunStatus, result::ScoringMode},
+    run::{FailureCode, RunStatus, result::ScoringMode},
     webhook::{Protocol, body::Notification},
 };
 use serde::Serialize;
@@ -17,7 +17,12 @@ use super::{
     vectors,
 };
 use crate::{
-    http::problem::{ErrorCode, Problem},
+    http::{
+        erasure::ErasureResult,
+        explanation::Explanation,
+        listing::{ListedRun, RunPage},
+        problem::{ErrorCode, Problem},
+    },
     listen::inbox,
 };
 
@@ -28,6 +33,7 @@ pub fn build() -> anyhow::Result<Pack> {
     pack.add("openapi.json", &openapi())?;
     add_runs(&mut pack)?;
     add_preview(&mut pack)?;
+    add_support(&mut pack)?;
     add_problems(&mut pack)?;
 
     pack.add_schema::<Notification>(NOTIFICATION)?;
@@ -56,7 +62,7 @@ fn add_runs(pack: &mut Pack) -> anyhow::Result<()> {
         let example = Example::completed(mode)?;
         add(pack, &format!("requests/{mode}"), "ScoringRequest", &example.request)?;
         add(pack, &format!("runs/{mode}"), "RunDetail", &example.finished())?;
-        runs.push(ListedRun { summary: example.finished().summary, finished_at: Some(example.finished_at) });
+        runs.push(ListedRun::new(example.finished(), false));
     }
     for code in FailureCode::iter() {
         let example = Example::failed(code)?;
@@ -78,6 +84,20 @@ fn add_preview(pack: &mut Pack) -> anyhow::Result<()> {
     let reply = preview(request.to_string().as_bytes()).map_err(|faults| anyhow!("{faults:?}"))?;
     add(pack, "requests/preview", "PreviewRequest", &request)?;
     add(pack, "responses/preview", "Preview", &reply)
+}
+
+fn add_support(pack: &mut Pack) -> anyhow::Result<()> {
+    let example = Example::completed(ScoringMode::Hybrid)?;
+    let (run, finished) = (&example.run, example.finished());
+    let explanation =
+        Explanation::of(run.run_id, example.request.to_string().as_bytes(), finished.result.as_ref())
+            .map_err(|faults| anyhow!("{faults:?}"))?;
+    add(pack, "responses/explanation", "Explanation", &explanation)?;
+    let page = RunPage { runs: vec![ListedRun::new(finished, true)], next_cursor: None };
+    add(pack, "responses/page_with_results", "RunPage", &page)?;
+    let erasure = json!({"account_id": run.account_id, "subject_ref": run.subject_ref});
+    add(pack, "requests/erasure", "ErasureRequest", &erasure)?;
+    add(pack, "responses/erasure", "ErasureResult", &ErasureResult { runs_erased: 1, more: false })
 }
 
 fn add_problems(pack: &mut Pack) -> anyhow::Result<()> {

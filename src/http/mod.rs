@@ -1,6 +1,8 @@
 //! The HTTP servers and their routes. A handler parses the request, calls the node or the store, and writes the reply.
 
 mod body;
+pub mod erasure;
+pub mod explanation;
 pub mod guard;
 pub mod listing;
 mod probes;
@@ -93,8 +95,13 @@ fn routes(config: &mut ServiceConfig) {
     let get = |route: Route| (Method::GET, route);
     let post = |route: Route| (Method::POST, route);
     config
-        .service(resource("/v1/lead-scoring/runs", [post(web::to(runs::create)), get(web::to(runs::list))]))
+        .service(resource(
+            "/v1/lead-scoring/runs",
+            [post(web::to(runs::create)), get(web::to(listing::list))],
+        ))
         .service(resource("/v1/lead-scoring/runs/{run_id}", [get(web::to(runs::show))]))
+        .service(resource("/v1/lead-scoring/runs/{run_id}/explanation", [get(web::to(explanation::show))]))
+        .service(resource("/v1/lead-scoring/erasures", [post(web::to(erasure::create))]))
         .service(resource("/v1/lead-scoring/preview", [post(web::to(runs::preview))]))
         .service(resource("/openapi.json", [get(web::to(async || web::Json(&*OPENAPI)))]))
         .service(resource(

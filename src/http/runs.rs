@@ -19,7 +19,6 @@ use tracing::Span;
 
 use super::{
     body,
-    listing::{self, ListingQuery},
     problem::{ErrorCode, Refusal},
     vkey,
 };
@@ -108,14 +107,6 @@ pub async fn show(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse
     let run_id = request.match_info().query("run_id").parse().map_err(|_| ErrorCode::RunNotFound)?;
     let run = deadline.wait(runs::find(node.store(), caller.app_id, run_id)).await?;
     Ok(HttpResponse::Ok().json(run.ok_or(ErrorCode::RunNotFound)?))
-}
-
-pub async fn list(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse, Refusal> {
-    let mut deadline = Deadline::new();
-    let caller = authenticate(&node, &request, &mut deadline).await?;
-    let query = ListingQuery::parse(request.query_string())?;
-    let runs = deadline.wait(runs::list(node.store(), caller.app_id, &query.runs, query.limit())).await?;
-    Ok(HttpResponse::Ok().json(listing::page(runs)))
 }
 
 pub async fn preview(

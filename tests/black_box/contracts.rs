@@ -30,7 +30,7 @@ fn validate(pack: &str, schema: &str, json: &Value) -> Result<(), String> {
 }
 
 /// Checks that the OpenAPI document has this operation, status and media type, and that the body follows it.
-fn documented(method: &str, path: &str, status: u16, reply: Reply) -> Value {
+pub fn documented(method: &str, path: &str, status: u16, reply: Reply) -> Value {
     let escape = |step: &str| step.replace('/', "~1").replace('{', "%7B").replace('}', "%7D");
     let (path, media) = (escape(path), escape(reply.header("Content-Type").unwrap()));
     let schema = format!("openapi.json#/paths/{path}/{method}/responses/{status}/content/{media}/schema");
@@ -47,6 +47,18 @@ fn every_fixture_follows_its_schema() {
         for (name, schema) in fixtures {
             validate(pack, schema.as_str().unwrap(), &read(pack, &name)).unwrap();
         }
+    }
+}
+
+#[test]
+fn replies_of_the_first_release_still_follow_their_schemas() {
+    for (schema, reply) in [
+        ("RunDetail", include_str!("support_api/released/hybrid.json")),
+        ("RunPage", include_str!("support_api/released/page.json")),
+        ("Preview", include_str!("support_api/released/preview.json")),
+    ] {
+        let schema = format!("openapi.json#/components/schemas/{schema}");
+        validate(API, &schema, &serde_json::from_str(reply).unwrap()).unwrap();
     }
 }
 

@@ -74,3 +74,42 @@ async fn a_bad_parameter_is_pointed_at() {
         assert_eq!(problem["errors"][0]["pointer"], format!("/{}", query.split_once('=').unwrap().0));
     }
 }
+
+#[tokio::test]
+async fn newest_first_pages_backwards_and_include_result_gives_whole_runs() {
+    let app = leadscore().ai().start().await;
+    let client = app.client();
+    let (oldest, middle) = (client.score(&Request::rules_only()).await, client.score(&Request::ai()).await);
+    let live = app.hold_a_run(&client, &Request::ai()).await;
+    let live = client.get_run(&live).await.json;
+
+    let query = "order=newest&include=result&limit=2";
+    let reply = client.get(&format!("/v1/lead-scoring/runs?{query}")).await;
+    let first = crate::contracts::documented("get", "/v1/lead-scoring/runs", 200, reply);
+    let second = page(&client, &format!("{query}&cursor={}", first["next_cursor"].as_str().unwrap())).await;
+
+    assert_eq!(first["runs"], json!([live, middle]));
+    assert_eq!(second, json!({"runs": [oldest], "next_cursor": null}));
+    assert_eq!(page(&client, "order=newest").await["runs"][1].get("result"), None);
+}
+
+#[tokio::test]
+async fn a_page_of_large_results_ends_early_and_loses_no_run() {
+    let app = leadscore().apps(2).start().await;
+    let rule = |id| json!({"id": id, "field": "lead_profile.phone", "operator": "exists", "points": 0});
+    for (client, rules, first_page) in [(app.client_of(0), 1, 101), (app.client_of(1), 200, 100)] {
+        let request =
+            || Request::rules_only().with("/scoring_config/rules", Value::from_iter((0..rules).map(rule)));
+        let submitted =
+            futures_util::future::join_all((0..101).map(async |_| client.insist(&request()).await)).await;
+        app.settled().await;
+
+        let first = page(&client, "include=result&limit=1000").await;
+        let mut listed = run_ids(&first);
+        assert_eq!(listed.len(), first_page);
+        if let Some(cursor) = first["next_cursor"].as_str() {
+            listed.extend(run_ids(&page(&client, &format!("include=result&cursor={cursor}")).await));
+        }
+        assert!(listed.len() == 101 && submitted.iter().all(|run_id| listed.contains(run_id)));
+    }
+}

@@ -7,13 +7,13 @@ mod webhook;
 
 use domain::{
     request::preview::Preview,
-    run::{RunDetail, RunPage, RunSummary},
+    run::{RunDetail, RunSummary},
     webhook::body::Notification,
 };
 use serde_json::{Value, json};
 
 use super::{example, pack::schema_settings, request_schema};
-use crate::http::problem::Problem;
+use crate::http::{erasure::ErasureResult, explanation::Explanation, listing::RunPage, problem::Problem};
 
 /// The version of the contract pack. The program and the routes' prefix have their own.
 pub const API_VERSION: &str = "2.1.0";
@@ -58,6 +58,8 @@ fn paths() -> Value {
         ("post", "/v1/lead-scoring/runs", create_run(&example)),
         ("get", "/v1/lead-scoring/runs", list_runs()),
         ("get", "/v1/lead-scoring/runs/{run_id}", get_run()),
+        ("get", "/v1/lead-scoring/runs/{run_id}/explanation", explain_run()),
+        ("post", "/v1/lead-scoring/erasures", erase_runs()),
         ("post", "/v1/lead-scoring/preview", preview(&example)),
         ("get", "/healthz", probe("health", "The process and its actors are alive")),
         ("get", "/readyz", probe("readiness", "The database answers, and the node is not draining")),
@@ -75,11 +77,14 @@ fn schemas() -> Value {
     generator.subschema_for::<RunDetail>();
     generator.subschema_for::<RunPage>();
     generator.subschema_for::<Preview>();
+    generator.subschema_for::<Explanation>();
+    generator.subschema_for::<ErasureResult>();
     generator.subschema_for::<Problem>();
     generator.subschema_for::<Notification>();
     let requests = request_schema::components().map(|(name, schema)| (name.to_owned(), schema));
     let mut schemas = generator.take_definitions(true);
     schemas.extend(requests);
+    schemas.insert("ErasureRequest".into(), operations::erasure_request());
     let snapshot = &mut schemas["Snapshot"]["properties"];
     generator_form::make_free_form(&mut snapshot["lead_profile"]);
     // Generated Ruby would parse it into a `Time`, and then send that in a form that is not RFC 3339.

@@ -47,8 +47,8 @@ pub fn list_runs() -> Value {
         json!({"type": "integer", "minimum": 1, "maximum": MAX_PAGE_SIZE, "default": DEFAULT_PAGE_SIZE});
     json!({
         "operationId": "listRuns",
-        "summary": "List the app's runs, oldest first",
-        "description": "For catching up. It is not a feed of changes: start a minute before the oldest unresolved request. \
+        "summary": "List the app's runs",
+        "description": "It is not a feed of changes: to catch up, start a minute before the oldest unresolved request. \
                         An unknown or repeated parameter is refused.",
         "parameters": [
             query("account_id", text_id(), "Only this account's runs."),
@@ -57,8 +57,10 @@ pub fn list_runs() -> Value {
             query("status", component("RunStatus"), "Only runs in this status."),
             query("degraded", json!({"type": "boolean"}), "Only completed runs that did, or did not, fall back."),
             query("created_after", json!({"type": "string", "format": "date-time"}), "Only runs created later."),
+            query("order", json!({"enum": ["oldest", "newest"]}), "Which runs come first. The default is the oldest."),
+            query("include", json!({"enum": ["result"]}), "Adds the fields that reading a run gives."),
             query("cursor", json!({"type": "string"}), "The `next_cursor` of the page before."),
-            query("limit", limit, "The size of a page."),
+            query("limit", limit, "The most runs on a page."),
         ],
         "responses": with_problems(json!({"200": reply("One page.", "RunPage")}), &[ValidationFailed]),
     })
@@ -71,6 +73,38 @@ pub fn get_run() -> Value {
         "description": "Another app's run, an unknown id and a malformed id get the same 404.",
         "parameters": [{"name": "run_id", "in": "path", "required": true, "schema": component("RunId")}],
         "responses": with_problems(json!({"200": reply("The run as it is now.", "RunDetail")}), &[RunNotFound]),
+    })
+}
+
+pub fn explain_run() -> Value {
+    let explained = reply("The rule score, explained.", "Explanation");
+    json!({
+        "operationId": "explainRun",
+        "summary": "See why a run got its rule score",
+        "description": "Evaluates the stored request again. It calls no provider.",
+        "parameters": [{"name": "run_id", "in": "path", "required": true, "schema": component("RunId")}],
+        "responses": with_problems(json!({"200": explained}), &[RunNotFound, Overloaded]),
+    })
+}
+
+pub fn erase_runs() -> Value {
+    json!({
+        "operationId": "eraseRuns",
+        "summary": "Erase a lead's or an account's runs",
+        "description": "Needs the app's `erasure` permission too. Repeat it until `more` is false. Delete your own \
+                        stored requests first: posting one of them again stores the lead anew.",
+        "requestBody": body("ErasureRequest", json!({"account_id": "42", "subject_ref": "L-1001"})),
+        "responses": with_problems(json!({"200": reply("What this call erased.", "ErasureResult")}), &BODY_ERRORS),
+    })
+}
+
+pub fn erasure_request() -> Value {
+    json!({
+        "type": "object",
+        "description": "Without `subject_ref`, the whole account is erased. It may not be null.",
+        "required": ["account_id"],
+        "properties": {"account_id": text_id(), "subject_ref": text_id()},
+        "additionalProperties": false,
     })
 }
 

@@ -1,3 +1,5 @@
 //! The routes and headers that answer support questions.
 
+mod erasure;
+mod explanation;
 mod tracing;

@@ -1,0 +1,126 @@
+//! The listing's query string, and the text form of its cursor.
+
+use std::collections::HashSet;
+
+use chrono::DateTime;
+use domain::{
+    request::{FieldError, body::pointer_segment},
+    values::time::Timestamp,
+};
+use entities::runs::{Cursor, RunOrder, RunQuery};
+
+pub const DEFAULT_PAGE_SIZE: u16 = 100;
+pub const MAX_PAGE_SIZE: u16 = 1000;
+
+const PARAMETERS: &str =
+    "account_id, request_id, subject_ref, status, degraded, created_after, order, include, cursor or limit";
+
+#[derive(Debug)]
+pub struct ListingQuery {
+    pub runs: RunQuery,
+    pub limit: u16,
+}
+
+impl ListingQuery {
+    /// A misspelt filter is refused, since ignoring it would list runs that were not asked for.
+    pub fn parse(query_string: &str) -> Result<Self, FieldError> {
+        let mut query = Self { runs: RunQuery::default(), limit: DEFAULT_PAGE_SIZE };
+        let mut seen = HashSet::new();
+        for (name, value) in url::form_urlencoded::parse(query_string.as_bytes()) {
+            let set = if seen.insert(name.clone()) {
+                query.set(&name, &value)
+            } else {
+                Err("this parameter only once")
+            };
+            set.map_err(|expected| FieldError {
+                pointer: pointer_segment(&name),
+                detail: format!("expected {expected}"),
+            })?;
+        }
+        Ok(query)
+    }
+
+    /// The error says what was expected.
+    fn set(&mut self, name: &str, value: &str) -> Result<(), &'static str> {
+        const ID: &str = "1 to 255 characters, as in a request";
+        const STATUS: &str = "pending, running, completed or failed";
+        let runs = &mut self.runs;
+        match (name, value) {
+            ("account_id", _) => runs.account_id = Some(value.parse().or(Err(ID))?),
+            ("subject_ref", _) => runs.subject_ref = Some(value.parse().or(Err(ID))?),
+            ("request_id", _) => runs.request_id = Some(value.parse().or(Err("a UUID"))?),
+            ("status", _) => runs.status = Some(value.parse().or(Err(STATUS))?),
+            ("degraded", _) => runs.degraded = Some(value.parse().or(Err("true or false"))?),
+            ("cursor", _) => {
+                runs.cursor = Some(read_cursor(value).ok_or("the next_cursor of an earlier page")?)
+            }
+            ("created_after", _) => {
+                let time = DateTime::parse_from_rfc3339(value)
+                    .ok()
+                    .and_then(|time| clamp_time(time.timestamp_micros()));
+                runs.created_after = Some(time.ok_or("an RFC 3339 time, with a + written as %2B")?);
+            }
+            ("order", "oldest") => runs.order = RunOrder::Oldest,
+            ("order", "newest") => runs.order = RunOrder::Newest,
+            ("order", _) => return Err("oldest or newest"),
+            ("include", "result") => runs.include_result = true,
+            ("include", _) => return Err("result"),
+            ("limit", _) => {
+                let limit = value.parse().ok().filter(|limit| (1..=MAX_PAGE_SIZE).contains(limit));
+                self.limit = limit.ok_or("a whole number from 1 to 1000")?;
+            }
+            _ => return Err(PARAMETERS),
+        }
+        Ok(())
+    }
+}
+
+/// Keeps a time within 1970 to 9999, because SQLite compares times as text, where a five-digit year sorts first.
+fn clamp_time(unix_micros: i64) -> Option<Timestamp> {
+    const END_OF_9999: i64 = 253_402_300_799_999_999;
+    DateTime::from_timestamp_micros(unix_micros.clamp(0, END_OF_9999)).map(Into::into)
+}
+
+pub fn write_cursor(cursor: Cursor) -> String {
+    format!("{}_{}", cursor.created_at.utc().timestamp_micros(), cursor.run_id.0.simple())
+}
+
+fn read_cursor(text: &str) -> Option<Cursor> {
+    let (micros, run_id) = text.split_once('_')?;
+    Some(Cursor { created_at: clamp_time(micros.parse().ok()?)?, run_id: run_id.parse().ok()? })
+}
+
+#[cfg(test)]
+mod tests {
+    use domain::values::ids::RunId;
+
+    use super::*;
+
+    #[test]
+    fn a_cursor_reads_back() {
+        let created_at = DateTime::from_timestamp_micros(1_790_755_200_000_001).unwrap().into();
+        let cursor = Cursor { created_at, run_id: RunId(uuid::Uuid::max()) };
+        assert_eq!(
+            ListingQuery::parse(&format!("cursor={}", write_cursor(cursor))).unwrap().runs.cursor,
+            Some(cursor)
+        );
+    }
+
+    #[test]
+    fn a_bad_parameter_is_pointed_at() {
+        let cases = [
+            ("limit=0", "/limit"),
+            ("limit=1001", "/limit"),
+            ("status=done", "/status"),
+            ("account_id=%00", "/account_id"),
+            ("degraded=true&degraded=false", "/degraded"),
+            ("order=latest", "/order"),
+            ("include=snapshot", "/include"),
+            ("acount_id=1", "/acount_id"),
+        ];
+        for (query, pointer) in cases {
+            assert_eq!(ListingQuery::parse(query).unwrap_err().pointer, pointer);
+        }
+        assert_eq!(ListingQuery::parse("limit=1000").unwrap().limit, 1000);
+    }
+}
