@@ -78,9 +78,30 @@ pub async fn create(
     spec: &ProfileSpec,
     activate: bool,
 ) -> Result<StoredProfile, StoreError> {
+    create_once(store, author, spec, activate, None).await
+}
+
+/// If this author has already made the same version since version `after`, returns that one and creates nothing. So a
+/// form that is sent twice makes one version.
+pub async fn create_once(
+    store: &Store,
+    author: &Author,
+    spec: &ProfileSpec,
+    activate: bool,
+    after: Option<i32>,
+) -> Result<StoredProfile, StoreError> {
     let options =
         serde_json::to_string(&spec.options).map_err(|error| StoreError::Refused(error.to_string()))?;
     changing(store, async |transaction| {
+        if let Some(after) = after {
+            let since = Entity::find().filter(Column::Version.gt(after));
+            for row in since.filter(Column::CreatedBy.eq(author.to_string())).all(transaction).await? {
+                let stored = StoredProfile::try_from(row)?;
+                if stored.profile.spec == *spec && (stored.active || !activate) {
+                    return Ok(stored);
+                }
+            }
+        }
         let latest = Entity::find().order_by_desc(Column::Version).one(transaction).await?;
         let version = latest.map_or(1, |row| row.version + 1);
         let row = ActiveModel {
@@ -101,20 +122,21 @@ pub async fn create(
     .await
 }
 
-/// Gives `None` where there is no such version.
+/// Returns `None` if there is no such version. Activating the active one changes nothing.
 pub async fn activate(
     store: &Store,
     author: &Author,
     version: i32,
 ) -> Result<Option<StoredProfile>, StoreError> {
     changing(store, async |transaction| match Entity::find_by_id(version).one(transaction).await? {
+        Some(row) if row.active => row.try_into().map(Some),
         Some(row) => make_active(store, transaction, author, row).await.map(Some),
         None => Ok(None),
     })
     .await
 }
 
-/// Gives the version that it deactivated. With `only`, any other stays active.
+/// Returns the version that it deactivated. If `only` is given, any other version stays active.
 pub async fn deactivate(
     store: &Store,
     author: &Author,
@@ -154,7 +176,7 @@ async fn clear_active(
     Ok(update.exec_with_returning(transaction).await?.first().map(|row| row.version))
 }
 
-/// One change at a time, so that two cannot take the same number or both activate. Admission is not held up.
+/// Makes one change at a time, so that two cannot take the same number or both activate. Admission is not held up.
 async fn changing<T>(
     store: &Store,
     work: impl AsyncFnOnce(&DatabaseTransaction) -> Result<T, StoreError>,

@@ -6,12 +6,13 @@ use actix_web::{
 };
 use actors::Node;
 use askama::Template;
-use domain::values::ids::AppId;
+use domain::{values::ids::AppId, webhook::Protocol};
 use entities::{
     apps::{self, App, Change, ChangeError},
     events::{self, Backlog},
 };
 use serde::Deserialize;
+use strum::IntoEnumIterator;
 
 use super::{
     error::PageError,
@@ -24,30 +25,45 @@ use super::{
 struct AppsPage {
     session: Session,
     rows: Vec<Row>,
-    just_revoked: Option<String>,
+    just_revoked: Option<App>,
 }
 
 struct Row {
     app: App,
+    has_namesake: bool,
     mapped: bool,
+    /// A protocol that pending events need, and that the app's mapping no longer has.
+    missing_protocol: Option<Protocol>,
     backlog: Backlog,
 }
 
 #[derive(Deserialize)]
-pub struct Done {
+pub struct ListQuery {
     revoked: Option<AppId>,
 }
 
-pub async fn list(node: Data<Node>, session: Session, done: Query<Done>) -> Result<HttpResponse, PageError> {
+pub async fn list(
+    node: Data<Node>,
+    session: Session,
+    query: Query<ListQuery>,
+) -> Result<HttpResponse, PageError> {
     let (apps, backlogs) = (apps::list(node.store()).await?, events::backlogs(node.store()).await?);
-    let just_revoked =
-        apps.iter().find(|app| !app.active && Some(app.app_id) == done.revoked).map(|app| app.name.clone());
-    let row = |app: App| Row {
-        mapped: node.routing().mapping(app.app_id).is_some(),
-        backlog: backlogs.get(&app.app_id).copied().unwrap_or_default(),
-        app,
+    let pending = events::pending_protocols(node.store()).await?;
+    let just_revoked = apps.iter().find(|app| !app.active && Some(app.app_id) == query.revoked).cloned();
+    let row = |app: &App| {
+        let mapped = node.routing().mapping(app.app_id).map(|mapping| mapping.protocol());
+        let is_missing = |&protocol: &Protocol| {
+            mapped.is_some_and(|mapped| mapped != protocol) && pending.contains(&(app.app_id, protocol))
+        };
+        Row {
+            has_namesake: apps.iter().any(|other| other.name == app.name && other.app_id != app.app_id),
+            mapped: mapped.is_some(),
+            missing_protocol: Protocol::iter().find(is_missing),
+            backlog: backlogs.get(&app.app_id).copied().unwrap_or_default(),
+            app: app.clone(),
+        }
     };
-    Ok(page::show(&AppsPage { session, rows: apps.into_iter().map(row).collect(), just_revoked }))
+    Ok(page::show(&AppsPage { session, rows: apps.iter().map(row).collect(), just_revoked }))
 }
 
 #[derive(Template)]
@@ -66,8 +82,6 @@ pub async fn revoke(node: Data<Node>, posted: Posted, id: Path<AppId>) -> Result
     match apps::change(node.store(), &posted.author(), *id, Change::Revoke).await {
         Ok(app) => Ok(page::redirect(&format!("/admin/apps?revoked={}", app.app_id))),
         Err(ChangeError::Store(error)) => Err(error.into()),
-        Err(ChangeError::NoSuchApp(_) | ChangeError::NoPreparedKey(_) | ChangeError::IdTaken(_)) => {
-            Err(PageError::NotFound)
-        }
+        Err(_) => Err(PageError::NotFound),
     }
 }

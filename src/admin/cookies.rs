@@ -1,4 +1,4 @@
-//! The three cookies, and the attributes that they share.
+//! The cookies, and the attributes that they share.
 
 use actix_web::{
     HttpRequest, HttpResponse,
@@ -13,16 +13,20 @@ use super::{error::PageError, token::Token};
 pub enum AdminCookie {
     #[strum(serialize = "leadscore_session")]
     Session,
-    /// What the login form's CSRF token follows from, since there is no session yet.
+    /// The login form's CSRF token is derived from this one, because there is no session yet.
     #[strum(serialize = "leadscore_login")]
     Login,
     /// Marks a browser that has logged in before, for throttling.
     #[strum(serialize = "leadscore_device")]
     Device,
+    /// The page to go back to after the login.
+    #[strum(serialize = "leadscore_return")]
+    Return,
 }
 
 impl AdminCookie {
-    /// Cookies do not keep to a port, and `HttpRequest::cookie` finds none once another program's is malformed.
+    /// Browsers also send the cookies of programs on other ports, and `HttpRequest::cookie` finds none if one of those
+    /// is malformed. So each is parsed by itself.
     pub fn read(self, request: &HttpRequest) -> Option<String> {
         let name: &str = self.into();
         let pairs =
@@ -43,14 +47,18 @@ impl AdminCookie {
         reply.add_removal_cookie(&self.build(node, String::new())).map_err(PageError::internal)
     }
 
-    fn build(self, node: &Node, value: String) -> Cookie<'static> {
+    pub fn build(self, node: &Node, value: String) -> Cookie<'static> {
         let mut cookie = Cookie::build(<&str>::from(self), value)
             .path("/admin")
             .http_only(true)
             .same_site(SameSite::Strict)
             .secure(needs_https(node))
             .finish();
-        cookie.set_max_age((self == Self::Device).then_some(Duration::days(365)));
+        cookie.set_max_age(match self {
+            Self::Device => Some(Duration::days(365)),
+            Self::Return => Some(Duration::hours(1)),
+            Self::Session | Self::Login => None,
+        });
         cookie
     }
 }

@@ -1,16 +1,17 @@
-//! Why a page cannot be given, told to the person who asked for it.
+//! Why a page cannot be served, in words for the person who asked for it.
 
-use actix_web::{HttpResponse, ResponseError, http::StatusCode};
+use actix_web::{HttpResponse, ResponseError, cookie::Cookie, http::StatusCode};
 use askama::Template;
 use entities::StoreError;
 use tracing::{error, warn};
 
 use super::{LOGIN, page};
 
-#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 pub enum PageError {
+    /// Holds the cookie that remembers the page to return to.
     #[error("Log in first.")]
-    NoSession,
+    NoSession(Option<Box<Cookie<'static>>>),
     #[error(
         "This form is out of date, or did not come from these pages. Nothing was changed. Open the page again."
     )]
@@ -31,15 +32,15 @@ pub enum PageError {
 
 #[derive(Template)]
 #[template(path = "admin/error.html")]
-struct ErrorPage {
+struct ErrorPage<'a> {
     status: StatusCode,
-    error: PageError,
+    error: &'a PageError,
 }
 
 impl ResponseError for PageError {
     fn status_code(&self) -> StatusCode {
         match self {
-            Self::NoSession => StatusCode::SEE_OTHER,
+            Self::NoSession(_) => StatusCode::SEE_OTHER,
             Self::Forged => StatusCode::FORBIDDEN,
             Self::NotFound => StatusCode::NOT_FOUND,
             Self::NoLongerActive => StatusCode::CONFLICT,
@@ -51,9 +52,14 @@ impl ResponseError for PageError {
     }
 
     fn error_response(&self) -> HttpResponse {
-        match (*self, self.status_code()) {
-            (Self::NoSession, _) => page::redirect(LOGIN),
-            (error, status) => page::render(status, &ErrorPage { status, error }),
+        let status = self.status_code();
+        let Self::NoSession(cookie) = self else {
+            return page::render(status, &ErrorPage { status, error: self });
+        };
+        let mut reply = page::redirect(LOGIN);
+        match cookie.as_ref().map(|cookie| reply.add_cookie(cookie)) {
+            Some(Err(error)) => Self::internal(error).error_response(),
+            _ => reply,
         }
     }
 }

@@ -26,12 +26,12 @@ impl Form {
             .map(|(_, value)| value.expose_secret())
     }
 
-    /// Empty where the field is missing.
+    /// Returns an empty text if the field is missing.
     pub fn text(&self, name: &str) -> &str {
         self.get(name).unwrap_or_default()
     }
 
-    /// Whether the form was sent from a page that was given to the holder of this cookie.
+    /// Returns true if the form was sent from a page that was given to the holder of this cookie.
     pub fn belongs_to(&self, cookie: &Token) -> bool {
         !self.from_elsewhere && cookie.accepts(self.text("csrf_token"))
     }

@@ -10,20 +10,22 @@ mod fixtures;
 mod form;
 mod headers;
 mod login;
+mod logout;
 mod page;
 pub mod passwords;
 mod profiles;
+mod return_path;
 mod session;
 mod token;
 
 use actix_web::{
     HttpResponse, Route,
     dev::HttpServiceFactory,
-    middleware::from_fn,
+    middleware::{NormalizePath, from_fn},
     web::{self, Data, PathConfig, QueryConfig, get, post},
 };
 
-use self::{error::PageError, login::PasswordChecker};
+use self::{error::PageError, login::PasswordChecker, logout::PendingLogouts};
 use crate::http::guard;
 
 const HOME: &str = "/admin/ai-profiles";
@@ -40,22 +42,22 @@ const STYLE: &str = concat!(
 #[derive(Default)]
 pub struct AdminState {
     checker: PasswordChecker,
+    logouts: PendingLogouts,
 }
 
 pub fn pages(state: Data<AdminState>) -> impl HttpServiceFactory {
-    let home = || get().to(async || page::redirect(HOME));
     web::scope("/admin")
         .app_data(state)
         .app_data(PathConfig::default().error_handler(|_, _| PageError::NotFound.into()))
         .app_data(QueryConfig::default().error_handler(|_, _| PageError::NotFound.into()))
-        .route("", home())
-        .route("/", home())
+        .route("", get().to(async || page::redirect(HOME)))
         .route("/login", get().to(login::show))
         .route("/login", post().to(login::log_in))
-        .route("/logout", post().to(login::log_out))
+        .route("/logout", post().to(logout::log_out))
         .route("/ai-profiles", get().to(profiles::list))
         .route("/ai-profiles", post().to(profiles::editor::create))
         .route("/ai-profiles/new", get().to(profiles::editor::show))
+        .route("/ai-profiles/{version}/deactivate", get().to(profiles::confirm_deactivation))
         .route("/ai-profiles/{version}/deactivate", post().to(profiles::deactivate))
         .route("/ai-profiles/{version}/activate", post().to(profiles::activate))
         .route("/fixtures", get().to(fixtures::show))
@@ -68,7 +70,8 @@ pub fn pages(state: Data<AdminState>) -> impl HttpServiceFactory {
         .route("/assets/admin.js", asset("text/javascript; charset=utf-8", include_str!("assets/admin.js")))
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
         .default_service(web::to(async || Err::<HttpResponse, _>(PageError::NotFound)))
-        // Inside the next, so that a panic's answer is protected like any other.
+        .wrap(NormalizePath::trim())
+        // This runs inside the next one, so that a panic's answer gets the same headers as any other.
         .wrap(from_fn(guard::survive_panics))
         .wrap(from_fn(headers::protect))
 }

@@ -24,7 +24,7 @@ pub fn show(page: &impl Template) -> HttpResponse {
     render(StatusCode::OK, page)
 }
 
-/// By path alone, so that it holds under whatever name a proxy serves.
+/// The location has no host, so that it is right under whatever name a proxy serves.
 pub fn redirect(path: &str) -> HttpResponse {
     HttpResponse::SeeOther().insert_header((LOCATION, path)).finish()
 }

@@ -7,8 +7,6 @@ use entities::admins::PasswordHash;
 use secrecy::{ExposeSecret, SecretString};
 use unicode_normalization::UnicodeNormalization;
 
-pub use super::AdminState as Checker;
-
 const PASSWORD_CHARS: RangeInclusive<usize> = 10..=256;
 
 /// It is normalised to NFC, because keyboards differ in how they encode an accent.

@@ -1,4 +1,4 @@
-//! The two proofs that a handler can ask for.
+//! The two extractors by which a handler requires a login.
 
 use actix_web::{FromRequest, HttpRequest, dev::Payload, web::Data};
 use actors::Node;
@@ -11,7 +11,9 @@ use entities::{
 };
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
-use super::{cookies::AdminCookie, error::PageError, form::Form, token::Token};
+use super::{
+    AdminState, cookies::AdminCookie, error::PageError, form::Form, return_path::ReturnPath, token::Token,
+};
 
 /// An admin is logged in.
 pub struct Session {
@@ -27,6 +29,20 @@ impl Session {
     pub fn id(&self) -> TokenHash {
         self.token.hash()
     }
+
+    /// `version` is the profile that a posted form had selected, which is kept for after the login.
+    async fn require(request: &HttpRequest, version: Option<i32>) -> Result<Self, PageError> {
+        let shared = request.app_data::<Data<Node>>().zip(request.app_data::<Data<AdminState>>());
+        let (node, state) = shared.ok_or_else(|| PageError::internal("the pages have no state"))?;
+        if let Some(token) = AdminCookie::Session.token(request)
+            && !state.logouts.contains(token.hash())
+            && let Some(username) = sessions::find(node.store(), token.hash()).await?
+        {
+            return Ok(Self { username, token });
+        }
+        let back = ReturnPath::of(request, version);
+        Err(PageError::NoSession(back.map(|back| AdminCookie::Return.build(node, back.to_cookie()).into())))
+    }
 }
 
 impl FromRequest for Session {
@@ -34,13 +50,8 @@ impl FromRequest for Session {
     type Future = LocalBoxFuture<'static, Result<Self, PageError>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let (node, token) = (request.app_data::<Data<Node>>().cloned(), AdminCookie::Session.token(request));
-        async move {
-            let (node, token) = node.zip(token).ok_or(PageError::NoSession)?;
-            let username = sessions::find(node.store(), token.hash()).await?.ok_or(PageError::NoSession)?;
-            Ok(Self { username, token })
-        }
-        .boxed_local()
+        let request = request.clone();
+        async move { Self::require(&request, None).await }.boxed_local()
     }
 }
 
@@ -61,10 +72,12 @@ impl FromRequest for Posted {
     type Future = LocalBoxFuture<'static, Result<Self, PageError>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        let (form, session) = (Form::from_request(request, payload), Session::extract(request));
+        let (form, request) = (Form::from_request(request, payload), request.clone());
         async move {
-            // The form first: closing a connection with bytes unread can reset it before the answer is seen.
-            let (form, session) = (form.await?, session.await?);
+            // The form is read first, because closing a connection with unread bytes can reset it before the
+            // browser has seen the answer.
+            let form = form.await?;
+            let session = Session::require(&request, form.text("version").parse().ok()).await?;
             if form.belongs_to(&session.token) { Ok(Self { session, form }) } else { Err(PageError::Forged) }
         }
         .boxed_local()

@@ -1,14 +1,22 @@
 //! The random value in a cookie, and the CSRF token that is derived from it.
 
-use entities::admins::sessions::TokenHash;
+use entities::admins::{PasswordHash, sessions::TokenHash};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
+use uuid::Uuid;
 
 pub struct Token([u8; 32]);
 
 impl Token {
     pub fn from_random(bytes: [u8; 32]) -> Self {
         Self(bytes)
+    }
+
+    /// Derives a session's token from the login cookie, so that both requests of a double click open one session.
+    /// It takes the browser's cookie and the stored hash together, so neither is enough to compute it.
+    pub fn derive_session(&self, form_id: Uuid, password: &PasswordHash) -> Self {
+        let hash = Sha256::new().chain_update("session").chain_update(self.0).chain_update(form_id);
+        Self(hash.chain_update(&password.0).finalize().into())
     }
 
     pub fn from_cookie(value: &str) -> Option<Self> {

@@ -75,11 +75,11 @@ impl Dev {
         let (node, address) = (daemon.node.clone(), daemon.address);
         let tour = async {
             node.recovered().await;
-            // Only now that the daemon has the file to itself: another `dev` must keep its key.
-            let key = sandbox.renew(profile.as_ref()).await?;
+            // This waits until the daemon has locked the file, so that a `dev` that already runs keeps its key.
+            let (key, profile) = (sandbox.renew_key().await?, sandbox.choose_profile(profile).await?);
             let mut tour = Tour::new(address, key, decisions, output)?;
             tour.score_samples(profile.is_some()).await?;
-            tour.show_credentials(profile.is_some(), &sandbox.renew_login().await?)?;
+            tour.show_credentials(profile.as_ref(), &sandbox.renew_login().await?)?;
             if self.once { Ok(()) } else { tour.invite(&sandbox).await }
         };
         daemon.run_until(tour).await

@@ -6,7 +6,10 @@ use std::{
 };
 
 use anyhow::Context as _;
-use domain::{ai::ProfileSpec, values::ids::AppId};
+use domain::{
+    ai::{AiProfile, ProfileSpec},
+    values::ids::AppId,
+};
 use entities::{
     Purpose, Store,
     admins::{self, AdminError},
@@ -54,13 +57,20 @@ impl Sandbox {
         &self.database_url
     }
 
-    /// Gives the app a fresh key, and makes `profile` the active one.
-    pub async fn renew(&self, profile: Option<&ProfileSpec>) -> anyhow::Result<AppKey> {
-        let Self { app, store, author, .. } = self;
-        match profile {
-            Some(spec) => drop(profiles::create(store, author, spec, true).await?),
-            None => drop(profiles::deactivate(store, author, None).await?),
+    /// Makes `wanted` the active profile, or else keeps the one that is. Returns the active one.
+    pub async fn choose_profile(&self, wanted: Option<ProfileSpec>) -> anyhow::Result<Option<AiProfile>> {
+        let active = profiles::active(&self.store).await?.map(|stored| stored.profile);
+        match wanted {
+            Some(spec) if active.as_ref().is_none_or(|active| active.spec != spec) => {
+                Ok(Some(profiles::create(&self.store, &self.author, &spec, true).await?.profile))
+            }
+            _ => Ok(active),
         }
+    }
+
+    /// Gives the app a fresh key.
+    pub async fn renew_key(&self) -> anyhow::Result<AppKey> {
+        let Self { app, store, author, .. } = self;
         let key = new_key();
         for change in [Change::RotateKey(key.hash()), Change::SetLeadScoring(true)] {
             apps::change(store, author, *app, change).await?;

@@ -4,6 +4,7 @@ use std::{net::SocketAddr, path::Path};
 
 use anyhow::{Context as _, bail, ensure};
 use domain::{
+    ai::AiProfile,
     run::{RunDetail, RunSummary},
     values::ids::RunId,
 };
@@ -18,7 +19,10 @@ use uuid::Uuid;
 use super::sandbox::{ADMIN_NAME, Sandbox};
 use crate::{
     admin::passwords::Password,
-    cli::{output::Output, result_view::describe},
+    cli::{
+        output::{Output, plain},
+        result_view::describe,
+    },
     listen::inbox::{Decision, EventRef},
     samples::{SAMPLES, Sample},
 };
@@ -60,14 +64,22 @@ impl Tour {
         Ok(())
     }
 
-    pub fn show_credentials(&self, has_ai: bool, password: &Password) -> anyhow::Result<()> {
-        let next =
-            "No AI is configured, so no AI score is shown. Add one with --ai-url URL --ai-model MODEL.\n";
+    pub fn show_credentials(&self, profile: Option<&AiProfile>, password: &Password) -> anyhow::Result<()> {
+        let ai = match profile {
+            Some(AiProfile { version, spec }) => format!(
+                "AI profile {version} ({}) is active, and stays so until you change it.",
+                plain(spec.model.as_str())
+            ),
+            None => {
+                "No AI is configured, so no AI score is shown. Add one with --ai-url URL --ai-model MODEL."
+                    .into()
+            }
+        };
         let (origin, key, password) = (&self.origin, self.key.reveal(), password.expose());
         let data = json!({ "url": origin, "app_key": key, "admin_username": ADMIN_NAME, "admin_password": password });
         self.output.show(&data, |_| {
             let login = format!("Admin:    {origin}/admin\nUsername: {ADMIN_NAME}\nPassword: {password}");
-            format!("{}\nAPI:      {origin}\nApp key:  {key}\n{login}", if has_ai { "" } else { next })
+            format!("{ai}\n\nAPI:      {origin}\nApp key:  {key}\n{login}")
         })
     }
 
@@ -134,7 +146,7 @@ impl Tour {
     }
 }
 
-/// The sample under a new id, since an old one would only be replayed.
+/// Returns the sample with a new request id, because an old one would only be replayed.
 fn request(sample: &Sample, wants_ai: bool) -> anyhow::Result<(String, String)> {
     let (mut body, id) = (serde_json::from_str::<Value>(sample.json)?, Uuid::new_v4().to_string());
     body["request_id"] = json!(id);
@@ -145,7 +157,7 @@ fn request(sample: &Sample, wants_ai: bool) -> anyhow::Result<(String, String)> 
     Ok((id, serde_json::to_string_pretty(&body)?))
 }
 
-/// For a POSIX shell.
+/// Quotes a path for a POSIX shell.
 fn quoted(path: &Path) -> String {
     format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
 }

@@ -59,3 +59,14 @@ async fn its_curl_line_works_when_pasted() {
     assert!(dev.wait_for_log(&run_id).await.contains("Webhook verified"));
     dev.stop().await;
 }
+
+#[tokio::test]
+async fn a_restart_keeps_the_active_profile_and_says_so() {
+    let (ai, installation) = (MockAi::start(), no_settings().await);
+    results(&installation, &["--ai-url", &ai.url(), "--ai-model", "mock"]).await;
+
+    let printed = installation.run(&["dev", "--once"]).await.success().stdout;
+
+    assert!(printed.contains("AI profile 1 (mock) is active"), "{printed}");
+    assert_eq!(ai.call_count(), 2 * 6 * 2);
+}

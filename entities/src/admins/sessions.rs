@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use sea_orm::{ActiveValue::Set, ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{
+    ActiveValue::Set,
+    ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, QuerySelect,
+    sea_query::{Expr, OnConflict},
+};
 
 use super::{
     PasswordHash, Username,
@@ -36,10 +40,12 @@ pub enum OpenOutcome {
     Outdated,
 }
 
+/// Deletes the session that it replaces. Opening a session that is already open changes nothing.
 pub async fn open(
     store: &Store,
     login: &Login,
     token: TokenHash,
+    replaced: Option<TokenHash>,
     lifetime: Duration,
 ) -> Result<OpenOutcome, StoreError> {
     let (now, username) = (store.now().utc(), login.username.as_str());
@@ -58,8 +64,14 @@ pub async fn open(
             if unchanged.lock_exclusive().one(transaction).await?.is_none() {
                 return Ok(OpenOutcome::Outdated);
             }
-            Entity::insert(row).exec_without_returning(transaction).await?;
             attempts::forget(transaction, login.attempt_key).await?;
+            if let Some(old) = replaced.filter(|&old| old != token) {
+                Entity::delete_by_id(old.0.to_vec()).exec(transaction).await?;
+            }
+            let unless_open = OnConflict::column(Column::TokenSha256).do_nothing().to_owned();
+            if Entity::insert(row).on_conflict(unless_open).exec_without_returning(transaction).await? == 0 {
+                return Ok(OpenOutcome::Opened);
+            }
             let author = Author::Admin(username.into());
             Entry::new(store, &author, Action::AdminLoggedIn, username).write(transaction).await?;
             Ok(OpenOutcome::Opened)
@@ -72,6 +84,19 @@ pub async fn find(store: &Store, token: TokenHash) -> Result<Option<Username>, S
     let query = Entity::find_by_id(token.0.to_vec()).filter(Column::ExpiresAt.gt(store.now().utc()));
     let row = store.read(async |db| Ok(query.one(db).await?)).await?;
     row.map(|row| decode(&row.username, "admin_sessions.username")).transpose()
+}
+
+/// Keeps the result of the session's latest fixture, in place of the one before.
+pub async fn save_fixture_result(store: &Store, token: TokenHash, json: String) -> Result<(), StoreError> {
+    let update = Entity::update_many()
+        .col_expr("fixture_result", json.into())
+        .filter(Column::TokenSha256.eq(token.0.to_vec()));
+    store.write(async |db| Ok(update.exec(db).await.map(drop)?)).await
+}
+
+pub async fn fixture_result(store: &Store, token: TokenHash) -> Result<Option<String>, StoreError> {
+    let query = Entity::find_by_id(token.0.to_vec()).select_only().expr(Expr::col("fixture_result"));
+    store.read(async |db| Ok(query.into_tuple::<Option<String>>().one(db).await?.flatten())).await
 }
 
 pub async fn close(store: &Store, token: TokenHash) -> Result<(), StoreError> {

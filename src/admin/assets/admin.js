@@ -47,9 +47,41 @@ function askForUrlOnlyWhereNeeded(provider, url) {
   update();
 }
 
-const [run, progress, elapsed, provider, url] = ["run", "progress", "elapsed", "provider", "url"].map((id) =>
-  document.getElementById(id),
-);
+/**
+ * Makes the links to the other samples carry the selected version.
+ * @param {HTMLSelectElement} version
+ */
+function keepVersionAcrossSamples(version) {
+  const update = () => {
+    for (const link of document.querySelectorAll(".samples a")) {
+      if (link instanceof HTMLAnchorElement) link.search = `version=${version.value}`;
+    }
+  };
+  version.addEventListener("change", update);
+  // After Back, the browser restores the selection without a change event.
+  window.addEventListener("pageshow", update);
+}
+
+/**
+ * Ignores the second click of a double click, which may land on another button if the next page loads in between.
+ * @param {MouseEvent} event
+ */
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest("button, .button")) {
+    event.preventDefault();
+  }
+}
+
+const [run, progress, elapsed, provider, url, version] = [
+  "run",
+  "progress",
+  "elapsed",
+  "provider",
+  "url",
+  "version",
+].map((id) => document.getElementById(id));
+document.addEventListener("click", ignoreSecondClick);
+if (version instanceof HTMLSelectElement) keepVersionAcrossSamples(version);
 if (run instanceof HTMLFormElement && progress && elapsed) showProgress(run, progress, elapsed);
 if (provider instanceof HTMLSelectElement && url instanceof HTMLInputElement)
   askForUrlOnlyWhereNeeded(provider, url);

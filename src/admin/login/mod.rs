@@ -1,6 +1,8 @@
-//! Logging in and out.
+//! The login page, and opening a session.
 
 mod checker;
+mod credentials;
+mod error;
 mod throttle;
 
 use std::time::Duration;
@@ -12,70 +14,36 @@ use actix_web::{
 };
 use actors::Node;
 use askama::Template;
-use entities::{
-    Store,
-    admins::{
-        self, Username,
-        attempts::{self, AttemptKey, Attempts},
-        sessions::{self, Login, OpenOutcome},
-    },
-};
-use tracing::{info, warn};
+use entities::admins::sessions::{self, OpenOutcome};
+use tracing::info;
+use uuid::Uuid;
 
 pub use self::checker::PasswordChecker;
-use self::throttle::{ATTEMPT_WINDOW, DeviceToken};
+use self::{error::LoginError, throttle::DeviceToken};
 use super::{
-    AdminState, HOME, LOGIN,
+    AdminState, HOME,
     cookies::{self, AdminCookie},
     error::PageError,
     form::Form,
     page,
-    passwords::Password,
-    session::{Posted, Session},
+    return_path::ReturnPath,
+    session::Session,
     token::Token,
 };
 
 /// A session ends this long after its login, however much it is used.
 const SESSION_LIFETIME: Duration = Duration::from_hours(12);
 
-/// None of these reveals whether the name is an admin's.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-enum Refusal {
-    #[error("Wrong username or password.")]
-    Wrong,
-    #[error("Too many attempts. Try again in {} min.", .0.as_secs() / 60 + 1)]
-    Throttled(Duration),
-    #[error("Too many people are logging in. Try again in a moment.")]
-    Crowded,
-    #[error("This page was out of date, or cookies are blocked. Try again.")]
-    Forged,
-    #[error("Your browser sent no cookie. In production these pages work only over HTTPS.")]
-    NoSecureCookie,
-}
-
-impl Refusal {
-    fn status(self) -> StatusCode {
-        match self {
-            Self::Wrong => StatusCode::UNAUTHORIZED,
-            Self::Throttled(_) | Self::Crowded => StatusCode::TOO_MANY_REQUESTS,
-            Self::Forged | Self::NoSecureCookie => StatusCode::FORBIDDEN,
-        }
-    }
-
-    fn retry_after_secs(self) -> Option<u64> {
-        match self {
-            Self::Throttled(wait) => Some(wait.as_secs() + 1),
-            Self::Crowded => Some(1),
-            _ => None,
-        }
-    }
-}
-
 #[derive(Template)]
 #[template(path = "admin/login.html")]
-struct LoginPage {
+struct LoginPage<'a> {
     csrf_token: String,
-    refusal: Option<Refusal>,
+    /// Tells one rendering of the form from another. A script may leave it out.
+    form_id: Option<Uuid>,
+    username: &'a str,
+    error: Option<LoginError>,
+    form_refused: bool,
+    logout_pending: bool,
 }
 
 pub async fn show(
@@ -83,19 +51,27 @@ pub async fn show(
     request: HttpRequest,
     session: Option<Session>,
 ) -> Result<HttpResponse, PageError> {
-    if session.is_some() { Ok(page::redirect(HOME)) } else { login_page(&node, &request, None) }
+    if session.is_some() { go_back(&node, &request) } else { login_page(&node, &request, None) }
 }
 
 fn login_page(
     node: &Node,
     request: &HttpRequest,
-    refusal: Option<Refusal>,
+    refused: Option<(&Form, LoginError)>,
 ) -> Result<HttpResponse, PageError> {
     let token = AdminCookie::Login.token(request).unwrap_or_else(|| Token::from_random(rand::random()));
-    let status = refusal.map_or(StatusCode::OK, Refusal::status);
-    let mut reply = page::render(status, &LoginPage { csrf_token: token.csrf_token(), refusal });
+    let (form, error) = refused.unzip();
+    let page = LoginPage {
+        csrf_token: token.csrf_token(),
+        form_id: form.map_or_else(|| Some(Uuid::new_v4()), form_id),
+        username: form.map_or("", |form| form.text("username")),
+        error,
+        form_refused: ReturnPath::remembered(request).is_some_and(|back| back.form_refused),
+        logout_pending: request.query_string() == "logout=pending",
+    };
+    let mut reply = page::render(error.map_or(StatusCode::OK, LoginError::status), &page);
     AdminCookie::Login.set(&mut reply, node, token.to_cookie())?;
-    if let Some(seconds) = refusal.and_then(Refusal::retry_after_secs) {
+    if let Some(seconds) = error.and_then(LoginError::retry_after_secs) {
         reply.headers_mut().insert(RETRY_AFTER, seconds.into());
     }
     Ok(reply)
@@ -107,76 +83,39 @@ pub async fn log_in(
     request: HttpRequest,
     form: Form,
 ) -> Result<HttpResponse, PageError> {
-    let refuse = |refusal| login_page(&node, &request, Some(refusal));
-    match AdminCookie::Login.token(&request) {
-        Some(token) if form.belongs_to(&token) => {}
-        None if cookies::needs_https(&node) => return refuse(Refusal::NoSecureCookie),
-        _ => return refuse(Refusal::Forged),
-    }
-    let login = match check(node.store(), &state.checker, &form, AdminCookie::Device.read(&request)).await? {
-        Ok(login) => login,
-        Err(refusal) => return refuse(refusal),
+    let refuse = |error| login_page(&node, &request, Some((&form, error)));
+    let login_cookie = match AdminCookie::Login.token(&request) {
+        Some(token) if form.belongs_to(&token) => token,
+        None if cookies::needs_https(&node) => return refuse(LoginError::NoSecureCookie),
+        _ => return refuse(LoginError::Forged),
     };
-    let token = Token::from_random(rand::random());
-    if sessions::open(node.store(), &login, token.hash(), SESSION_LIFETIME).await? == OpenOutcome::Outdated {
-        return refuse(Refusal::Wrong);
+    let (store, device_cookie) = (node.store(), AdminCookie::Device.read(&request));
+    let login = match credentials::check(store, &state.checker, &form, device_cookie).await? {
+        Ok(login) => login,
+        Err(error) => return refuse(error),
+    };
+    let token = login_cookie.derive_session(form_id(&form).unwrap_or_else(Uuid::new_v4), &login.password);
+    // The new cookie overwrites the browser's old one, whose session could then never be logged out.
+    let replaced = AdminCookie::Session.token(&request).map(|old| old.hash());
+    if sessions::open(store, &login, token.hash(), replaced, SESSION_LIFETIME).await? == OpenOutcome::Outdated
+    {
+        return refuse(LoginError::Wrong);
     }
     info!(admin = %login.username, "admin logged in");
-    let mut reply = page::redirect(HOME);
+    let mut reply = go_back(&node, &request)?;
     AdminCookie::Session.set(&mut reply, &node, token.to_cookie())?;
     AdminCookie::Device.set(&mut reply, &node, DeviceToken::issue(rand::random(), &login.password))?;
     Ok(reply)
 }
 
-/// A name that no admin has takes the same steps as one that an admin has.
-async fn check(
-    store: &Store,
-    checker: &PasswordChecker,
-    form: &Form,
-    device_cookie: Option<String>,
-) -> Result<Result<Login, Refusal>, PageError> {
-    let Ok(username) = form.text("username").parse() else { return Ok(Err(Refusal::Wrong)) };
-    let stored = admins::password_hash(store, &username).await?;
-    let device =
-        device_cookie.zip(stored.as_ref()).and_then(|(cookie, hash)| DeviceToken::check(&cookie, hash));
-    let attempt_key =
-        device.as_ref().map_or_else(|| AttemptKey::of_name(&username), DeviceToken::attempt_key);
-
-    // This first check only reads, so that a flood of refused attempts costs no commit.
-    let next =
-        attempts::find(store, attempt_key).await?.map(|past| Attempts { count: past.count + 1, ..past });
-    if let Some(wait) = next.and_then(|next| throttle::wait(next, store.now())) {
-        return Ok(Err(Refusal::Throttled(wait)));
-    }
-    let Some(permit) = checker.acquire(device.is_some()).await else { return Ok(Err(Refusal::Crowded)) };
-    // The attempt is counted before its password is checked, so that sending many at once gains nothing.
-    if let Some(wait) =
-        throttle::wait(attempts::count(store, attempt_key, ATTEMPT_WINDOW).await?, store.now())
-    {
-        return Ok(Err(Refusal::Throttled(wait)));
-    }
-    let is_right = permit.check(Password::offered(form.text("password")), stored.clone()).await?;
-    Ok(match stored {
-        Some(password) if is_right => Ok(Login { username, password, attempt_key }),
-        Some(_) => {
-            // Not awaited: the time that it takes would tell that the name is an admin's.
-            actix::spawn(audit_failure(store.clone(), username));
-            Err(Refusal::Wrong)
-        }
-        None => Err(Refusal::Wrong),
-    })
+fn form_id(form: &Form) -> Option<Uuid> {
+    form.text("form_id").parse().ok()
 }
 
-async fn audit_failure(store: Store, admin: Username) {
-    warn!(%admin, "wrong password for an admin");
-    if let Err(error) = attempts::audit_failure(&store, &admin).await {
-        warn!(%error, "cannot audit a failed login");
-    }
-}
-
-pub async fn log_out(node: Data<Node>, posted: Posted) -> Result<HttpResponse, PageError> {
-    sessions::close(node.store(), posted.session.id()).await?;
-    let mut reply = page::redirect(LOGIN);
-    AdminCookie::Session.remove(&mut reply, &node)?;
+/// Redirects to the page that needed the login.
+fn go_back(node: &Node, request: &HttpRequest) -> Result<HttpResponse, PageError> {
+    let Some(back) = ReturnPath::remembered(request) else { return Ok(page::redirect(HOME)) };
+    let mut reply = page::redirect(back.path());
+    AdminCookie::Return.remove(&mut reply, node)?;
     Ok(reply)
 }

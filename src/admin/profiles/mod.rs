@@ -1,6 +1,9 @@
 //! The versions of the AI profile, and which of them is active.
 
+pub mod access;
 pub mod editor;
+mod fields;
+mod typed_url;
 
 use actix_web::{
     HttpResponse,
@@ -8,16 +11,14 @@ use actix_web::{
 };
 use actors::Node;
 use askama::Template;
-use domain::{
-    ai::{ProviderAccess, ProviderTarget},
-    values::endpoint::Endpoint,
-};
+use domain::{ai::AiProfile, values::endpoint::Endpoint};
 use entities::{
     audit::{self, Action, Change},
     profiles::{self, StoredProfile},
 };
 use serde::Deserialize;
 
+use self::access::Access;
 use super::{
     HOME,
     error::PageError,
@@ -35,13 +36,19 @@ struct ProfilesPage {
     session: Session,
     rows: Vec<Row>,
     active: Option<i32>,
+    previous: Option<i32>,
     just_changed: Option<i32>,
     history: Vec<Change>,
 }
 
 impl ProfilesPage {
+    fn active_warning(&self) -> Option<(i32, &'static str)> {
+        let row = self.rows.iter().find(|row| row.stored.active)?;
+        Some((row.stored.profile.version, row.access.warning()?))
+    }
+
     fn is_rollback(&self, row: &Row) -> bool {
-        self.active.is_some_and(|active| row.stored.profile.version < active)
+        self.active.is_some() && self.previous == Some(row.stored.profile.version)
     }
 }
 
@@ -52,46 +59,45 @@ struct Row {
     access: Access,
 }
 
-enum Access {
-    ServerKey,
-    NoServerKey,
-    CallersKey,
-    NoAiHubUrl,
-    NeedsHttps,
-}
-
-impl Row {
-    fn new(stored: StoredProfile, providers: &ProviderAccess) -> Self {
-        let provider = &stored.profile.spec.provider;
-        let url = provider.base_url().or(providers.aihub_url.as_ref()).cloned();
-        let access = match (provider, &url) {
-            (_, None) => Access::NoAiHubUrl,
-            (_, Some(url)) if !url.is_allowed_in(providers.environment) => Access::NeedsHttps,
-            (ProviderTarget::AiHub, _) => Access::CallersKey,
-            (_, Some(url)) if providers.keys.contains_key(url) => Access::ServerKey,
-            _ => Access::NoServerKey,
-        };
-        Self { stored, url, access }
-    }
-}
-
 #[derive(Deserialize)]
-pub struct Done {
+pub struct ListQuery {
     changed: Option<i32>,
 }
 
-pub async fn list(node: Data<Node>, session: Session, done: Query<Done>) -> Result<HttpResponse, PageError> {
-    let (stored, providers) = (profiles::list(node.store()).await?, node.routing().providers());
+pub async fn list(
+    node: Data<Node>,
+    session: Session,
+    query: Query<ListQuery>,
+) -> Result<HttpResponse, PageError> {
+    let (mut stored, providers) = (profiles::list(node.store()).await?, node.routing().providers());
+    let versions: Vec<_> = stored.iter().map(|it| it.profile.version).collect();
+    let active = stored.iter().find(|it| it.active).map(|it| it.profile.version);
+    let activations = audit::latest(node.store(), &[Action::AiProfileActivated], HISTORY_LENGTH).await?;
+    let previous = previous_version(active, &activations, &versions);
+    // The sort is stable, so the others stay newest first.
+    stored.sort_by_key(|it| (!it.active, Some(it.profile.version) != previous));
+    let row = |stored: StoredProfile| Row {
+        url: access::url_of(&stored.profile.spec.provider, &providers).cloned(),
+        access: Access::of(&stored.profile.spec.provider, &providers),
+        stored,
+    };
     Ok(page::show(&ProfilesPage {
         session,
-        active: stored.iter().find(|it| it.active).map(|it| it.profile.version),
-        just_changed: stored
-            .iter()
-            .map(|it| it.profile.version)
-            .find(|&version| Some(version) == done.changed),
-        rows: stored.into_iter().map(|stored| Row::new(stored, &providers)).collect(),
+        active,
+        previous,
+        just_changed: query.changed.filter(|version| versions.contains(version)),
+        rows: stored.into_iter().map(row).collect(),
         history: audit::latest(node.store(), &HISTORY, HISTORY_LENGTH).await?,
     }))
+}
+
+/// Returns the version that was active before this one or, if none was, the next older one. Both lists are newest
+/// first.
+fn previous_version(active: Option<i32>, activations: &[Change], versions: &[i32]) -> Option<i32> {
+    let mut activated = activations.iter().filter_map(|change| change.subject.parse().ok());
+    let next_older =
+        || versions.iter().copied().find(|&version| active.is_some_and(|active| version < active));
+    activated.find(|&version| Some(version) != active).or_else(next_older)
 }
 
 pub async fn activate(
@@ -103,14 +109,33 @@ pub async fn activate(
     Ok(back_to_list(*version))
 }
 
+#[derive(Template)]
+#[template(path = "admin/deactivate.html")]
+struct DeactivatePage {
+    session: Session,
+    profile: AiProfile,
+}
+
+pub async fn confirm_deactivation(
+    node: Data<Node>,
+    session: Session,
+    version: Path<i32>,
+) -> Result<HttpResponse, PageError> {
+    let StoredProfile { profile, active, .. } =
+        profiles::find(node.store(), *version).await?.ok_or(PageError::NotFound)?;
+    Ok(if active { page::show(&DeactivatePage { session, profile }) } else { page::redirect(HOME) })
+}
+
 pub async fn deactivate(
     node: Data<Node>,
     posted: Posted,
     version: Path<i32>,
 ) -> Result<HttpResponse, PageError> {
-    profiles::deactivate(node.store(), &posted.author(), Some(*version))
-        .await?
-        .ok_or(PageError::NoLongerActive)?;
+    let deactivated = profiles::deactivate(node.store(), &posted.author(), Some(*version)).await?;
+    // The second request of a double click finds AI already off, which is what the admin asked for.
+    if deactivated.is_none() && profiles::active(node.store()).await?.is_some() {
+        return Err(PageError::NoLongerActive);
+    }
     Ok(page::redirect(HOME))
 }
 

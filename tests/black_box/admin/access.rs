@@ -8,7 +8,7 @@ use crate::leadscore;
 
 fn pages(app: &TestApp) -> Vec<String> {
     let revoke = format!("/admin/apps/{}/revoke", app.app().id);
-    [HOME, "/admin/ai-profiles/new", "/admin/fixtures", FIXTURE, "/admin/apps", &revoke]
+    [HOME, "/admin/ai-profiles/new", "/admin/apps/", "/admin/fixtures", FIXTURE, "/admin/apps", &revoke]
         .map(String::from)
         .into()
 }
@@ -96,9 +96,17 @@ async fn an_unknown_user_gets_the_same_answer_as_a_wrong_password() {
     let mut visitor = Visitor::of(&app.node);
 
     let wrong = visitor.log_in("lan", "not the password").await.expect(401);
-    for username in ["nobody", "", "a\0b", MARKUP] {
+    assert!(wrong.text.contains(r#"name="username" value="lan""#));
+    // The pages differ only in the name that they keep, and so in the field that has the focus.
+    let without = |page: &Reply, name: &str| {
+        page.text.replace(&format!(r#"value="{name}""#), "").replace(" autofocus", "")
+    };
+    for (username, shown) in [("nobody", "nobody"), ("", ""), ("a\0b", "a\0b"), (MARKUP, ESCAPED)] {
         let unknown = visitor.log_in(username, PASSWORD).await.expect(401);
-        assert_eq!((&unknown.text, set_cookies(&unknown)), (&wrong.text, set_cookies(&wrong)));
+        assert_eq!(
+            (without(&unknown, shown), set_cookies(&unknown)),
+            (without(&wrong, "lan"), set_cookies(&wrong))
+        );
     }
     assert!(!visitor.is_logged_in().await);
 }

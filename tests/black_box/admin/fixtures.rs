@@ -100,3 +100,71 @@ async fn a_vkey_goes_to_aihub_and_nowhere_else() {
     assert_eq!(other.calls()[0].header("Authorization"), None);
     assert!(![seen, app.node.log(), app.database.dump().await].concat().contains("vk-typed"));
 }
+
+#[tokio::test]
+async fn a_browser_is_redirected_to_its_result_so_that_a_reload_sends_no_key() {
+    let mut app = leadscore().aihub().start().await;
+    let mut admin = logged_in(&app).await;
+    let run = admin.fill_in(FIXTURE, FIXTURE, &[("version", "1"), ("vkey", "vk-used-once")]).await;
+    let redirect = admin.send(run).await;
+    app.restart().await;
+    let mut admin = admin.at(&app.node);
+
+    for _reload in 0..2 {
+        assert_reads(&admin.follow(redirect.clone()).await, &[MockAi::REASONING]);
+    }
+
+    assert_eq!(app.ai.call_count(), 2);
+    assert!(!(format!("{redirect:?}") + &app.database.dump().await).contains("vk-used-once"));
+    let mut other = Visitor::of(&app.node);
+    other.log_in("lan", PASSWORD).await.expect(303);
+    assert_reads(&other.follow(redirect).await, &["That result is gone"]);
+}
+
+#[tokio::test]
+async fn another_sample_keeps_the_chosen_version_without_running_it() {
+    let app = leadscore().ai().start().await;
+    let mut admin = logged_in(&app).await;
+    admin.post(HOME, &[("model", "candidate"), ("url", &app.ai.url())]).await.expect(303);
+
+    let chosen = admin.post("/admin/fixtures/cold-en", &[("version", "2"), ("only_show", "")]).await;
+
+    let page = admin.follow(chosen).await.text;
+    assert!(page.contains("selected>v2") && page.contains(&format!("{FIXTURE}?version=2")), "{page}");
+    assert_eq!(app.ai.call_count(), 0);
+}
+
+#[tokio::test]
+async fn a_failure_is_told_with_its_status_and_the_names_of_the_forms_fields() {
+    let app = leadscore().ai().start().await;
+    let mut admin = logged_in(&app).await;
+
+    for (answer, phrases) in [
+        (Answer::status(404), ["no such model or path", "HTTP 404", "Model and Base URL"]),
+        (Answer::status(400), ["rejected the request", "HTTP 400", "Output mode"]),
+        (Answer::status(307), ["a redirect", "HTTP 307", "Set Base URL"]),
+        (Answer::status(503), ["a fault of its own", "HTTP 503", "later"]),
+        (MockAi::completion("prose"), ["not the JSON", "HTTP 200", "Token limit"]),
+    ] {
+        app.ai.answer(answer);
+        let page = admin.post(FIXTURE, &[("version", "1")]).await.expect(200);
+        assert_reads(&page, &phrases);
+        assert!(!visible_text(&page).contains("--"));
+    }
+}
+
+#[tokio::test]
+async fn the_time_leaves_out_the_wait_for_a_permit() {
+    let app = leadscore().ai().set("AI_CONCURRENCY", 1).start().await;
+    let mut admin = logged_in(&app).await;
+    let wait = std::time::Duration::from_secs(2);
+    app.ai.answer_once(MockAi::completion(json!({"evidence": []})).after(wait));
+    app.client().submit(&kit::Request::ai()).await;
+    app.ai.wait_for_calls(1).await;
+
+    let page = visible_text(&admin.post(FIXTURE, &[("version", "1")]).await);
+
+    let seconds: f64 = page.split_once("Time").unwrap().1.split(' ').next().unwrap().parse().unwrap();
+    let calls = app.ai.calls();
+    assert!(seconds < calls[1].at.elapsed().as_secs_f64() + 0.01, "{seconds}");
+}

@@ -2,11 +2,14 @@
 
 mod access;
 mod commands;
+mod double_clicks;
 mod fixtures;
 #[cfg(target_os = "linux")]
 mod memory;
 mod pages;
+mod sessions;
 mod throttling;
+mod warnings;
 
 use std::collections::BTreeMap;
 
@@ -86,6 +89,21 @@ impl Visitor {
         self.send(self.form(path, fields)).await
     }
 
+    /// Opens `page`, and returns the request that a browser would send for its form, hidden fields included.
+    async fn fill_in(&mut self, page: &str, action: &str, typed: &[(&str, &str)]) -> RequestBuilder {
+        let html = self.get(page).await.expect(200).text;
+        let hidden = html.split(r#"<input type="hidden" name=""#).skip(1).map(|rest| {
+            let (name, rest) = rest.split_once(r#"" value=""#).unwrap();
+            (name, rest.split('"').next().unwrap())
+        });
+        self.form(action, &hidden.chain(typed.iter().copied()).collect::<Vec<_>>())
+    }
+
+    /// Opens the page that a redirect leads to.
+    async fn follow(&mut self, redirect: Reply) -> Reply {
+        self.get(redirect.expect(303).header("Location").unwrap()).await.expect(200)
+    }
+
     async fn log_in(&mut self, username: &str, password: &str) -> Reply {
         self.get(LOGIN).await.expect(200);
         self.post(LOGIN, &[("username", username), ("password", password)]).await
@@ -105,10 +123,14 @@ fn set_cookies(reply: &Reply) -> Vec<&str> {
 /// Checks what a reader would see: the page without its tags, and with single spaces.
 #[track_caller]
 fn assert_reads(page: &Reply, phrases: &[&str]) {
-    let text: String =
-        page.text.split('<').map(|part| part.split_once('>').map_or(part, |it| it.1)).collect();
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = visible_text(page);
     for phrase in phrases {
         assert!(text.contains(phrase), "{phrase:?} is not in: {text}");
     }
+}
+
+fn visible_text(page: &Reply) -> String {
+    let text: String =
+        page.text.split('<').map(|part| part.split_once('>').map_or(part, |it| it.1)).collect();
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -52,15 +52,18 @@ async fn every_field_is_saved_and_prefills_the_next_version() {
         ("timeout", "1m 30s"),
         ("token_limit", "900"),
         ("temperature", "0.25"),
+        ("calls_per_minute", "60"),
     ];
-    let chosen = [("token_limit_field", "max_tokens"), ("output_mode", "json_object")];
+    let chosen =
+        [("token_limit_field", "max_tokens"), ("output_mode", "json_object"), ("reasoning_effort", "none")];
 
-    admin.post(HOME, &[&typed[..], &chosen].concat()).await.expect(303);
+    admin.post(HOME, &[&typed[..], &chosen, &[("mask_contacts", "on")]].concat()).await.expect(303);
 
     let page = admin.get("/admin/ai-profiles/new?from=1").await.expect(200).text;
     for (name, value) in typed {
         assert!(page.contains(&format!(r#""{name}-note" value="{value}""#)), "{name}: {page}");
     }
+    assert!(page.contains(r#"name="mask_contacts" checked"#));
     for (_, value) in chosen {
         assert!(page.contains(&format!("<option selected>{value}<")), "{value}: {page}");
     }
@@ -165,4 +168,38 @@ async fn markup_in_an_app_or_model_name_stays_text() {
     for page in pages {
         assert!(page.text.contains(ESCAPED) && !page.text.contains("<script>"), "{}", page.text);
     }
+}
+
+#[tokio::test]
+async fn a_refused_base_url_stays_without_what_may_be_secret() {
+    let app = leadscore().start().await;
+    let mut admin = logged_in(&app).await;
+
+    for (typed, kept, dropped) in [
+        ("localhost:8000", "localhost:8000", false),
+        ("https://ai.example/v1?api-version=2024-10-21", "https://ai.example/v1", true),
+    ] {
+        let page = admin.post(HOME, &[("model", "m"), ("url", typed)]).await.expect(422);
+        assert!(page.text.contains(&format!(r#"autofocus value="{kept}""#)), "{}", page.text);
+        assert_eq!(visible_text(&page).contains("dropped the query"), dropped);
+    }
+}
+
+#[tokio::test]
+async fn the_active_and_the_previous_version_come_first() {
+    let app = leadscore().start().await;
+    let mut admin = logged_in(&app).await;
+    for _ in 0..40 {
+        admin.post(HOME, &[("provider", "aihub"), ("model", "m")]).await.expect(303);
+    }
+    for version in [20, 30, 7] {
+        admin.post(&format!("{HOME}/{version}/activate"), &[]).await.expect(303);
+    }
+
+    let page = admin.get(HOME).await.text;
+
+    let cards: Vec<_> = page.split(r#"aria-label="Version "#).skip(1).collect();
+    let versions: Vec<_> = cards.iter().map(|card| card.split('"').next().unwrap()).collect();
+    assert_eq!((&versions[..4], versions.len()), (&["7", "30", "40", "39"][..], 40));
+    assert!(cards[1].contains("Roll back") && page.matches("Roll back").count() == 1);
 }
