@@ -1,58 +1,9 @@
-// An admin's day in a real browser. Set SCREENSHOTS to a folder to keep a picture of each page.
+// An admin's day in a real browser.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { EVIDENCE, launchChromium, REASONING, startLeadscore, startProvider } from "./system.js";
-
-const PASSWORD = "mật khẩu rất dài";
-const TIMEOUT = { timeout: 300_000 };
-const DESKTOP = { width: 1280, height: 800 };
-const PHONE = { width: 360, height: 740 };
-
-/** Starts everything, and logs in by keyboard alone. */
-async function begin(t, options) {
-  const provider = await startProvider();
-  const leadscore = await startLeadscore({ AIHUB_URL: provider.url });
-  t.after(leadscore.stop);
-  leadscore.run(["create-admin", "--username", "lan"], PASSWORD);
-  const browser = await launchChromium();
-  t.after(() => browser.close());
-  const page = await browser.newPage({ baseURL: leadscore.origin, ...options });
-  page.setDefaultTimeout(60_000);
-  // A breach of the content security policy shows here.
-  const complaints = [];
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on(
-    "console",
-    (message) => message.text().includes("status of 422") || complaints.push(message.text()),
-  );
-
-  /** Waits for `text`, and checks that the page is sound. */
-  const see = async (text, name) => {
-    await page.getByText(text).first().waitFor();
-    await page.waitForLoadState();
-    const width = await page.evaluate(() => document.documentElement.scrollWidth);
-    assert.equal(width, options.viewport.width, `${name} scrolls sideways`);
-    assert.deepEqual(complaints, []);
-    if (process.env.SCREENSHOTS) {
-      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${width}-${name}.png`, fullPage: true });
-    }
-  };
-  const press = (name) => {
-    const [link, button] = ["link", "button"].map((role) => page.getByRole(role, { name, exact: true }));
-    return link.or(button).press("Enter");
-  };
-
-  await page.goto("/admin");
-  await see("No login yet?", "login");
-  await page.locator("#username:focus").waitFor();
-  await page.keyboard.type("lan");
-  await page.keyboard.press("Tab");
-  await page.keyboard.type(PASSWORD);
-  await page.keyboard.press("Enter");
-  await see("No AI profile yet", "profiles-empty");
-  return { provider, leadscore, page, see, press };
-}
+import { begin, DESKTOP, PASSWORD, PHONE, TIMEOUT } from "./session.js";
+import { EVIDENCE, REASONING } from "./system.js";
 
 for (const [name, options] of [
   ["on a desktop", { viewport: DESKTOP }],
@@ -138,4 +89,40 @@ test("a slow call shows progress, and the V-Key leaves the page at once", TIMEOU
   await see(REASONING, "result-aihub");
   assert.deepEqual(provider.bearers, ["Bearer vk-typed", "Bearer vk-typed"]);
   assert.equal((await page.content()).includes("vk-typed"), false);
+});
+
+test("the pages work in production, behind nginx with HTTPS", TIMEOUT, async (t) => {
+  const { leadscore, page, see, press } = await begin(t, { viewport: DESKTOP, behindNginx: true });
+  const cookies = await page.context().cookies();
+  assert.ok(cookies.length > 0 && cookies.every((cookie) => cookie.secure && cookie.httpOnly));
+
+  await press("Create the first version");
+  await page.getByLabel("Provider").selectOption("aihub");
+  await page.getByLabel("Model").fill("mock-model");
+  await page.getByLabel("Use it for new runs").check();
+  await press("Create version");
+  await see("AIHub cannot be called", "profiles-warning");
+  await press("Try");
+  await press("Run fixture");
+  await see("The provider was not called", "result-not-called");
+
+  leadscore.run(["create-app", "--name", "crm"]);
+  await page.goto("/admin/apps/");
+  await press("Revoke crm");
+  await see("cannot be brought back", "revoke");
+  leadscore.run(["set-admin-password", "--username", "lan"], PASSWORD);
+  await press("Revoke the key");
+  await see("nothing was done", "login-again");
+  await page.getByLabel("Username").fill("lan");
+  await page.getByLabel("Password").fill("a wrong password");
+  await press("Log in");
+  await see("Wrong username or password", "login-refused");
+  await page.getByLabel("Password").fill(PASSWORD);
+  await press("Log in");
+  await press("Revoke the key");
+  await see("Its key no longer works", "apps");
+
+  await press("Log out");
+  await page.waitForURL("/admin/login");
+  assert.match(page.url(), /^https:/);
 });

@@ -1,13 +1,16 @@
 // What the browser talks to: the real binary on a fresh SQLite file, and a mock provider.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -72,6 +75,49 @@ export async function startLeadscore(settings) {
     rmSync(cwd, { recursive: true });
   };
   return { origin, run, stop };
+}
+
+/** Runs nginx with the configuration from the manual and a self-signed certificate, and returns its origin. */
+export async function startNginx(t, upstream) {
+  const cwd = mkdtempSync(join(tmpdir(), "leadscore-nginx-"));
+  const certificate =
+    "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key.pem -out fullchain.pem";
+  execFileSync("openssl", certificate.split(" "), { cwd, stdio: "ignore" });
+  const free = createServer();
+  await once(free.listen(0, "127.0.0.1"), "listening");
+  const { port } = free.address();
+  await once(free.close(), "close");
+
+  const manual = readFileSync(new URL("../../docs/operations.md", import.meta.url), "utf8");
+  const site = manual
+    .match(/```nginx\n([^`]*)```/)[1]
+    .replace("127.0.0.1:8080", new URL(upstream).host)
+    .replace("listen 443", `listen 127.0.0.1:${port}`)
+    .replaceAll("/etc/ssl/leadscore", cwd);
+  const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
+    (name) => `${name}_temp_path ${name};`,
+  );
+  const settings = `daemon off; master_process off; pid nginx.pid; error_log stderr; events {}
+    http { access_log off; ${folders.join(" ")} ${site} }`;
+  writeFileSync(join(cwd, "nginx.conf"), settings);
+  const nginx = spawn("/usr/sbin/nginx", ["-p", cwd, "-e", "stderr", "-c", "nginx.conf"], {
+    stdio: "inherit",
+  });
+  t.after(() => {
+    nginx.kill("SIGKILL");
+    rmSync(cwd, { recursive: true });
+  });
+
+  const listens = () =>
+    new Promise((resolve) => {
+      const socket = connect(port, "127.0.0.1", () => resolve(socket.destroy()));
+      socket.on("error", () => resolve(false));
+    });
+  while (!(await listens())) {
+    assert.equal(nginx.exitCode, null, "nginx has ended");
+    await setTimeout(20);
+  }
+  return `https://127.0.0.1:${port}`;
 }
 
 export function launchChromium() {
