@@ -8,9 +8,8 @@ use std::{
 use domain::{ai::ProviderAccess, values::endpoint::Environment, webhook::RetrySchedule};
 use secrecy::SecretString;
 use strum::EnumString;
-use url::Url;
 
-use crate::{ConfigError, ConfigWarning, Sources, Webhooks, reader::Reader, tables, values};
+use crate::{ConfigError, ConfigWarning, OutboundProxy, Sources, Webhooks, reader::Reader, tables, values};
 
 /// It has no `Debug`, since the proxy's URL may hold a password.
 pub struct Settings {
@@ -23,9 +22,7 @@ pub struct Settings {
     pub providers: ProviderAccess,
     pub retry_schedule: RetrySchedule,
     pub limits: Limits,
-    pub outbound_proxy: Option<Url>,
-    /// The hosts that are called without the proxy, separated by commas.
-    pub outbound_no_proxy: String,
+    pub outbound_proxy: Option<OutboundProxy>,
     /// How long a client's idle connection stays open. The default is longer than a reverse proxy's usual 60 s, so that
     /// the proxy is the one to close it.
     pub keep_alive: Duration,
@@ -64,6 +61,7 @@ impl Settings {
         if database_url.is_none() && sources.has_unprefixed_database_url {
             warnings.push(ConfigWarning::UnprefixedDatabaseUrl);
         }
+        let bypass = read.get("outbound_no_proxy", values::bypass_list)?.unwrap_or_default();
         let mut settings = Self {
             environment,
             database_url: database_url.unwrap_or_else(|| "sqlite://leadscore.db".into()),
@@ -87,8 +85,9 @@ impl Settings {
                 ai_concurrency: read.get("ai_concurrency", values::count)?.unwrap_or(256),
                 delivery_concurrency: read.get("delivery_concurrency", values::count)?.unwrap_or(32),
             },
-            outbound_proxy: read.get_secret("outbound_proxy", values::proxy)?,
-            outbound_no_proxy: read.get("outbound_no_proxy", values::no_proxy)?.unwrap_or_default(),
+            outbound_proxy: read
+                .get_secret("outbound_proxy", values::proxy)?
+                .map(|url| OutboundProxy { url, bypass }),
             keep_alive: read.get("keep_alive", values::duration)?.unwrap_or(Duration::from_secs(75)),
             shutdown_delay: read.get("shutdown_delay", values::duration)?.unwrap_or_default(),
             log_format: read

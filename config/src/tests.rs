@@ -140,7 +140,12 @@ fn an_unknown_variable_gets_a_warning_and_a_near_miss_a_suggestion() {
 }
 
 #[test]
-fn a_bypass_list_is_normalised() {
+fn a_bypass_list_covers_subdomains_and_networks() {
     let (_file, sources) = file("outbound_no_proxy = ['*.Example.com', '::1', '10.0.0.0/8']");
-    assert_eq!(Settings::load(&sources).unwrap().outbound_no_proxy, "example.com,::1,10.0.0.0/8");
+    let proxy =
+        Settings::load(&sources.with("outbound_proxy", "http://proxy")).unwrap().outbound_proxy.unwrap();
+    let is_direct = |host| crate::proxy_for(&proxy, &format!("https://{host}/").parse().unwrap()).is_none();
+
+    assert_eq!(["example.com", "a.example.com:444", "[::1]", "10.1.2.3"].map(is_direct), [true; 4]);
+    assert_eq!(["anexample.com", "example.com.vn", "[::2]", "11.1.2.3"].map(is_direct), [false; 4]);
 }

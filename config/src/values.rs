@@ -1,7 +1,7 @@
 //! Parsers for the settings that are one value. An error says what was expected.
 
 use std::{
-    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    net::{SocketAddr, ToSocketAddrs},
     str::FromStr,
     time::Duration,
 };
@@ -13,6 +13,8 @@ use domain::{
 };
 use secrecy::SecretString;
 use url::Url;
+
+use crate::proxy::Bypass;
 
 const MAX_COUNT: usize = 10_000_000;
 /// Keeps every sum of a time and a duration far from overflow.
@@ -75,25 +77,8 @@ pub fn proxy(text: &str) -> Result<Url, String> {
     url.ok_or_else(|| "expected an http or https URL, such as http://proxy.example.com:3128".into())
 }
 
-/// Refuses an entry that could never match, such as a URL or a host with a port.
-pub fn no_proxy(text: &str) -> Result<String, String> {
-    let entry = |entry: &str| {
-        let entry = entry.strip_prefix("*.").unwrap_or(entry).to_ascii_lowercase();
-        let is_name = entry.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-        (is_name || is_address_or_network(&entry)).then_some(entry)
-    };
-    let entries: Option<Vec<_>> = list(text).into_iter().filter(|it| !it.is_empty()).map(entry).collect();
-    entries.map(|entries| entries.join(",")).ok_or_else(|| {
-        "expected host names, addresses or networks without ports, such as crm.example.com,10.0.0.0/8".into()
-    })
-}
-
-fn is_address_or_network(text: &str) -> bool {
-    let (address, prefix) = text.split_once('/').unwrap_or((text, "0"));
-    match (address.parse::<IpAddr>(), prefix.parse::<u8>()) {
-        (Ok(address), Ok(prefix)) => prefix <= if address.is_ipv4() { 32 } else { 128 },
-        _ => false,
-    }
+pub fn bypass_list(text: &str) -> Result<Vec<Bypass>, String> {
+    list(text).into_iter().filter(|entry| !entry.is_empty()).map(str::parse).collect()
 }
 
 pub fn database_url(text: &str) -> Result<SecretString, String> {

@@ -14,6 +14,7 @@ use actix_web::{dev::ServerHandle, web::Data};
 use actors::Node;
 use anyhow::Context;
 use config::{Settings, Sources};
+use entities::DatabaseInfo;
 use sd_notify::NotifyState;
 use tokio::{
     select,
@@ -25,7 +26,7 @@ use self::{
     open_files::OpenFiles,
     signals::{SignalAction, Signals},
 };
-use crate::http;
+use crate::http::{self, ConnectionLimits};
 
 /// The queue of connections that are not yet accepted. The standard library's 128 overflows in a burst.
 const BACKLOG: u32 = 4096;
@@ -65,7 +66,9 @@ impl Daemon {
         };
 
         // These come after the steps that can fail, so that a refused start prints only its reason.
-        let warnings = settings.warnings.iter().map(ToString::to_string);
+        let database = DatabaseInfo::of(&settings.database_url)?;
+        info!(database = database.name, "connected");
+        let warnings = settings.warnings.iter().map(ToString::to_string).chain(database.warnings);
         warnings.chain(open_files.warning()).for_each(|warning| warn!("{warning}"));
 
         let mut servers = Vec::new();
@@ -74,7 +77,11 @@ impl Daemon {
             servers.push(http::metrics_server(listener, node.clone())?);
         }
         let address = api.local_addr()?;
-        servers.push(http::api_server(api, node.clone())?);
+        let limits = ConnectionLimits {
+            max_connections: open_files.max_connections(),
+            keep_alive: settings.keep_alive,
+        };
+        servers.push(http::server(api, node.clone(), limits)?);
         let handles = servers.iter().map(|server| server.handle()).collect();
         servers.into_iter().for_each(|server| drop(actix::spawn(server)));
         info!(%address, node_id = %node.id(), version = env!("CARGO_PKG_VERSION"), "listening");

@@ -33,7 +33,6 @@ impl OpenFiles {
         }
     }
 
-    #[expect(dead_code, reason = "the HTTP server does not take it yet")]
     /// Returns how many clients may be connected, so that they cannot take the files that deliveries need.
     pub fn max_connections(&self) -> usize {
         self.limit.saturating_sub(self.reserved).max(self.limit / 4).clamp(1, MAX_CONNECTIONS)

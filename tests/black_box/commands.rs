@@ -104,3 +104,28 @@ async fn every_change_is_audited_and_none_is_made_without_its_entry() {
         assert!(entry.starts_with("cli:") && entry.contains(&format!(" {action} ")), "{entry}");
     }
 }
+
+#[tokio::test]
+async fn an_app_can_be_mapped_before_it_is_created() {
+    let (mut installation, receiver) = (leadscore().migrated().await, kit::MockReceiver::start());
+    let id = kit::uuid();
+    installation.map_webhook(&id, receiver.mapping());
+    let node = installation.serve().await;
+
+    let app = kit::App::from(installation.json(&["create-app", "--name", "crm", "--id", &id]).await);
+
+    assert_eq!(app.id, id);
+    let line = installation.run(&["create-app", "--name", "again", "--id", &id]).await.failure();
+    assert!(line.contains("already an app"), "{line}");
+    receiver.delivery_for(&node.client(&app.key).submit(&kit::Request::rules_only()).await).await;
+}
+
+#[tokio::test]
+async fn erasing_a_lead_that_matches_nothing_says_so() {
+    let installation = leadscore().migrated().await;
+    let app = installation.create_app("crm").await;
+
+    let printed = installation.run(&["delete-subject", &app.id, "7", "nobody", "--yes"]).await.success();
+
+    assert!(printed.stdout.contains("nothing was erased"), "{printed:?}");
+}

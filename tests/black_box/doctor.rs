@@ -75,3 +75,32 @@ async fn a_missing_schema_and_a_missing_database_are_told_apart() {
     installation.set("DATABASE_URL", "sqlite://elsewhere.db");
     assert_only_complaint(&installation, "failed database", "AI_PLATFORM_DATABASE_URL").await;
 }
+
+#[tokio::test]
+async fn a_receiver_or_a_provider_where_nothing_listens_gets_a_warning() {
+    let mut app = leadscore().aihub().start().await;
+    // The socket is bound, so that no other test gets its port, and it does not listen.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let (id, closed) = (app.app().id.clone(), format!("http://{}", socket.local_addr().unwrap()));
+
+    app.set("AIHUB_URL", &*closed);
+    assert_only_complaint(&app, "warning ai_provider", "cannot connect to 127.0.0.1:").await;
+
+    let (provider, mut mapping) = (app.ai.url(), app.receiver().mapping());
+    mapping["url"] = closed.into();
+    app.set("AIHUB_URL", provider);
+    app.map_webhook(&id, mapping);
+    assert_only_complaint(&app, "warning receiver", &id).await;
+    assert_eq!(app.ai.call_count(), 0);
+}
+
+#[tokio::test]
+async fn a_database_that_takes_no_writes_fails() {
+    kit::require_own_postgres!();
+    let app = leadscore().own_postgres().aihub().start().await;
+
+    app.database.own_server().refuse_writes(true).await;
+
+    assert_only_complaint(&app, "failed database", "read-only").await;
+}

@@ -66,6 +66,8 @@ async fn the_start_and_doctor_warn_of_settings_that_look_like_mistakes() {
                 "{warning}: {text}"
             );
         }
+        let file = installation.folder().canonicalize().unwrap().join("leadscore.db");
+        assert!(text.contains(&format!("SQLite file {}", file.display())), "{text}");
         assert!(!text.contains("hunter2") && !text.contains(SIGNING_SECRET), "{text}");
     }
 }

@@ -1,4 +1,4 @@
-//! The delay between failing `/readyz` and refusing runs.
+//! The delay between failing `/readyz` and refusing runs, and what a stop leaves to be seen.
 
 use kit::{Request, Signal, eventually};
 
@@ -23,4 +23,18 @@ async fn after_the_delay_the_node_stops_by_itself() {
     app.node.stop().await;
 
     assert!(started.elapsed().as_millis() >= 300);
+}
+
+#[tokio::test]
+async fn a_run_interrupted_at_shutdown_shows_in_the_metric_that_the_alert_reads() {
+    let mut app = leadscore().ai().metrics().set("SHUTDOWN_GRACE", "0s").start().await;
+    let series = r#"leadscore_recently_failed_runs{code="worker_interrupted"}"#;
+    assert!(app.node.metrics().await.contains(&format!("{series} 0\n")));
+    app.hold_a_run(&app.client(), &Request::ai()).await;
+
+    app.node.stop().await;
+    app.restart().await;
+
+    assert!(app.node.metrics().await.contains(&format!("{series} 1\n")));
+    assert!(include_str!("../../../packaging/alerts.yml").contains("(leadscore_recently_failed_runs)"));
 }

@@ -1,0 +1,101 @@
+//! `backup`, and the documented way to restore.
+
+use std::{fs, os::unix::fs::PermissionsExt, path::Path};
+
+use futures_util::future::join_all;
+use kit::{Request, TestApp, require_postgres};
+
+use crate::leadscore;
+
+/// Follows the steps in docs/backups.md.
+fn restore(app: &TestApp, backup: &Path) {
+    let file = app.database.file().unwrap();
+    for suffix in ["", "-wal", "-shm"] {
+        _ = fs::remove_file(format!("{}{suffix}", file.display()));
+    }
+    fs::copy(backup, file).unwrap();
+}
+
+#[tokio::test]
+async fn a_backup_made_under_load_is_restored_after_a_crash_and_served() {
+    let mut app = leadscore().sqlite().start().await;
+    let (client, request) = (app.client(), Request::rules_only());
+    let before = client.score(&request).await;
+    let load = join_all((0..4).map(async |_| {
+        loop {
+            client.insist(&Request::rules_only()).await;
+        }
+    }));
+    let printed = tokio::select! {
+        _ = load => unreachable!("the load never ends"),
+        printed = app.json(&["backup", "copy.db"]) => printed,
+    };
+    let (backup, later) = (app.folder().join("copy.db"), client.insist(&Request::rules_only()).await);
+    let metadata = backup.metadata().unwrap();
+    assert_eq!(
+        (printed["bytes"].as_u64(), metadata.permissions().mode() & 0o777),
+        (Some(metadata.len()), 0o600)
+    );
+    assert_eq!(app.folder().read_dir().unwrap().count(), 1);
+
+    app.node.kill();
+    restore(&app, &backup);
+    app.run(&["doctor"]).await.success();
+    app.restart().await;
+
+    assert_eq!(app.database.rows("PRAGMA journal_mode").await[0]["journal_mode"], "wal");
+    assert_eq!(app.client().finished(before["run_id"].as_str().unwrap()).await, before);
+    app.client().post(&request).await.expect(200);
+    app.client().get_run(&later).await.expect(404);
+    assert_eq!(app.client().score(&Request::rules_only()).await["status"], "completed");
+}
+
+#[tokio::test]
+async fn doctor_fails_on_a_backup_that_was_put_beside_an_old_log() {
+    let app = leadscore().sqlite().start().await;
+    app.run(&["backup", "copy.db"]).await.success();
+    let score_some =
+        async || join_all((0..20).map(async |_| app.client().score(&Request::rules_only()).await)).await;
+    score_some().await;
+    app.settled().await;
+    app.database.execute("PRAGMA wal_checkpoint(TRUNCATE)").await;
+    app.client().score(&Request::rules_only()).await;
+    app.node.kill();
+
+    fs::copy(app.folder().join("copy.db"), app.database.file().unwrap()).unwrap();
+
+    let line = app.run(&["doctor"]).await.failure();
+    assert!(line.contains("corrupt") && line.contains("-wal"), "{line}");
+}
+
+#[tokio::test]
+async fn a_backup_overwrites_nothing() {
+    let installation = leadscore().sqlite().migrated().await;
+    fs::write(installation.folder().join("old.db-wal"), "left behind").unwrap();
+    let live = installation.database.file().unwrap().to_str().unwrap();
+
+    for (file, reason) in
+        [(live, "already exists"), ("old.db", "old.db-wal already"), ("no/folder.db", "cannot write")]
+    {
+        let line = installation.run(&["backup", file]).await.failure();
+        assert!(line.contains(reason), "{line}");
+    }
+    assert_eq!(installation.folder().read_dir().unwrap().count(), 1);
+}
+
+#[tokio::test]
+async fn a_backup_needs_no_current_schema() {
+    let installation = leadscore().sqlite().migrated().await;
+    installation.database.execute("DELETE FROM seaql_migrations WHERE version > '0002'").await;
+    installation.run(&["list-apps"]).await.failure();
+
+    installation.run(&["backup", "copy.db"]).await.success();
+}
+
+#[tokio::test]
+async fn on_postgres_it_says_what_to_run() {
+    require_postgres!();
+    let line = leadscore().install().await.run(&["backup", "copy.db"]).await.failure();
+
+    assert!(line.contains("pg_dump") && line.contains("pg_restore"), "{line}");
+}

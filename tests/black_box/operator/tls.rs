@@ -1,0 +1,81 @@
+//! TLS to PostgreSQL, with certificates made as operators make them.
+
+use std::{
+    fs,
+    os::unix::fs::{MetadataExt, chown},
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use kit::{Installation, Output, eventually, require_own_postgres};
+
+use crate::leadscore;
+
+const MAKE_CERTIFICATES: &str = "set -e
+    key() { openssl ecparam -name prime256v1 -genkey -noout -out $1.key; chmod 600 $1.key; }
+    key ca; key other; key server
+    openssl req -x509 -key ca.key -subj /CN=ca -addext basicConstraints=critical,CA:TRUE -out ca.crt
+    openssl req -x509 -key other.key -subj /CN=other -out other.crt
+    openssl req -new -key server.key -subj /CN=127.0.0.1 -out server.csr
+    sign() { openssl x509 -req -in server.csr -CA ca.crt -CAkey ca.key -set_serial 1 \"$@\"; }
+    echo subjectAltName=IP:127.0.0.1 > good.ext; sign -extfile good.ext -out good.crt
+    echo subjectAltName=DNS:db.example > elsewhere.ext; sign -extfile elsewhere.ext -out elsewhere.crt
+    sign -out v1.crt
+    openssl req -x509 -key server.key -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1 -out own_ca.crt";
+
+/// Returns the server's data folder, with the certificates in it.
+async fn turn_tls_on(installation: &Installation) -> PathBuf {
+    let rows = installation.database.rows("SHOW data_directory").await;
+    let folder = PathBuf::from(rows[0]["data_directory"].as_str().unwrap());
+    let mut shell = Command::new("sh");
+    shell.args(["-c", MAKE_CERTIFICATES]).current_dir(&folder);
+    Output::of(shell, "").await.success();
+    chown(folder.join("server.key"), Some(folder.metadata().unwrap().uid()), None).unwrap();
+    fs::copy(folder.join("good.crt"), folder.join("server.crt")).unwrap();
+    installation.database.own_server().set("ssl", "on").await;
+    folder
+}
+
+/// Returns what a command complains of, which is nothing if it could connect.
+async fn complaint(installation: &mut Installation, mode: &str, root: &Path) -> String {
+    let url = format!("{}?sslmode={mode}&sslrootcert={}", installation.database.url(), root.display());
+    installation.set("DATABASE_URL", url);
+    installation.run(&["list-apps"]).await.stderr
+}
+
+#[tokio::test]
+async fn a_root_certificate_is_checked_and_each_refused_certificate_is_explained() {
+    require_own_postgres!();
+    let mut installation = leadscore().own_postgres().migrated().await;
+    let folder = turn_tls_on(&installation).await;
+    let path = |name: &str| folder.join(format!("{name}.crt"));
+
+    for (served, mode, root, reason) in [
+        ("good", "verify-full", "ca", None),
+        ("good", "require", "other", Some("not from a trusted CA")),
+        ("good", "require", "missing", Some("cannot read the certificate file")),
+        ("elsewhere", "require", "ca", None),
+        ("elsewhere", "verify-full", "ca", Some("not for the host")),
+        ("own_ca", "verify-full", "own_ca", Some("a CA certificate")),
+    ] {
+        installation.database.own_server().set("ssl_cert_file", &format!("{served}.crt")).await;
+        let line = complaint(&mut installation, mode, &path(root)).await;
+        assert!(
+            reason.map_or(line.is_empty(), |reason| line.contains(reason)),
+            "{served}, {mode}, {root}: {line}"
+        );
+    }
+
+    let mut openssl = Command::new("openssl");
+    openssl.args(["x509", "-noout", "-text", "-in"]).arg(path("v1"));
+    if !Output::of(openssl, "").await.stdout.contains("Version: 1") {
+        return kit::skip("this OpenSSL no longer makes X.509 v1 certificates");
+    }
+    // The kit cannot connect to such a server either, so it cannot wait for this setting.
+    fs::copy(path("v1"), path("own_ca")).unwrap();
+    _ = installation.database.try_execute("SELECT pg_reload_conf()").await;
+    eventually("the v1 certificate is explained", async || {
+        complaint(&mut installation, "prefer", &path("ca")).await.contains("X.509 v1")
+    })
+    .await;
+}
