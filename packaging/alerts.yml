@@ -36,3 +36,6 @@ groups:
       - alert: LeadscoreActorRestarted
         expr: increase(leadscore_actor_restarts_total[1h]) > 0
         labels: {severity: ticket}
+      - alert: LeadscoreLogLinesDropped
+        expr: increase(leadscore_log_lines_dropped_total[10m]) > 0
+        labels: {severity: ticket}
