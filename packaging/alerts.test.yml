@@ -15,3 +15,13 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: {code: worker_interrupted, severity: ticket}
+  - name: the first expired event raises an alert, although its series has only just appeared
+    interval: 1m
+    input_series:
+      - {series: 'leadscore_undelivered_events_expired_total{app_id="a"}', values: _ _ _ 2+0x90}
+    alert_rule_test:
+      - alertname: LeadscoreEventsExpired
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {app_id: a, severity: ticket}
+      - {alertname: LeadscoreEventsExpired, eval_time: 80m, exp_alerts: []}

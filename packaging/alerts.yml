@@ -16,6 +16,12 @@ groups:
       - alert: LeadscoreEventsLate
         expr: max(leadscore_oldest_pending_event_age_seconds) > 600
         labels: {severity: ticket}
+      - alert: LeadscoreEventsExpired
+        # A series appears at its first increase, which increase() alone would miss.
+        expr: >-
+          increase(leadscore_undelivered_events_expired_total[1h]) > 0
+          or (leadscore_undelivered_events_expired_total unless leadscore_undelivered_events_expired_total offset 1h)
+        labels: {severity: ticket}
       - alert: LeadscoreUnmappedApp
         expr: sum(increase(leadscore_admissions_total{result="callback_unavailable"}[10m])) > 0
         labels: {severity: page}
@@ -28,6 +34,10 @@ groups:
           sum by (code) (rate(leadscore_ai_fallbacks_total[15m]))
           / scalar(sum(rate(leadscore_runs_total{mode=~"hybrid|rules_only_fallback"}[15m]))) > 0.1
         for: 10m
+        labels: {severity: ticket}
+      - alert: LeadscoreProviderFailing
+        expr: max(leadscore_ai_provider_failing) > 0
+        for: 5m
         labels: {severity: ticket}
       - alert: LeadscoreRunsFailing
         # The gauge comes from the database. A counter would miss the runs that a node interrupts as it exits.
