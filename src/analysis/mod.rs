@@ -1,24 +1,31 @@
-//! The commands that work on files alone.
+//! The commands that work on files alone. Each is a thin layer over the `analysis` crate.
 
 mod backtest;
+mod files;
+mod options;
+mod score;
+mod suggest;
 
 use clap::Subcommand;
 
-use crate::cli::{output::Output, score};
+use crate::cli::output::Output;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Score requests from a file, with no database and no AI
-    Score(score::Score),
-    /// Measure a rule set against a CSV export of leads whose outcome is known
+    /// Learn readable rules from an export of leads whose outcome is known
+    Suggest(suggest::Suggest),
+    /// Measure a rule set, or the scores of exported runs, against leads whose outcome is known
     Backtest(backtest::Backtest),
+    /// Score a sheet of leads, or whole requests, with no database and no AI
+    Score(score::Score),
 }
 
 impl Command {
     pub fn run(self, output: Output) -> anyhow::Result<()> {
         match self {
-            Self::Score(command) => command.run(output),
+            Self::Suggest(command) => command.run(output),
             Self::Backtest(command) => command.run(output),
+            Self::Score(command) => command.run(output),
         }
     }
 }

@@ -14,7 +14,6 @@ pub fn describe(result: &RunResult) -> String {
 }
 
 /// Like [`describe`], with what only the request can tell: the base score, and why each value was unreadable.
-#[allow(dead_code)]
 pub fn describe_with_causes(result: &RunResult, request: &ScoringRequest) -> String {
     let config = &request.scoring_config;
     let base = (config.base_score.get() > 0).then(|| format!("{:+4}  base score", config.base_score.get()));

@@ -20,8 +20,11 @@ async fn backtest(folder: &Folder, options: &[&str]) -> Output {
     folder.run(&[&command, options].concat(), "").await
 }
 
+/// Without the notes, which say how the file was read.
 async fn report(leads: impl AsRef<[u8]>) -> Value {
-    backtest(&folder(leads, RULES), &["--as-of", "2026-09-30", "--json"]).await.json()
+    let mut report = backtest(&folder(leads, RULES), &["--as-of", "2026-09-30", "--json"]).await.json();
+    report["notes"].take();
+    report
 }
 
 fn one_rule(id: &str, column: &str, operator: &str, value: impl Into<Value>) -> String {
@@ -39,7 +42,7 @@ fn rewritten(delimiter: &str, cell: impl Fn(&str) -> String) -> String {
 
 #[tokio::test]
 async fn the_manual_shows_what_the_examples_print() {
-    let manual = include_str!("../../docs/rules.md");
+    let manual = include_str!("../../docs/backtest.md");
     let mended = backtest(&folder(LEADS, RULES), &["--as-of", "2026-09-30"]).await.success().stdout;
     assert!(mended.starts_with("300 leads") && manual.contains(&mended), "{mended}");
     let draft = backtest(&folder(LEADS, DRAFT), &[]).await.success().stdout;
@@ -68,6 +71,8 @@ async fn a_file_gives_the_same_report_however_it_was_saved() {
             format!("{}\n{rows}", header.to_uppercase().replace('_', " ").replace(',', " ,\u{a0}")),
         ),
         ("a delimiter after each row", format!("{header}\n{}", rows.replace('\n', ",\n"))),
+        ("a total", format!("{LEADS}Total,,,3000000000,,,,79\n")),
+        ("t and f", LEADS.replace(",yes", ",t").replace(",no,", ",f,").replace(",t\n", ",yes\n")),
         ("a line break in a cell", LEADS.replace("L-002", "\"L-002\n\"\"call\"\", later\"")),
     ] {
         assert_eq!(report(saved).await, clean, "{how}");
@@ -84,12 +89,14 @@ async fn lines_above_the_header_are_not_skipped_silently() {
 #[tokio::test]
 async fn nor_are_rows_between_two_stray_quotes() {
     let leads = "enrolled,x,y\nno,a,b\nyes,\"a,b\nno,a,b\nyes,a\",b\n";
-    let output = backtest(&folder(leads, &one_rule("r", "x", "eq", "a")), &[]).await.success();
-    assert!(
-        output.stderr.contains("line 3 has a quoted cell whose lines look like rows"),
-        "{}",
-        output.stderr
-    );
+    let folder = folder(leads, &one_rule("r", "x", "eq", "a"));
+    let output = backtest(&folder, &["--json", "--html", "report.html"]).await.success();
+    for shown in [output.stderr, output.stdout, fs::read_to_string(folder.path("report.html")).unwrap()] {
+        assert!(
+            shown.contains("line 3 has a quoted cell whose lines look like rows. If they are, 2 leads"),
+            "{shown}"
+        );
+    }
 }
 
 #[tokio::test]

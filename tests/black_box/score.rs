@@ -51,6 +51,7 @@ async fn a_file_gives_the_same_results_however_it_was_saved() {
 #[tokio::test]
 async fn a_request_that_wants_ai_falls_back() {
     let result = score(Request::ai().body()).await.json();
+    assert_eq!(result["subject_ref"], Request::ai().json()["subject_ref"]);
     assert_eq!(result["scoring_mode"], "rules_only_fallback");
     assert_eq!(result["ai_error_code"], "ai_not_configured");
 }

@@ -1,151 +1,102 @@
 //! Measuring a rule set against leads whose outcome is known, in memory that does not grow with their number.
 
-pub mod export;
+mod condition_text;
 mod outcome;
 mod report;
 mod review;
-mod tally;
+mod tallies;
+pub(crate) mod verdict;
 mod warning;
 
 use chrono::{DateTime, Utc};
-use domain::{
-    lead::Snapshot,
-    rules::{Award, Field, Lead, Rule, RuleOutcome, ScoringConfig, Total},
-    values::{
-        json::{Json, Object},
-        text,
-    },
-};
+use domain::rules::{Field, ScoringConfig};
 
-use self::{
-    outcome::excerpt,
-    tally::{Histogram, Tally},
+pub(crate) use self::{
+    outcome::Outcomes,
+    review::{age_concerns, field_concerns, rule_warnings},
+    tallies::{RuleTallies, Unreadable, score},
+    warning::Concern,
 };
 pub use self::{
-    outcome::{OutcomeColumn, UnreadableOutcome},
-    report::{Band, Conversion, Gain, Report, RuleStatistics},
+    outcome::{CountedAs, OutcomeColumn, OutcomeCount},
+    report::{Band, Comparison, Conversion, Cutoff, Gain, Report, RuleStatistics},
     warning::Warning,
 };
-use crate::sheet::{AmbiguousColumn, Columns};
+use crate::{
+    Error,
+    sheet::{RowReader, Sheet},
+    statistics::PairedHistogram,
+};
+
+/// The `captured_at` of every lead of a sheet.
+#[derive(Clone, Copy)]
+pub struct AsOf {
+    pub time: DateTime<Utc>,
+    /// False where it is only the present.
+    pub was_chosen: bool,
+}
 
 /// What to measure, and as of when.
 pub struct Plan {
     pub config: ScoringConfig,
+    /// Other rules, to compare with.
+    pub against: Option<ScoringConfig>,
     pub outcome: OutcomeColumn,
-    /// The `captured_at` of every lead.
-    pub as_of: DateTime<Utc>,
-    /// False where `as_of` is only the present.
-    pub as_of_was_chosen: bool,
+    pub as_of: AsOf,
 }
 
 impl Plan {
-    /// The names of the columns that the rules read.
-    pub fn rule_columns(&self) -> impl Iterator<Item = &str> {
-        self.config.fields().iter().filter_map(Field::profile_path)
+    /// The names of the columns that it reads.
+    pub fn columns(&self) -> Vec<&str> {
+        let configs = [&self.config].into_iter().chain(&self.against);
+        configs.flat_map(rule_columns).chain([self.outcome.name.as_str()]).collect()
     }
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum BadHeader {
-    #[error(transparent)]
-    Ambiguous(#[from] AmbiguousColumn),
-    #[error("there is no outcome column \"{name}\". {advice}")]
-    NoOutcome { name: String, advice: String },
+/// The names of the columns that the rules read.
+pub fn rule_columns(config: &ScoringConfig) -> impl Iterator<Item = &str> {
+    config.fields().iter().filter_map(Field::profile_path)
 }
 
-pub struct Backtest<'a> {
-    plan: &'a Plan,
-    columns: &'a Columns,
-    outcome_column: usize,
-    /// Reused for every row. Its profile holds only the cells that a rule reads, under the rule's own spelling.
-    snapshot: Snapshot,
-    /// The column of each member of that profile, in the same order.
-    sources: Vec<(&'a str, usize)>,
-    scores: Histogram,
-    rules: Vec<RuleTally>,
-    blank_outcomes: u64,
-    /// The values named as positive that no lead has had so far.
-    unseen_positives: Vec<String>,
-}
-
-#[derive(Clone, Default)]
-struct RuleTally {
-    matched: Tally,
-    unreadable: u64,
-    /// The first cell that the rule could not read.
-    unreadable_example: Option<String>,
-    /// The scores of all leads if the rule were deleted.
-    scores_without: Histogram,
-}
-
-impl<'a> Backtest<'a> {
-    pub fn new(plan: &'a Plan, columns: &'a Columns) -> Result<Self, BadHeader> {
-        let name = &plan.outcome.name;
-        let outcome_column = columns.position(name)?.ok_or_else(|| BadHeader::NoOutcome {
-            name: name.clone(),
-            advice: columns.nearest(name).map_or("The file has no header.".into(), |it| it.to_string()),
-        })?;
-        let mut sources = Vec::new();
-        for path in plan.rule_columns() {
-            sources.extend(columns.position(path)?.map(|column| (path, column)));
+pub fn measure(sheet: &mut Sheet, plan: &Plan) -> Result<Report, Error> {
+    let Plan { config, against, outcome, as_of } = plan;
+    let outcome_column = sheet.require("outcome", &outcome.name)?;
+    let mut reader = RowReader::new(sheet, config, as_of.time)?;
+    let mut other_reader =
+        against.as_ref().map(|other| RowReader::new(sheet, other, as_of.time)).transpose()?;
+    let mut outcomes = Outcomes::new(outcome, config.notation());
+    let (mut tallies, mut pairs) = (RuleTallies::new(config), PairedHistogram::default());
+    sheet.for_each_lead("Scoring", |row| {
+        let Some(converted) = outcomes.read(row.cell(outcome_column))? else { return Ok(()) };
+        let own_score =
+            reader.inspect(row, |lead, config, snapshot| tallies.add(lead, config, snapshot, converted));
+        if let Some(other_reader) = &mut other_reader {
+            pairs.count(
+                own_score,
+                other_reader.inspect(row, |lead, config, _| score(lead, config)),
+                converted,
+            );
         }
-        sources.sort_unstable();
-        let members = sources.iter().map(|&(path, _)| (path.into(), Json::Null)).collect();
-        let lead_profile = Object::new(members).expect("a config lists each field once");
-        Ok(Self {
-            plan,
-            columns,
-            outcome_column,
-            snapshot: Snapshot { captured_at: plan.as_of, lead_profile, conversations: Vec::new() },
-            sources,
-            scores: Histogram::default(),
-            rules: vec![RuleTally::default(); plan.config.rules().len()],
-            blank_outcomes: 0,
-            unseen_positives: plan.outcome.positive_values().to_vec(),
-        })
-    }
-
-    /// Scores the lead whose cell in each column `cell` gives.
-    pub fn add<'r>(&mut self, cell: impl Fn(usize) -> &'r str) -> Result<(), UnreadableOutcome> {
-        let converted = self.plan.outcome.read(cell(self.outcome_column))?;
-        self.blank_outcomes += u64::from(text::is_blank(cell(self.outcome_column)));
-        self.unseen_positives.retain(|value| !converted || *value != text::fold(cell(self.outcome_column)));
-        for (value, &(_, column)) in self.snapshot.lead_profile.values_mut().zip(&self.sources) {
-            *value = Json::Text(cell(column).into());
-        }
-
-        let config = &self.plan.config;
-        Lead::inspect(&self.snapshot, config, |lead| {
-            let awards: Vec<Award> = config.rules().iter().map(|rule| lead.award(rule)).collect();
-            let total = Total::new(config, awards.iter().map(|award| award.points));
-            self.scores.count(total.score(), converted);
-            for ((rule, award), tally) in config.rules().iter().zip(awards).zip(&mut self.rules) {
-                tally.scores_without.count(total.score_without(rule, award.points), converted);
-                match award.outcome {
-                    RuleOutcome::Matched => tally.matched.count(converted),
-                    RuleOutcome::NotMatched => {}
-                    RuleOutcome::Unreadable => {
-                        tally.unreadable += 1;
-                        if tally.unreadable_example.is_none() {
-                            tally.unreadable_example =
-                                unreadable_cell(rule, lead, &self.snapshot).map(excerpt);
-                        }
-                    }
-                }
-            }
-        });
         Ok(())
-    }
-}
+    })?;
+    outcomes.require_some()?;
 
-/// The cell that makes `rule` unreadable for this lead.
-fn unreadable_cell<'s>(rule: &Rule, lead: &Lead, snapshot: &'s Snapshot) -> Option<&'s str> {
-    let unreadable = rule.condition.comparisons().find(|it| lead.compare(it) == RuleOutcome::Unreadable);
-    let field = unreadable.map(|it| &it.field).or(rule.decay.as_ref().map(|decay| &decay.field))?;
-    match snapshot.lead_profile.get(field.profile_path()?)? {
-        Json::Text(cell) => Some(cell),
-        _ => None,
+    let mut report = Report::new(&tallies.scores, &outcomes);
+    report.add_rules(config, &tallies);
+    report.warn(age_concerns(config, *as_of, reader.ages));
+    let of_fields = |rule: &_| field_concerns(rule, sheet.columns(), Some(outcome_column));
+    report.warnings.extend(rule_warnings(config, &tallies, of_fields));
+    report.notes = [sheet.notes(), &reader.notes()].concat();
+    report.notes.extend(review::unreadable_note(&report));
+    if let Some(other) = against {
+        report.add_comparison(other, &pairs);
+        // A misspelt column would make the other rules lose for no good reason.
+        for rule in other.rules() {
+            let warnings = of_fields(rule).into_iter().map(|concern| concern.warn(Some(&rule.id)));
+            report.warnings.extend(warnings.map(Warning::about_other_rules));
+        }
     }
+    Ok(report.with_verdict(None))
 }
 
 #[cfg(test)]

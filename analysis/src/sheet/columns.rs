@@ -5,22 +5,15 @@ use std::fmt;
 
 use domain::values::text;
 
+use crate::Error;
+
 pub struct Columns {
     /// As written, but trimmed.
     names: Vec<String>,
     loose: Vec<String>,
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("columns {first} and {second} are both named \"{name}\"; rename one")]
-pub struct AmbiguousColumn {
-    name: String,
-    /// Counted from 1.
-    first: usize,
-    second: usize,
-}
-
-/// Of the edits between two names, from 0 for all to 1 for none.
+/// How alike two names must be for one to be suggested, where 1 is identical.
 const MIN_SIMILARITY: f64 = 0.5;
 /// Comparing names takes the product of their lengths.
 const MAX_COMPARED_BYTES: usize = 200;
@@ -29,6 +22,10 @@ impl Columns {
     pub fn new<'a>(header: impl IntoIterator<Item = &'a str>) -> Self {
         let names: Vec<String> = header.into_iter().map(|name| name.trim().to_owned()).collect();
         Self { loose: names.iter().map(|name| loosen(name)).collect(), names }
+    }
+
+    pub fn name(&self, position: usize) -> &str {
+        &self.names[position]
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -41,7 +38,7 @@ impl Columns {
     }
 
     /// An exact match wins over a loose one.
-    pub fn position(&self, name: &str) -> Result<Option<usize>, AmbiguousColumn> {
+    pub fn position(&self, name: &str) -> Result<Option<usize>, Error> {
         let (names, wanted) = if self.names.iter().any(|it| it == name) {
             (&self.names, name.to_owned())
         } else {
@@ -49,9 +46,20 @@ impl Columns {
         };
         let mut positions = (0..names.len()).filter(|&position| names[position] == wanted);
         match (positions.next(), positions.next()) {
-            (Some(a), Some(b)) => Err(AmbiguousColumn { name: name.to_owned(), first: a + 1, second: b + 1 }),
+            (Some(a), Some(b)) => {
+                Err(Error::AmbiguousColumn { name: name.to_owned(), first: a + 1, second: b + 1 })
+            }
             (position, _) => Ok(position),
         }
+    }
+
+    /// The position of a column that must exist. `role` says in the error what it is for.
+    pub fn require(&self, role: &'static str, name: &str) -> Result<usize, Error> {
+        self.position(name)?.ok_or_else(|| Error::NoColumn {
+            role,
+            name: name.to_owned(),
+            advice: self.nearest(name).map_or("The file has no header.".into(), |it| it.to_string()),
+        })
     }
 
     pub fn nearest(&self, name: &str) -> Option<Nearest> {
@@ -64,7 +72,7 @@ impl Columns {
         Some(Nearest { name: name.clone(), is_close: similarity >= MIN_SIMILARITY })
     }
 
-    /// Whether `cells` say the same as the header. Where two files were joined, the second keeps its BOM.
+    /// Returns true if `cells` say the same as the header. The header of a second, appended file may start with a BOM.
     pub fn are_repeated_by<'a>(&self, cells: impl IntoIterator<Item = &'a str>) -> bool {
         let is_named = |(name, cell): (&String, &str)| *name == loosen(cell.trim_matches(['\u{feff}', '"']));
         self.width() > 1 && self.loose.iter().zip(cells).all(is_named)

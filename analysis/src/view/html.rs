@@ -1,15 +1,15 @@
-//! The report as one page that loads nothing and runs no script.
+//! A report as one page that loads nothing and runs no script.
 
 use askama::Template;
 
-use super::tables;
-use crate::backtest::{Gain, Report};
+use super::Document;
+use crate::{backtest::Gain, wording::percent};
 
 #[derive(Template)]
-#[template(path = "backtest.html")]
+#[template(path = "report.html")]
 struct Page<'a> {
-    report: &'a Report,
-    export: &'a str,
+    document: &'a Document<'a>,
+    counts: [String; 3],
     gains: Vec<Point>,
 }
 
@@ -20,16 +20,18 @@ struct Point {
     label: String,
 }
 
-pub fn render(report: &Report, export: &str) -> askama::Result<String> {
-    Page { report, export, gains: report.gains.iter().map(point).collect() }.render()
+impl Document<'_> {
+    pub fn as_page(&self) -> askama::Result<String> {
+        let gains = self.report.gains.iter().map(point).collect();
+        Page { document: self, counts: self.counts(), gains }.render()
+    }
 }
 
 fn point(gain: &Gain) -> Point {
-    let [leads, conversions] =
-        [gain.share_of_leads, gain.share_of_conversions].map(Some).map(tables::percent);
+    let [leads, conversions] = [gain.share_of_leads, gain.share_of_conversions].map(percent);
     Point {
         x: format!("{:.1}", 400.0 * gain.share_of_leads),
         y: format!("{:.1}", 300.0 * (1.0 - gain.share_of_conversions)),
-        label: format!("Score {} or more: {leads} of leads, {conversions} of conversions", gain.min_score),
+        label: format!("Score {} or more: {leads} of leads, {conversions} of buyers", gain.min_score),
     }
 }

@@ -1,5 +1,8 @@
-//! Reports for people: in a terminal, and as a page.
+//! Reports for people. A report is first laid out as a [`Document`], which a terminal and a page then show alike.
 
-pub mod html;
+mod document;
+mod html;
 mod tables;
-pub mod terminal;
+mod terminal;
+
+pub use self::document::{Document, Subject};

@@ -1,1 +1,5 @@
-//! The commands that analyse a file.
+//! The commands that learn and measure rules.
+
+mod export_runs;
+mod score_sheet;
+mod suggest;

@@ -1,6 +1,6 @@
-//! What the CSV parser leaves to its caller.
+//! Checks quotes and line endings before the CSV parser sees them.
 //!
-//! The parser takes any quoting, so one stray quote would swallow rows without a word, and it counts only LF as
+//! The parser takes any quoting, so one stray quote would swallow rows silently, and it counts only LF as
 //! a line. This reader goes before it. It refuses a quote that runs away, makes every line end an LF, the last
 //! one too, and drops the spaces before a cell, so that a quote after them opens it.
 
@@ -9,10 +9,10 @@ use std::io::{self, Read};
 /// Bounds the memory that a runaway quote, or a file that is not CSV, can take.
 const MAX_ROW_BYTES: usize = 1 << 20;
 
-pub struct Tidy<R> {
+pub struct Normalizer<R> {
     text: R,
     delimiter: u8,
-    place: Place,
+    state: State,
     line: u64,
     row_bytes: usize,
     after_cr: bool,
@@ -21,7 +21,7 @@ pub struct Tidy<R> {
 }
 
 #[derive(Clone, Copy)]
-enum Place {
+enum State {
     BeforeCell,
     Unquoted,
     Quoted {
@@ -37,12 +37,12 @@ enum Place {
     },
 }
 
-impl<R: Read> Tidy<R> {
+impl<R: Read> Normalizer<R> {
     pub fn new(text: R, delimiter: u8) -> Self {
         Self {
             text,
             delimiter,
-            place: Place::BeforeCell,
+            state: State::BeforeCell,
             line: 1,
             row_bytes: 0,
             after_cr: false,
@@ -53,28 +53,28 @@ impl<R: Read> Tidy<R> {
     /// What to pass on for `byte`, if anything.
     fn step(&mut self, byte: u8) -> Result<Option<u8>, String> {
         let after_cr = std::mem::replace(&mut self.after_cr, byte == b'\r');
-        let byte = match (byte, self.place) {
+        let byte = match (byte, self.state) {
             (b'\n', _) if after_cr => return Ok(None),
-            (b' ', Place::BeforeCell) => return Ok(None),
+            (b' ', State::BeforeCell) => return Ok(None),
             (b'\r', _) => b'\n',
             _ => byte,
         };
-        self.place = self.place_after(byte)?;
+        self.state = self.state_after(byte)?;
         self.line += u64::from(byte == b'\n');
         self.row_bytes =
-            if matches!((byte, self.place), (b'\n', Place::BeforeCell)) { 0 } else { self.row_bytes + 1 };
-        match self.place {
+            if matches!((byte, self.state), (b'\n', State::BeforeCell)) { 0 } else { self.row_bytes + 1 };
+        match self.state {
             _ if self.row_bytes <= MAX_ROW_BYTES => Ok(Some(byte)),
-            Place::Quoted { since_line } => Err(unclosed(since_line)),
+            State::Quoted { since_line } => Err(unclosed(since_line)),
             _ => {
                 Err(format!("line {}: the row is longer than 1 MiB; expected CSV, one lead a row", self.line))
             }
         }
     }
 
-    fn place_after(&self, byte: u8) -> Result<Place, String> {
-        use Place::*;
-        Ok(match (self.place, byte) {
+    fn state_after(&self, byte: u8) -> Result<State, String> {
+        use State::*;
+        Ok(match (self.state, byte) {
             (Quoted { since_line }, b'"') => AfterQuote { since_line },
             (Quoted { since_line }, _) | (AfterQuote { since_line }, b'"') => Quoted { since_line },
             _ if byte == self.delimiter || byte == b'\n' => BeforeCell,
@@ -88,8 +88,8 @@ impl<R: Read> Tidy<R> {
         })
     }
 
-    /// Tidies `chunk` in place, and returns how much of it is left.
-    fn tidy(&mut self, chunk: &mut [u8]) -> usize {
+    /// Normalizes `chunk` in place, and returns how much of it is left.
+    fn normalize(&mut self, chunk: &mut [u8]) -> usize {
         let mut kept = 0;
         for position in 0..chunk.len() {
             match self.step(chunk[position]) {
@@ -109,16 +109,16 @@ fn unclosed(line: u64) -> String {
     format!("line {line}: a cell opens a quote that is not closed; write a quote inside a quoted cell twice")
 }
 
-impl<R: Read> Read for Tidy<R> {
+impl<R: Read> Read for Normalizer<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.fault.is_none() {
-            let length = match (self.text.read(buffer)?, self.place) {
+            let length = match (self.text.read(buffer)?, self.state) {
                 (0, _) if self.row_bytes == 0 => return Ok(0),
-                (0, Place::Quoted { since_line }) => return Err(io::Error::other(unclosed(since_line))),
+                (0, State::Quoted { since_line }) => return Err(io::Error::other(unclosed(since_line))),
                 (0, _) => (&b"\n"[..]).read(buffer)?,
                 (length, _) => length,
             };
-            if let kept @ 1.. = self.tidy(&mut buffer[..length]) {
+            if let kept @ 1.. = self.normalize(&mut buffer[..length]) {
                 return Ok(kept);
             }
         }
@@ -131,9 +131,9 @@ mod tests {
     use super::*;
 
     /// A byte at a time, so that every state meets the end of a buffer.
-    fn tidied(text: &str) -> Result<String, String> {
-        let (mut tidy, mut all, mut byte) = (Tidy::new(text.as_bytes(), b','), Vec::new(), [0]);
-        while tidy.read(&mut byte).map_err(|error| error.to_string())? == 1 {
+    fn normalized(text: &str) -> Result<String, String> {
+        let (mut reader, mut all, mut byte) = (Normalizer::new(text.as_bytes(), b','), Vec::new(), [0]);
+        while reader.read(&mut byte).map_err(|error| error.to_string())? == 1 {
             all.extend(byte);
         }
         Ok(String::from_utf8(all).unwrap())
@@ -141,18 +141,18 @@ mod tests {
 
     #[test]
     fn every_line_ends_in_lf() {
-        assert_eq!(tidied("a\r\nb\rc\n\r\n\"d\r\ne\"").unwrap(), "a\nb\nc\n\n\"d\ne\"\n");
+        assert_eq!(normalized("a\r\nb\rc\n\r\n\"d\r\ne\"").unwrap(), "a\nb\nc\n\n\"d\ne\"\n");
     }
 
     #[test]
     fn only_spaces_before_a_cell_are_dropped() {
-        assert_eq!(tidied(" a b,  \"c, d\" , e\n").unwrap(), "a b,\"c, d\" ,e\n");
+        assert_eq!(normalized(" a b,  \"c, d\" , e\n").unwrap(), "a b,\"c, d\" ,e\n");
     }
 
     #[test]
     fn quotes_that_swallow_no_row_pass() {
         for text in ["27\" screen,b\n", "\"Big\" Ltd,b\n", "\"a\n\"\"b\"\"\" ,c\n"] {
-            assert_eq!(tidied(text).unwrap(), text);
+            assert_eq!(normalized(text).unwrap(), text);
         }
     }
 
@@ -160,7 +160,7 @@ mod tests {
     fn a_runaway_quote_is_refused_at_the_line_where_it_opens() {
         let endless = format!("a\n\"{}\"\n", "b\n".repeat(MAX_ROW_BYTES));
         for text in ["a\n\"b\nc\n", "a\r\n\"b\r\n\"c\"\r\n", &endless] {
-            assert_eq!(tidied(text), Err(unclosed(2)));
+            assert_eq!(normalized(text), Err(unclosed(2)));
         }
     }
 }

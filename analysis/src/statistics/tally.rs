@@ -1,11 +1,9 @@
-//! Counting leads by score. There are only 101 scores, so no lead needs to be kept.
+//! A number of leads, and how many of them converted.
 
 use std::{
     iter::Sum,
     ops::{Add, Sub},
 };
-
-use domain::values::score::Score;
 
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
@@ -33,7 +31,7 @@ impl Tally {
     }
 
     /// By how many standard errors these leads convert better than `others` (a two-proportion z-test).
-    pub fn lead_over(self, others: Self) -> Option<f64> {
+    pub fn z_score(self, others: Self) -> Option<f64> {
         let (difference, pooled) = (self.rate()? - others.rate()?, (self + others).rate()?);
         let variance = pooled * (1.0 - pooled) * (1.0 / self.leads as f64 + 1.0 / others.leads as f64);
         (variance > 0.0).then(|| difference / variance.sqrt())
@@ -64,43 +62,4 @@ impl Sum for Tally {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
         tallies.fold(Self::default(), Add::add)
     }
-}
-
-/// A tally for each score.
-#[derive(Clone)]
-pub struct Histogram(pub [Tally; 101]);
-
-impl Default for Histogram {
-    fn default() -> Self {
-        Self([Tally::default(); 101])
-    }
-}
-
-impl Histogram {
-    pub fn count(&mut self, score: Score, converted: bool) {
-        self.0[usize::from(score.get())].count(converted);
-    }
-
-    pub fn between(&self, low: u8, high: u8) -> Tally {
-        self.0[low.into()..=high.into()].iter().copied().sum()
-    }
-
-    pub fn all(&self) -> Tally {
-        self.between(0, 100)
-    }
-
-    pub fn auc(&self) -> Option<f64> {
-        auc(&self.0)
-    }
-}
-
-/// The chance that a converted lead ranks above a lost one, a tie counting as half. `ranks` go from low to high.
-pub fn auc(ranks: &[Tally]) -> Option<f64> {
-    let (mut wins, mut below) = (0.0, Tally::default());
-    for &rank in ranks {
-        wins += rank.converted as f64 * (below.lost() as f64 + rank.lost() as f64 / 2.0);
-        below = below + rank;
-    }
-    let pairs = below.converted as f64 * below.lost() as f64;
-    (pairs > 0.0).then(|| wins / pairs)
 }

@@ -1,0 +1,118 @@
+//! Why a file is refused. Each message names the cause and, where there is one, the remedy.
+
+use std::io;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("line {line}: {cause}")]
+    AtLine { line: u64, cause: Box<Error> },
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Csv(#[from] csv::Error),
+
+    #[error("the text is not UTF-8; save it as \"CSV UTF-8\", or name its --encoding")]
+    NotUtf8,
+    #[error("the file is empty; expected a header, then one lead a row")]
+    Empty,
+    #[error("there are no leads below the header on line {0}")]
+    NoLeads(u64),
+    #[error("lines {0} and {1} both look like a header; keep one table")]
+    TwoTables(u64, u64),
+    #[error("the header is repeated here; delete this row")]
+    RepeatedHeader,
+    #[error(
+        "expected {expected} cells as on line {line}, found {found}; \
+         quote any cell that holds {delimiter:?}, and delete rows that are not leads"
+    )]
+    CellCount { expected: usize, line: u64, found: usize, delimiter: char },
+    #[error("columns {first} and {second} are both named \"{name}\"; rename one")]
+    AmbiguousColumn { name: String, first: usize, second: usize },
+    #[error("there is no {role} column \"{name}\". {advice}")]
+    NoColumn { role: &'static str, name: String, advice: String },
+
+    #[error("it is not a readable .xlsx workbook ({0}); save it as .xlsx or as CSV")]
+    Workbook(String),
+    #[error("it is an old .xls workbook, or has a password; save it as .xlsx without one, or as CSV")]
+    OldWorkbook,
+    #[error("the workbook unpacks to more than {0} MiB; save the sheet as CSV, which has no limit")]
+    WorkbookTooLarge(u64),
+    #[error("the sheet has more than {0} columns")]
+    TooManyColumns(u32),
+    #[error("there is no sheet \"{name}\"; the workbook has {sheets}")]
+    NoSheet { name: String, sheets: String },
+    #[error("--sheet is for .xlsx workbooks, and this is a text file")]
+    NotAWorkbook,
+    #[error("cannot write the workbook: {0}")]
+    WriteWorkbook(#[from] rust_xlsxwriter::XlsxError),
+
+    #[error(
+        "in column \"{column}\", \"{example}\" could be day first or month first, and no date there settles it; \
+         set a locale (vi, en-GB or en-US), or export dates as YYYY-MM-DD"
+    )]
+    AmbiguousDates { column: String, example: String },
+    #[error(
+        "column \"{column}\" has the day first in \"{day_first}\" and the month first in \"{month_first}\"; \
+         export dates as YYYY-MM-DD"
+    )]
+    MixedDates { column: String, day_first: String, month_first: String },
+    #[error("\"{value}\" in column \"{column}\" is no date")]
+    NotADate { column: String, value: String },
+
+    #[error("the outcome \"{0}\" is neither yes nor no; name the value that means converted with --positive")]
+    UnreadableOutcome(String),
+    #[error("\"{0}\" is given to both --positive and --negative")]
+    PositiveAndNegative(String),
+    #[error("no lead has an outcome given to --positive or --negative; the outcomes are {0}")]
+    NoDecidedLeads(String),
+    #[error(
+        "{0} lead converted, so there is nothing to learn; check --outcome and --positive. The outcomes are {1}"
+    )]
+    OneOutcome(&'static str, String),
+    #[error("column \"{0}\" is given to both --ignore and --keep")]
+    IgnoredAndKept(String),
+    #[error(
+        "the suggested rules pass a limit of a scoring_config ({0}); lower --max-rules, or --ignore a column"
+    )]
+    InvalidSuggestion(String),
+
+    #[error("lead \"{id}\" has another outcome on line {line}; keep one row for each lead")]
+    ConflictingOutcomes { id: String, line: u64 },
+    #[error("lead \"{id}\" has runs in accounts \"{first}\" and \"{second}\"; export one with --account")]
+    SeveralAccounts { id: String, first: String, second: String },
+    #[error("expected a run as export-runs writes it: {0}")]
+    NotARun(String),
+    #[error(
+        "no completed run belongs to a lead with an outcome; --id must name the column that holds the subject_ref{0}"
+    )]
+    NothingJoined(String),
+    #[error(
+        "every run was made on or after its lead's outcome date; check --outcome-date, or leave it out to take first runs"
+    )]
+    NoRunInTime,
+
+    #[error("expected valid JSON in UTF-8: {0}")]
+    NotJson(String),
+    #[error("{0}")]
+    InvalidRequest(String),
+    #[error("it is longer than {0} MiB")]
+    TooLong(usize),
+}
+
+impl Error {
+    /// Returns true if the reader of the output has gone, as after `| head`.
+    pub fn is_broken_pipe(&self) -> bool {
+        match self {
+            Self::AtLine { cause, .. } => cause.is_broken_pipe(),
+            Self::Io(error) => error.kind() == io::ErrorKind::BrokenPipe,
+            Self::Csv(error) => {
+                matches!(error.kind(), csv::ErrorKind::Io(error) if error.kind() == io::ErrorKind::BrokenPipe)
+            }
+            _ => false,
+        }
+    }
+
+    pub(crate) fn at(self, line: u64) -> Self {
+        Self::AtLine { line, cause: Box::new(self) }
+    }
+}

@@ -1,0 +1,109 @@
+//! Scoring leads from a file, one at a time.
+
+mod requests;
+mod writer;
+
+use domain::{
+    lead::Snapshot,
+    rules::{Award, Lead, RuleOutcome, ScoringConfig, Total},
+};
+use serde::Serialize;
+
+pub use self::{
+    requests::Requests,
+    writer::{ScoreWriter, csv_writer, json_writer, workbook_writer},
+};
+use crate::{
+    Error,
+    backtest::{AsOf, Unreadable, Warning, age_concerns, field_concerns},
+    sheet::{RowReader, Sheet},
+};
+
+/// The columns that name a lead where `--id` is not given.
+const USUAL_ID_COLUMNS: [&str; 3] = ["id", "ems_lead_id", "lead_id"];
+
+#[derive(Serialize)]
+pub struct ScoredLead<'a> {
+    pub id: &'a str,
+    pub score: u8,
+    /// What gave or took points, the largest first.
+    pub reasons: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub leads: u64,
+    pub warnings: Vec<Warning>,
+    pub notes: Vec<String>,
+}
+
+pub fn score_sheet(
+    sheet: &mut Sheet,
+    config: &ScoringConfig,
+    as_of: AsOf,
+    id: Option<&str>,
+    writer: &mut dyn ScoreWriter,
+) -> Result<Summary, Error> {
+    let id_column = match id {
+        Some(name) => Some(sheet.require("id", name)?),
+        None => USUAL_ID_COLUMNS.into_iter().find_map(|name| sheet.find(name).ok().flatten()),
+    };
+    let mut reader = RowReader::new(sheet, config, as_of.time)?;
+    let mut unreadable: Vec<Unreadable> = config.rules().iter().map(|_| Unreadable::default()).collect();
+    let mut leads = 0;
+    sheet.for_each_lead("Scoring", |row| {
+        let line = row.line.to_string();
+        let id = id_column.map_or(line.as_str(), |column| row.cell(column).trim());
+        let (score, reasons) =
+            reader.inspect(row, |lead, config, snapshot| explain(lead, config, snapshot, &mut unreadable));
+        leads += 1;
+        writer.write(&ScoredLead { id, score, reasons })
+    })?;
+    writer.finish()?;
+
+    let mut warnings: Vec<Warning> =
+        age_concerns(config, as_of, reader.ages).map(|it| it.warn(None)).collect();
+    for (rule, unreadable) in config.rules().iter().zip(&unreadable) {
+        let of_fields = field_concerns(rule, sheet.columns(), None);
+        let of_cells = unreadable.concern().filter(|_| of_fields.is_empty());
+        warnings.extend(of_fields.into_iter().chain(of_cells).map(|concern| concern.warn(Some(&rule.id))));
+    }
+    let mut notes = [sheet.notes(), &reader.notes()].concat();
+    notes.extend(
+        id_column.is_none().then(|| "each id is the lead's line in the file. Name a column with --id".into()),
+    );
+    Ok(Summary { leads, warnings, notes })
+}
+
+fn explain(
+    lead: &Lead,
+    config: &ScoringConfig,
+    snapshot: &Snapshot,
+    unreadable: &mut [Unreadable],
+) -> (u8, Vec<String>) {
+    let awards: Vec<Award> = config.rules().iter().map(|rule| lead.award(rule)).collect();
+    let total = Total::new(config, awards.iter().map(|award| award.points));
+    let mut reasons = Vec::new();
+    for ((rule, award), unreadable) in config.rules().iter().zip(awards).zip(unreadable) {
+        let name = rule.description.as_deref().filter(|it| !it.trim().is_empty()).unwrap_or(rule.id.as_str());
+        match award.outcome {
+            RuleOutcome::Matched => {
+                reasons.push((award.points.abs(), format!("{name} ({:+})", award.points)))
+            }
+            RuleOutcome::NotMatched => {}
+            RuleOutcome::Unreadable => {
+                unreadable.count(lead, rule, snapshot);
+                reasons.push((-1, format!("{name} (unreadable)")));
+            }
+        }
+    }
+    for group in total.groups().into_iter().filter(|group| group.points != group.raw_points) {
+        let (id, cut) = (group.group_id.as_str(), group.points - group.raw_points);
+        reasons.push((0, format!("group {id} is held at {} ({cut:+})", group.points)));
+    }
+    reasons.sort_by_key(|&(size, _)| -size);
+    (total.score().get(), reasons.into_iter().map(|(_, reason)| reason).collect())
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,115 @@
+//! Reading a column of dates. One cell cannot say whether `03/04/2026` is in March, but its column often can.
+
+use chrono::{DateTime, NaiveDate};
+use chrono_tz::Tz;
+use domain::values::{
+    moment::Moment,
+    notation::{Locale, Notation},
+};
+
+use crate::{
+    Error,
+    wording::{bare_words, excerpt, has_phrase},
+};
+
+/// What the dates of one column say about their order: the first example of each kind, with its line.
+#[derive(Default)]
+pub struct DateSurvey {
+    day_first: Option<(u64, String)>,
+    month_first: Option<(u64, String)>,
+    ambiguous: Option<(u64, String)>,
+}
+
+impl DateSurvey {
+    pub fn observe(&mut self, line: u64, cell: &str) {
+        let example = match day_and_month(cell) {
+            Some((13..=31, 1..=12)) => &mut self.day_first,
+            Some((1..=12, 13..=31)) => &mut self.month_first,
+            Some((first @ 1..=12, second @ 1..=12)) if first != second => &mut self.ambiguous,
+            _ => return,
+        };
+        example.get_or_insert_with(|| (line, excerpt(cell)));
+    }
+
+    /// Also returns a note if the column's order is not that of the locale.
+    pub fn reader(self, column: &str, notation: Notation) -> Result<(DateReader, Option<String>), Error> {
+        let column = column.to_owned();
+        let locale_has_day_first = notation.locale.map(Locale::is_day_first);
+        let (is_day_first, proof) = match (self.day_first, self.month_first, locale_has_day_first) {
+            (Some((line, day_first)), Some((other_line, month_first)), None) => {
+                return Err(Error::MixedDates { column, day_first, month_first }.at(line.max(other_line)));
+            }
+            (Some(proof), None, _) => (true, Some(proof)),
+            (None, Some(proof), _) => (false, Some(proof)),
+            (_, _, Some(is_day_first)) => (is_day_first, None),
+            (None, None, None) => match self.ambiguous {
+                Some((line, example)) => return Err(Error::AmbiguousDates { column, example }.at(line)),
+                None => (true, None),
+            },
+        };
+        let note = proof.zip(notation.locale).filter(|_| locale_has_day_first != Some(is_day_first)).map(|((line, example), locale)| {
+            let first = if is_day_first { "day" } else { "month" };
+            format!("column \"{column}\" is read with the {first} first, as in \"{example}\" on line {line}, although the locale is {locale}")
+        });
+        Ok((DateReader { notation, is_day_first }, note))
+    }
+}
+
+/// The first two numbers of a date such as `25/09/2026`, which may have a time before or after it.
+fn day_and_month(cell: &str) -> Option<(u8, u8)> {
+    cell.split([' ', ',', '\u{a0}']).find_map(|word| {
+        let mut parts = word.split(['/', '.', '-']);
+        let (first, second, year) = (parts.next()?, parts.next()?, parts.next()?);
+        let has_year = year.get(..4).is_some_and(|year| year.parse::<u16>().is_ok());
+        has_year.then(|| first.parse().ok().zip(second.parse().ok()))?
+    })
+}
+
+#[derive(Clone, Copy)]
+pub struct DateReader {
+    notation: Notation,
+    is_day_first: bool,
+}
+
+impl DateReader {
+    pub fn read(self, cell: &str) -> Option<Moment> {
+        let cell = cell.trim();
+        if cell.bytes().all(|byte| byte.is_ascii_digit()) {
+            return read_digits(cell);
+        }
+        if let Some(year_first) = (Notation { locale: None, ..self.notation }).moment(cell) {
+            return Some(year_first);
+        }
+        let locales: &[Locale] = match (day_and_month(cell), self.is_day_first) {
+            (Some(_), true) => &[Locale::EnGb, Locale::Vi],
+            (Some(_), false) => &[Locale::EnUs],
+            (None, _) => &[Locale::EnGb, Locale::EnUs, Locale::Vi],
+        };
+        // A time without an offset is in UTC, as it is in ISO form, unless the rules say that times are local.
+        let is_local = self.notation.locale.is_some() || self.notation.local_times;
+        let timezone = if is_local { self.notation.timezone } else { Tz::UTC };
+        locales
+            .iter()
+            .find_map(|&locale| Notation { locale: Some(locale), timezone, ..self.notation }.moment(cell))
+    }
+}
+
+/// `YYYYMMDD`, Unix seconds or Unix milliseconds. Since 1973, their lengths tell them apart.
+fn read_digits(digits: &str) -> Option<Moment> {
+    match digits.len() {
+        8 => NaiveDate::parse_from_str(digits, "%Y%m%d")
+            .ok()
+            .filter(|_| matches!(&digits[..2], "19" | "20"))
+            .map(Moment::Day),
+        9 | 10 if !digits.starts_with('0') => {
+            DateTime::from_timestamp(digits.parse().ok()?, 0).map(Moment::Instant)
+        }
+        12 | 13 => DateTime::from_timestamp_millis(digits.parse().ok()?).map(Moment::Instant),
+        _ => None,
+    }
+}
+
+/// Dates of birth are long ago on any day, so they say nothing about when a file was exported.
+pub fn is_birth_date(column: &str) -> bool {
+    has_phrase(&bare_words(column), "birth, birthday, birthdate, dob, born, ngay sinh, sinh nhat")
+}

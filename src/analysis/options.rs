@@ -1,0 +1,82 @@
+//! The options that the commands share.
+
+use std::path::Path;
+
+use analysis::{
+    backtest::{AsOf, OutcomeColumn},
+    file::{self, Encoding},
+    sheet::{Sheet, SheetOptions},
+};
+use anyhow::Context;
+use chrono::Utc;
+use clap::Args;
+use domain::values::{moment::Moment, notation::Notation};
+
+use super::files;
+use crate::input;
+
+#[derive(Args)]
+pub struct SheetArgs {
+    /// The sheet of an .xlsx workbook [default: the first that has the columns]
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+    /// The encoding of a text file, such as windows-1258, where it has no BOM [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
+    pub encoding: Option<&'static Encoding>,
+    /// Measure ages from this RFC 3339 time, or from the end of this day (YYYY-MM-DD) [default: now]
+    #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
+    pub as_of: Option<Moment>,
+}
+
+impl SheetArgs {
+    pub fn open(&self, path: &Path, wanted: &[&str]) -> anyhow::Result<Sheet> {
+        let file = file::open_seekable(path).with_context(|| input::cannot_read(path))?;
+        let options = SheetOptions { encoding: self.encoding, sheet: self.sheet.clone() };
+        Sheet::open(file, &options, wanted).map_err(files::fault_in(path))
+    }
+
+    pub fn as_of(&self, notation: Notation) -> AsOf {
+        let time = self.as_of.map_or_else(Utc::now, |as_of| as_of.end_in(notation.timezone));
+        AsOf { time, was_chosen: self.as_of.is_some() }
+    }
+
+    /// The as-of date, as a report states it.
+    pub fn as_of_fact(&self, notation: Notation) -> (&'static str, String) {
+        let today = || format!("{} (today)", Utc::now().with_timezone(&notation.timezone).date_naive());
+        ("As of", self.as_of.map_or_else(today, |as_of| as_of.to_string()))
+    }
+}
+
+#[derive(Args)]
+pub struct OutcomeArgs {
+    /// The column that says whether a lead converted: yes/no, true/false, 1/0 or có/không
+    #[arg(long, value_name = "COLUMN")]
+    outcome: String,
+    /// The outcome that means converted, where it is no yes or no. May be repeated
+    #[arg(long, value_name = "VALUE")]
+    positive: Vec<String>,
+    /// The outcome that means lost. Leads with neither outcome, such as open deals, are then left out. May be repeated
+    #[arg(long, value_name = "VALUE")]
+    negative: Vec<String>,
+}
+
+impl OutcomeArgs {
+    pub fn column(&self) -> Result<OutcomeColumn, analysis::Error> {
+        OutcomeColumn::new(&self.outcome, &self.positive, &self.negative)
+    }
+
+    pub fn fact(&self) -> (&'static str, String) {
+        ("Outcome", self.outcome.clone())
+    }
+}
+
+fn parse_moment(text: &str) -> Result<Moment, &'static str> {
+    Notation::default()
+        .moment(text)
+        .ok_or("expected a day such as 2026-09-30, or a time such as 2026-09-30T08:00:00Z")
+}
+
+fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(name.as_bytes())
+        .ok_or("expected a name such as windows-1252 or utf-16le")
+}
