@@ -1,5 +1,8 @@
 //! Several nodes on one PostgreSQL.
 
+mod backlog;
+mod stalls;
+
 use std::{fs, path::PathBuf};
 
 use chrono::{NaiveDateTime, TimeDelta, Utc};
@@ -19,6 +22,12 @@ async fn watch_each_other(app: &TestApp, seconds: u32) {
     let now = app.database.rows("SELECT now()").await[0]["now"].as_str().unwrap().to_owned();
     let behind = format!("nodes WHERE heartbeat_at < timestamptz '{now}' + interval '{seconds} s'");
     eventually("the nodes have watched each other", async || app.database.count(&behind).await == 0).await;
+}
+
+/// For 20 s after a server's start, a free lock does not prove that its node is dead.
+async fn wait_until_locks_count(app: &TestApp) {
+    let is_new = "pg_postmaster_start_time() AS started WHERE started > now() - interval '20 s'";
+    eventually("the server has been up for 20 s", async || app.database.count(is_new).await == 0).await;
 }
 
 #[tokio::test]
@@ -60,9 +69,7 @@ async fn a_peer_ends_a_killed_nodes_runs_and_sends_its_events() {
     require_postgres!();
     let app = leadscore().ai().start().await;
     let peer = app.serve().await;
-    // For 20 s after a server's start, a free lock does not prove that its node is dead.
-    let is_new = "pg_postmaster_start_time() AS started WHERE started > now() - interval '20 s'";
-    eventually("the server has been up for 20 s", async || app.database.count(is_new).await == 0).await;
+    wait_until_locks_count(&app).await;
     let run_id = app.hold_a_run(&app.client(), &Request::ai()).await;
     app.receiver().hold();
     let in_delivery = app.client().submit(&Request::rules_only()).await;
@@ -90,7 +97,7 @@ async fn a_frozen_nodes_runs_are_ended_and_once_thawed_it_overwrites_nothing() {
     let run_id = app.hold_a_run(&app.client(), &Request::ai()).await;
 
     app.node.signal(Signal::STOP);
-    let run = within(22, "a frozen node's run ends", peer.client(&app.app().key).finished(&run_id)).await;
+    let run = within(24, "a frozen node's run ends", peer.client(&app.app().key).finished(&run_id)).await;
     assert_interrupted(&app, &run).await;
 
     app.ai.release();

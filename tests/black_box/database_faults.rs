@@ -1,5 +1,10 @@
 //! A database that is away, hangs, is full, or loses an answer.
 
+mod damaged_rows;
+mod load;
+mod read_only;
+mod stalls;
+
 use futures_util::future::join_all;
 use kit::{Proxy, Request, TestApp, eventually, require_postgres, within};
 

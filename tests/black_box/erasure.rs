@@ -1,5 +1,7 @@
 //! Retention, and erasure on request.
 
+mod expiry;
+
 use std::time::{Duration, Instant};
 
 use kit::{Answer, Request, TestApp, eventually};
@@ -188,8 +190,9 @@ async fn a_large_file_is_rebuilt_only_on_request() {
     assert!(!app.database.dump().await.contains("erase-me"));
 }
 
-/// Erases `count` copies of a run while another account's runs are posted, and gives the time that each POST took.
-async fn admissions_during_erasure_of(count: u64) -> Vec<Duration> {
+/// Erases `count` copies of a run while another account's runs are posted.
+/// Returns the time that each POST took, and what the command printed.
+async fn admissions_during_erasure_of(count: u64) -> (Vec<Duration>, String) {
     let app = leadscore().start().await;
     app.client().submit(&Request::rules_only()).await;
     app.settled().await;
@@ -221,24 +224,25 @@ async fn admissions_during_erasure_of(count: u64) -> Vec<Duration> {
     }
 
     assert!(erasure.exited().await.success());
-    // The runs admitted meanwhile can make the file large enough for a line about `purge --compact`.
-    let log = erasure.log();
-    let told: Vec<_> = log.lines().filter(|line| !line.contains("purge --compact")).collect();
-    assert_eq!(told, [format!("Runs deleted: {}", count + 1)]);
     assert_eq!(app.database.count("runs").await, times.len() as u64);
-    times
+    (times, erasure.log())
 }
 
 #[tokio::test]
 async fn runs_are_admitted_while_many_are_erased() {
-    assert!(!admissions_during_erasure_of(3000).await.is_empty());
+    let (times, printed) = admissions_during_erasure_of(3000).await;
+
+    assert!(!times.is_empty());
+    assert_eq!(printed, "Runs deleted: 3001\n");
 }
 
 #[tokio::test]
 #[ignore = "measures speed, and takes minutes"]
 async fn admission_stays_responsive_while_a_million_runs_go() {
-    let mut times = admissions_during_erasure_of(1_000_000).await;
+    let (mut times, printed) = admissions_during_erasure_of(1_000_000).await;
 
+    // The runs admitted meanwhile can make the file large enough for a line about `purge --compact` before this one.
+    assert!(printed.ends_with("Runs deleted: 1000001\n"), "{printed}");
     times.sort_unstable();
     let [median, p99, slowest] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
     let total: Duration = times.iter().sum();

@@ -1,5 +1,6 @@
 //! Only `migrate` changes the schema.
 
+use kit::Request;
 use serde_json::json;
 
 use crate::leadscore;
@@ -44,6 +45,22 @@ async fn an_unknown_schema_is_refused_and_left_untouched() {
     }
 
     assert_eq!(state().await, before);
+}
+
+#[tokio::test]
+async fn a_later_additive_migration_does_not_stop_this_release() {
+    let mut app = leadscore().start().await;
+    let additive = "ALTER TABLE runs ADD COLUMN added text; ALTER TABLE apps ADD COLUMN added text;
+        CREATE TABLE added (id integer); INSERT INTO seaql_migrations VALUES ('9999_more_columns_additive', 0)";
+    app.client().score(&Request::rules_only()).await;
+
+    app.database.execute(additive).await;
+
+    assert_eq!(app.client().score(&Request::rules_only()).await["status"], "completed");
+    app.node.stop().await;
+    app.restart().await;
+    assert_eq!(app.client().score(&Request::rules_only()).await["status"], "completed");
+    assert_eq!(app.json(&["migrate"]).await, json!({"applied": []}));
 }
 
 #[tokio::test]
