@@ -31,7 +31,7 @@ def main() -> None:
         print(name, flush=True)
         with scratch_rig(options.bin.resolve(), options.seconds) as rig:
             for figure, value in BENCHMARKS[name](rig).items():
-                print(f"  {figure:60}{value:10,.{0 if value >= 100 else 2}f}", flush=True)
+                print(f"  {figure:64}{value:10,.{0 if value >= 100 else 2}f}", flush=True)
 
 
 main()

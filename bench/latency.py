@@ -30,17 +30,22 @@ def latency(rig: Rig) -> Figures:
     return figures
 
 
-def _heaviest_request() -> Json:
+def _heaviest_request(operator: str) -> Json:
     """1,000 conditions search 100 KB of Vietnamese for 5,000 phrases, of which none is there."""
     request = example()
     request["snapshot"]["conversations"] = []
     request["snapshot"]["lead_profile"]["notes"] = "Khách hỏi học phí khoá IELTS buổi tối. " * 1950
 
+    def phrase(number: int) -> str:
+        """Its words are all in the text, since `mentions` would otherwise rule it out with one look-up."""
+        words = "khách hỏi học phí khoá IELTS buổi tối".split()
+        return " ".join(["học phí khóa", *(words[number >> shift & 7] for shift in (0, 3, 6, 9, 12)), "học"])
+
     def condition(number: int) -> Json:
-        phrases = [f"học phí khóa {number} {each}" for each in range(5)]
+        phrases = [phrase(5 * number + each) for each in range(5)]
         return {
             "field": "lead_profile.notes",
-            "operator": "contains",
+            "operator": operator,
             "value": phrases,
             "ignore_accents": number % 2 == 0,
         }
@@ -67,9 +72,11 @@ def _score(daemon: Daemon, request: Json) -> Scored:
 
 
 def heavy(rig: Rig) -> Figures:
-    heaviest, ordinary, beside = _heaviest_request(), example(), []
+    heaviest, ordinary, beside = _heaviest_request("mentions"), example(), []
     with Installation(rig, "postgres", Receiver().url).serve() as daemon, ThreadPoolExecutor() as threads:
         alone = [_score(daemon, heaviest) for _ in range(50)]
+        contains = _heaviest_request("contains")
+        with_contains = [_score(daemon, contains).since_admission for _ in range(50)]
         other_client = replace(daemon)
         heavy_load = threads.submit(lambda: [_score(other_client, heaviest) for _ in range(100)])
         while not heavy_load.done():
@@ -78,6 +85,7 @@ def heavy(rig: Rig) -> Figures:
     return {
         "heaviest request, POST to scored, median ms": statistics.median(run.since_post for run in alone),
         "heaviest request, admitted to scored, median ms": statistics.median(run.since_admission for run in alone),
+        "heaviest request with contains, admitted to scored, median ms": statistics.median(with_contains),
         "ordinary request beside a stream of those, median ms": statistics.median(beside),
         "ordinary request beside a stream of those, p99 ms": statistics.quantiles(beside, n=100)[-1],
     }

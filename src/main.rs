@@ -11,6 +11,7 @@ mod listen;
 mod samples;
 mod serve;
 mod suite;
+mod usage;
 
 use std::process::ExitCode;
 

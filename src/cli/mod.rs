@@ -14,7 +14,6 @@ mod notifications;
 pub mod output;
 pub mod profiles;
 pub mod result_view;
-pub mod score;
 mod usage;
 
 use std::{

@@ -5,6 +5,7 @@ pub mod erasure;
 pub mod explanation;
 pub mod guard;
 pub mod listing;
+pub mod parameters;
 mod probes;
 pub mod problem;
 mod runs;
@@ -30,10 +31,6 @@ use self::problem::{ErrorCode, Refusal};
 use crate::admin::{self, AdminState};
 
 const HEADER_TIMEOUT: Duration = Duration::from_secs(5);
-/// Longer than a reverse proxy's usual 60 s, so that the proxy is the one to close an idle connection.
-const KEEP_ALIVE: Duration = Duration::from_secs(75);
-/// Each connection may hold a read buffer, so this limits memory too. Further clients wait in the listen queue.
-const MAX_CONNECTIONS: usize = 4096;
 const LAST_REPLIES_SECS: u64 = 2;
 
 static OPENAPI: LazyLock<serde_json::Value> = LazyLock::new(crate::contracts::openapi);
@@ -44,11 +41,7 @@ pub struct ConnectionLimits {
     pub keep_alive: Duration,
 }
 
-pub fn api_server(listener: TcpListener, node: Data<Node>) -> io::Result<Server> {
-    server(listener, node, ConnectionLimits { max_connections: MAX_CONNECTIONS, keep_alive: KEEP_ALIVE })
-}
-
-pub fn server(listener: TcpListener, node: Data<Node>, limits: ConnectionLimits) -> io::Result<Server> {
+pub fn api_server(listener: TcpListener, node: Data<Node>, limits: ConnectionLimits) -> io::Result<Server> {
     let workers = available_parallelism().map_or(1, NonZero::get);
     let admin_state = Data::new(AdminState::default());
     let app = move || {
@@ -102,6 +95,7 @@ fn routes(config: &mut ServiceConfig) {
         .service(resource("/v1/lead-scoring/runs/{run_id}", [get(web::to(runs::show))]))
         .service(resource("/v1/lead-scoring/runs/{run_id}/explanation", [get(web::to(explanation::show))]))
         .service(resource("/v1/lead-scoring/erasures", [post(web::to(erasure::create))]))
+        .service(resource("/v1/lead-scoring/usage", [get(web::to(usage::list))]))
         .service(resource("/v1/lead-scoring/preview", [post(web::to(runs::preview))]))
         .service(resource("/openapi.json", [get(web::to(async || web::Json(&*OPENAPI)))]))
         .service(resource(

@@ -81,7 +81,7 @@ impl Daemon {
             max_connections: open_files.max_connections(),
             keep_alive: settings.keep_alive,
         };
-        servers.push(http::server(api, node.clone(), limits)?);
+        servers.push(http::api_server(api, node.clone(), limits)?);
         let handles = servers.iter().map(|server| server.handle()).collect();
         servers.into_iter().for_each(|server| drop(actix::spawn(server)));
         info!(%address, node_id = %node.id(), version = env!("CARGO_PKG_VERSION"), "listening");

@@ -23,7 +23,7 @@ pub struct Liveness {
     pub is_undecided: bool,
 }
 
-/// All its times are readings of the observer's stopdetector.
+/// All its times are readings of the observer's stopwatch.
 #[derive(Default)]
 pub struct FailureDetector {
     peers: HashMap<NodeId, Observation>,

@@ -13,7 +13,9 @@ use domain::{
 use serde_json::{Value, json};
 
 use super::{example, pack::schema_settings, request_schema};
-use crate::http::{erasure::ErasureResult, explanation::Explanation, listing::RunPage, problem::Problem};
+use crate::http::{
+    erasure::ErasureResult, explanation::Explanation, listing::RunPage, problem::Problem, usage::UsagePage,
+};
 
 /// The version of the contract pack. The program and the routes' prefix have their own.
 pub const API_VERSION: &str = "2.1.0";
@@ -60,6 +62,7 @@ fn paths() -> Value {
         ("get", "/v1/lead-scoring/runs/{run_id}", get_run()),
         ("get", "/v1/lead-scoring/runs/{run_id}/explanation", explain_run()),
         ("post", "/v1/lead-scoring/erasures", erase_runs()),
+        ("get", "/v1/lead-scoring/usage", list_usage()),
         ("post", "/v1/lead-scoring/preview", preview(&example)),
         ("get", "/healthz", probe("health", "The process and its actors are alive")),
         ("get", "/readyz", probe("readiness", "The database answers, and the node is not draining")),
@@ -79,6 +82,7 @@ fn schemas() -> Value {
     generator.subschema_for::<Preview>();
     generator.subschema_for::<Explanation>();
     generator.subschema_for::<ErasureResult>();
+    generator.subschema_for::<UsagePage>();
     generator.subschema_for::<Problem>();
     generator.subschema_for::<Notification>();
     let requests = request_schema::components().map(|(name, schema)| (name.to_owned(), schema));

@@ -6,7 +6,7 @@ use super::parts::{BODY_ERRORS, body, query, reply, with_problems};
 use crate::{
     contracts::{pack::component, request_schema::text_id},
     http::{
-        listing::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE},
+        parameters::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE},
         problem::ErrorCode::*,
     },
 };
@@ -42,9 +42,11 @@ pub fn create_run(example: &Value) -> Value {
     })
 }
 
+fn page_size() -> Value {
+    json!({"type": "integer", "minimum": 1, "maximum": MAX_PAGE_SIZE, "default": DEFAULT_PAGE_SIZE})
+}
+
 pub fn list_runs() -> Value {
-    let limit =
-        json!({"type": "integer", "minimum": 1, "maximum": MAX_PAGE_SIZE, "default": DEFAULT_PAGE_SIZE});
     json!({
         "operationId": "listRuns",
         "summary": "List the app's runs",
@@ -60,7 +62,7 @@ pub fn list_runs() -> Value {
             query("order", json!({"enum": ["oldest", "newest"]}), "Which runs come first. The default is the oldest."),
             query("include", json!({"enum": ["result"]}), "Adds the fields that reading a run gives."),
             query("cursor", json!({"type": "string"}), "The `next_cursor` of the page before."),
-            query("limit", limit, "The most runs on a page."),
+            query("limit", page_size(), "The most runs on a page."),
         ],
         "responses": with_problems(json!({"200": reply("One page.", "RunPage")}), &[ValidationFailed]),
     })
@@ -84,6 +86,23 @@ pub fn explain_run() -> Value {
         "description": "Evaluates the stored request again. It calls no provider.",
         "parameters": [{"name": "run_id", "in": "path", "required": true, "schema": component("RunId")}],
         "responses": with_problems(json!({"200": explained}), &[RunNotFound, Overloaded]),
+    })
+}
+
+pub fn list_usage() -> Value {
+    let day = || json!({"type": "string", "format": "date"});
+    json!({
+        "operationId": "listUsage",
+        "summary": "Read daily totals of runs and tokens",
+        "description": "The totals outlive retention and a lead's erasure. An unknown or repeated parameter is refused.",
+        "parameters": [
+            query("from", day(), "The first UTC day. The default is 30 days before `to`."),
+            query("to", day(), "The last UTC day. The default is today."),
+            query("account_id", text_id(), "Only this account's totals."),
+            query("cursor", json!({"type": "string"}), "The `next_cursor` of the page before."),
+            query("limit", page_size(), "The most rows on a page."),
+        ],
+        "responses": with_problems(json!({"200": reply("One page.", "UsagePage")}), &[ValidationFailed]),
     })
 }
 

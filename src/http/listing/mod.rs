@@ -15,9 +15,9 @@ use entities::{Store, StoreError, runs};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::query::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE};
 use self::query::{ListingQuery, write_cursor};
 use super::{
+    parameters::MAX_PAGE_SIZE,
     problem::Refusal,
     runs::{Deadline, authenticate},
 };

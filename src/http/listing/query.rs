@@ -1,16 +1,10 @@
 //! The listing's query string, and the text form of its cursor.
 
-use std::collections::HashSet;
-
 use chrono::DateTime;
-use domain::{
-    request::{FieldError, body::pointer_segment},
-    values::time::Timestamp,
-};
+use domain::{request::FieldError, values::time::Timestamp};
 use entities::runs::{Cursor, RunOrder, RunQuery};
 
-pub const DEFAULT_PAGE_SIZE: u16 = 100;
-pub const MAX_PAGE_SIZE: u16 = 1000;
+use crate::http::parameters::{self, DEFAULT_PAGE_SIZE, EXPECTED_CURSOR, EXPECTED_ID, Expected};
 
 const PARAMETERS: &str =
     "account_id, request_id, subject_ref, status, degraded, created_after, order, include, cursor or limit";
@@ -25,35 +19,20 @@ impl ListingQuery {
     /// A misspelt filter is refused, since ignoring it would list runs that were not asked for.
     pub fn parse(query_string: &str) -> Result<Self, FieldError> {
         let mut query = Self { runs: RunQuery::default(), limit: DEFAULT_PAGE_SIZE };
-        let mut seen = HashSet::new();
-        for (name, value) in url::form_urlencoded::parse(query_string.as_bytes()) {
-            let set = if seen.insert(name.clone()) {
-                query.set(&name, &value)
-            } else {
-                Err("this parameter only once")
-            };
-            set.map_err(|expected| FieldError {
-                pointer: pointer_segment(&name),
-                detail: format!("expected {expected}"),
-            })?;
-        }
+        parameters::read_each(query_string, |name, value| query.set(name, value))?;
         Ok(query)
     }
 
-    /// The error says what was expected.
-    fn set(&mut self, name: &str, value: &str) -> Result<(), &'static str> {
-        const ID: &str = "1 to 255 characters, as in a request";
+    fn set(&mut self, name: &str, value: &str) -> Result<(), Expected> {
         const STATUS: &str = "pending, running, completed or failed";
         let runs = &mut self.runs;
         match (name, value) {
-            ("account_id", _) => runs.account_id = Some(value.parse().or(Err(ID))?),
-            ("subject_ref", _) => runs.subject_ref = Some(value.parse().or(Err(ID))?),
+            ("account_id", _) => runs.account_id = Some(value.parse().or(Err(EXPECTED_ID))?),
+            ("subject_ref", _) => runs.subject_ref = Some(value.parse().or(Err(EXPECTED_ID))?),
             ("request_id", _) => runs.request_id = Some(value.parse().or(Err("a UUID"))?),
             ("status", _) => runs.status = Some(value.parse().or(Err(STATUS))?),
             ("degraded", _) => runs.degraded = Some(value.parse().or(Err("true or false"))?),
-            ("cursor", _) => {
-                runs.cursor = Some(read_cursor(value).ok_or("the next_cursor of an earlier page")?)
-            }
+            ("cursor", _) => runs.cursor = Some(read_cursor(value).ok_or(EXPECTED_CURSOR)?),
             ("created_after", _) => {
                 let time = DateTime::parse_from_rfc3339(value)
                     .ok()
@@ -65,10 +44,7 @@ impl ListingQuery {
             ("order", _) => return Err("oldest or newest"),
             ("include", "result") => runs.include_result = true,
             ("include", _) => return Err("result"),
-            ("limit", _) => {
-                let limit = value.parse().ok().filter(|limit| (1..=MAX_PAGE_SIZE).contains(limit));
-                self.limit = limit.ok_or("a whole number from 1 to 1000")?;
-            }
+            ("limit", _) => self.limit = parameters::page_size(value)?,
             _ => return Err(PARAMETERS),
         }
         Ok(())

@@ -10,7 +10,9 @@ mod profiles;
 mod real_model;
 mod replies;
 mod requests;
+mod reuse;
 mod suite;
+mod usage;
 
 use kit::{Answer, Call, MockAi, Request, TestApp};
 use serde_json::{Value, json};

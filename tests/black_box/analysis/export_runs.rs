@@ -23,7 +23,7 @@ async fn exported_runs_are_those_of_their_scope_and_can_be_backtested() {
         (export(&["--account", "a"]).await, export(&["--account", "a", "--subject", "1"]).await);
     assert_eq!([&export(&[]).await, &account, &subject].map(|lines| lines.lines().count()), [3, 2, 1]);
     let line: Value = subject.parse().unwrap();
-    assert_eq!(line["run"], app.client().get_run(&run_id).await.expect(200).json());
+    assert_eq!(line["run"], app.client().get_run(&run_id).await.expect(200).json);
     assert_eq!(line["request"]["snapshot"]["lead_profile"], first.json()["snapshot"]["lead_profile"]);
     let audited =
         app.database.rows("SELECT detail FROM audit_log WHERE action = 'runs_exported' ORDER BY at").await;

@@ -63,7 +63,7 @@ async fn a_redelivery_during_an_attempt_outlives_that_attempts_answer() {
     for (answer, status) in
         [(Answer::status(404), 404), (Answer::json(200, json!({"outcome": "stale"})), 200)]
     {
-        // With one place in the lane, the redelivery cannot start until the first attempt has been answered.
+        // With one delivery at a time, the redelivery cannot start until the first attempt has been answered.
         let app = terminal_events().set("DELIVERY_CONCURRENCY", 1).start().await;
         app.receiver().hold();
         let run_id = app.client().submit(&Request::rules_only()).await;

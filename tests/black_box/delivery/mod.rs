@@ -1,8 +1,8 @@
 //! Webhook delivery, as receivers and operators see it.
 
 mod answers;
+mod concurrency;
 mod dead_letters;
-mod lanes;
 mod listen;
 mod terminal_event;
 

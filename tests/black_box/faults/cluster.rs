@@ -2,6 +2,7 @@
 
 use std::{
     cell::RefCell,
+    ops::Range,
     rc::Rc,
     sync::{
         Arc, Mutex,
@@ -10,52 +11,94 @@ use std::{
     time::Duration,
 };
 
-use kit::{Answer, Client, Node, Proxy, SIGNING_SECRET, TestApp};
+use chrono::{DateTime, Utc};
+use kit::{Answer, Client, Node, PostgresServer, Proxy, SIGNING_SECRET, TestApp, TestDatabase};
 
-use super::checker::Delivery;
 use crate::leadscore;
 
 pub struct Cluster {
-    pub seats: Vec<Seat>,
+    pub members: Vec<Member>,
     pub receiver_is_failing: Arc<AtomicBool>,
     pub deliveries: Arc<Mutex<Vec<Delivery>>>,
+    pub injuries: RefCell<Vec<Injury>>,
+    /// True if the trial may change the settings of PostgreSQL.
+    pub has_own_server: bool,
     pub app: TestApp,
 }
 
-/// A place for one node after another.
-pub struct Seat {
+#[derive(Clone)]
+pub struct Delivery {
+    pub run_id: String,
+    pub body: String,
+    pub acknowledged: bool,
+}
+
+/// A time in which a node may lose its live runs.
+pub struct Injury {
+    pub node_id: String,
+    pub during: Range<DateTime<Utc>>,
+}
+
+/// One of the cluster's nodes, and after a kill or a restart its successor.
+pub struct Member {
     node: RefCell<Rc<Node>>,
     pub proxy: Option<Proxy>,
     database_url: String,
 }
 
-impl Seat {
+impl Member {
     pub fn node(&self) -> Rc<Node> {
         self.node.borrow().clone()
+    }
+
+    pub fn node_id(&self) -> String {
+        let log = self.node().log();
+        let line = log.lines().find(|line| line.contains("listening")).unwrap();
+        let value = line.split_once("node_id").unwrap().1.trim_start_matches(['"', ':', '=']);
+        value[..36].to_owned()
     }
 }
 
 impl Cluster {
     pub async fn start() -> Self {
-        let app = leadscore().ai().set("RETRY_DELAYS", "200ms,400ms,800ms,1s").start().await;
+        let has_own_server = TestDatabase::postgres_is_configured() && PostgresServer::is_installed();
+        let builder = if has_own_server { leadscore().own_postgres() } else { leadscore() };
+        let app = builder.ai().set("RETRY_DELAYS", "200ms,400ms,800ms,1s").start().await;
         app.node.stop().await;
         app.ai.delay(Duration::from_millis(100));
-        app.database.execute("CREATE TABLE changed_runs (id uuid)").await;
-        let note_it = "INSERT INTO changed_runs VALUES (OLD.id)";
-        app.database.trigger("UPDATE ON runs", "OLD.finished_at IS NOT NULL", note_it).await;
+        let tables =
+            "CREATE TABLE changed_results (run_id uuid); CREATE TABLE admissions (run_id uuid, node_id uuid)";
+        app.database.execute(tables).await;
+        for (operation, action) in [
+            ("UPDATE ON results", "INSERT INTO changed_results VALUES (OLD.run_id)"),
+            ("INSERT ON live_runs", "INSERT INTO admissions VALUES (NEW.run_id, NEW.node_id)"),
+        ] {
+            app.database.trigger(operation, "true", action).await;
+        }
 
-        let mut seats = Vec::new();
+        let mut members = Vec::new();
         for _ in 0..if app.database.is_postgres() { 3 } else { 1 } {
             let (proxy, url) = app.database.is_postgres().then(|| app.database.proxy()).unzip();
             let database_url = url.unwrap_or_else(|| app.database.url().to_owned());
-            seats.push(Seat { node: serve(&app, &database_url).await.into(), proxy, database_url });
+            members.push(Member {
+                node: Rc::new(app.serve_through(&database_url).await).into(),
+                proxy,
+                database_url,
+            });
         }
-        let cluster = Self { seats, receiver_is_failing: Arc::default(), deliveries: Arc::default(), app };
-        cluster.keep_the_receivers_books();
+        let cluster = Self {
+            members,
+            receiver_is_failing: Arc::default(),
+            deliveries: Arc::default(),
+            injuries: RefCell::default(),
+            has_own_server,
+            app,
+        };
+        cluster.record_deliveries();
         cluster
     }
 
-    fn keep_the_receivers_books(&self) {
+    fn record_deliveries(&self) {
         let (failing, deliveries) = (self.receiver_is_failing.clone(), self.deliveries.clone());
         self.app.receiver().answer_with(move |call| {
             let acknowledged = !failing.load(Ordering::SeqCst) && call.is_signed_with(SIGNING_SECRET);
@@ -65,17 +108,11 @@ impl Cluster {
         });
     }
 
-    pub fn client(&self, seat: &Seat) -> Client {
-        seat.node().client(&self.app.app().key)
+    pub fn client(&self, member: &Member) -> Client {
+        member.node().client(&self.app.app().key)
     }
 
-    pub async fn replace_node(&self, seat: &Seat) {
-        seat.node.replace(serve(&self.app, &seat.database_url).await);
+    pub async fn replace_node(&self, member: &Member) {
+        member.node.replace(self.app.serve_through(&member.database_url).await.into());
     }
-}
-
-async fn serve(app: &TestApp, database_url: &str) -> Rc<Node> {
-    let mut command = app.command(&["serve"]);
-    command.env("AI_PLATFORM_DATABASE_URL", database_url);
-    Node::start(command).await.into()
 }

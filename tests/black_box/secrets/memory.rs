@@ -122,6 +122,25 @@ async fn a_key_that_no_call_needs_is_gone_at_once() {
 }
 
 #[tokio::test]
+async fn the_key_is_gone_after_a_reused_answer() {
+    let app = leadscore().aihub().start().await;
+    score_and_scan(&app, &Request::ai(), "after the calls").await;
+
+    let reusing = Request::ai().with("/scoring_config/ai_reuse_days", 1);
+    assert!(score_and_scan(&app, &reusing, "after a reuse").await["ai_reused_from"].is_string());
+}
+
+#[tokio::test]
+async fn the_key_is_gone_while_its_calls_are_slowed() {
+    let app = leadscore().aihub().start().await;
+    app.ai.answer(Answer::status(429).header("Retry-After", "60"));
+
+    let result = score_and_scan(&app, &Request::ai(), "after a 429").await;
+
+    assert_eq!(result["ai_error_code"], "ai_rate_limited");
+}
+
+#[tokio::test]
 async fn the_key_is_gone_after_a_replay_or_a_refusal() {
     let app = leadscore().aihub().set("AI_CONCURRENCY", 1).start().await;
     let (client, first) = (app.client(), Request::ai());

@@ -18,7 +18,9 @@ async fn megabytes(database: &TestDatabase) -> u64 {
             .iter()
             .filter_map(|file| Some(fs::metadata(file).ok()?.len()))
             .sum(),
-        None => database.rows("SELECT pg_database_size(current_database()) AS n").await[0]["n"].as_u64().unwrap(),
+        None => {
+            database.rows("SELECT pg_database_size(current_database()) AS n").await[0]["n"].as_u64().unwrap()
+        }
     };
     bytes / 1_000_000
 }

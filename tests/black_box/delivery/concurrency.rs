@@ -8,7 +8,7 @@ use super::{submit_many, text, wait_for_events};
 use crate::leadscore;
 
 #[tokio::test]
-async fn a_mass_redelivery_reaches_the_receiver_no_wider_than_its_lane() {
+async fn a_mass_redelivery_reaches_the_receiver_within_the_apps_concurrency() {
     let app = leadscore().set("DELIVERY_CONCURRENCY", 3).start().await;
     app.receiver().answer(Answer::status(500));
     submit_many(&app.client(), 30).await;
@@ -34,7 +34,10 @@ async fn a_hung_receiver_keeps_its_backlog_in_the_database_and_holds_up_no_other
 
     let unleased =
         app.database.count("outbox WHERE lease IS NULL AND state = 'pending' AND attempts = 0").await;
-    assert!(unleased >= 100 - 2 * 16, "a lane of two holds at most 32 leases, yet only {unleased} are free");
+    assert!(
+        unleased >= 100 - 2 * 16,
+        "a concurrency of two holds at most 32 leases, yet only {unleased} are free"
+    );
     app.receiver().release();
     wait_for_events(&app, "delivered", 101).await;
 }
