@@ -17,7 +17,7 @@ groups:
         expr: max(leadscore_oldest_pending_event_age_seconds) > 600
         labels: {severity: ticket}
       - alert: LeadscoreEventsExpired
-        # A series appears at its first increase, which increase() alone would miss.
+        # Events can expire before a node's first scrape, which increase() alone would miss.
         expr: >-
           increase(leadscore_undelivered_events_expired_total[1h]) > 0
           or (leadscore_undelivered_events_expired_total unless leadscore_undelivered_events_expired_total offset 1h)

@@ -25,6 +25,7 @@ mod recorder;
 mod recovery;
 mod retention;
 mod routing;
+mod rule_cache;
 mod scoring;
 mod supervisor;
 #[cfg(test)]
@@ -39,3 +40,4 @@ pub use metrics::{LOG_LINES_DROPPED, Metrics};
 pub use node::{Node, Readiness, StartError};
 pub use provider::CallReport;
 pub use routing::Routing;
+pub use rule_cache::RuleCache;

@@ -170,7 +170,7 @@ pub async fn change(store: &Store, author: &Author, app: AppId, change: Change) 
 
 /// What a working key stands for at this moment.
 #[derive(Clone, Copy, Debug)]
-pub struct Access {
+pub struct AppAccess {
     pub app_id: AppId,
     pub lead_scoring: bool,
     pub erasure: bool,
@@ -181,7 +181,7 @@ pub struct Access {
 pub async fn authenticate(
     store: &Store,
     keys: impl IntoIterator<Item = KeyHash>,
-) -> Result<HashMap<KeyHash, Access>, StoreError> {
+) -> Result<HashMap<KeyHash, AppAccess>, StoreError> {
     let query = Entity::find()
         .select_only()
         .columns([Column::KeySha256, Column::Id, Column::LeadScoring, Column::Erasure])
@@ -193,7 +193,7 @@ pub async fn authenticate(
     let entry = |(key, id, lead_scoring, erasure, active_profile): (Vec<u8>, _, _, _, _)| {
         Some((
             KeyHash(key.try_into().ok()?),
-            Access { app_id: AppId(id), lead_scoring, erasure, active_profile },
+            AppAccess { app_id: AppId(id), lead_scoring, erasure, active_profile },
         ))
     };
     Ok(rows.into_iter().filter_map(entry).collect())

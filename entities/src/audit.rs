@@ -106,7 +106,7 @@ impl Entry {
 }
 
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct AuditedChange {
     pub at: Timestamp,
     pub author: String,
     pub action: Action,
@@ -114,13 +114,13 @@ pub struct Change {
 }
 
 /// The latest changes of these kinds, newest first.
-pub async fn latest(store: &Store, actions: &[Action], limit: u64) -> Result<Vec<Change>, StoreError> {
+pub async fn latest(store: &Store, actions: &[Action], limit: u64) -> Result<Vec<AuditedChange>, StoreError> {
     let query = Entity::find()
         .filter(Column::Action.is_in(actions.iter().copied()))
         .order_by_desc(Column::At)
         .limit(limit);
     let rows = store.read(async |db| Ok(query.all(db).await?)).await?;
-    let change = |row: Model| Change {
+    let change = |row: Model| AuditedChange {
         at: row.at.into(),
         author: row.author,
         action: row.action,

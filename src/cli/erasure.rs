@@ -30,22 +30,22 @@ pub enum Command {
     /// Erase one lead's runs, live ones and unsent events included
     DeleteSubject {
         #[command(flatten)]
-        target: Target,
+        target: ErasureTarget,
         account_id: AccountId,
         subject_ref: SubjectRef,
     },
     /// Erase one account's runs, live ones and unsent events included
     DeleteAccount {
         #[command(flatten)]
-        target: Target,
+        target: ErasureTarget,
         account_id: AccountId,
     },
     /// Erase an app with all its runs, live ones and unsent events included
-    DeleteApp(Target),
+    DeleteApp(ErasureTarget),
 }
 
 #[derive(Args)]
-pub struct Target {
+pub struct ErasureTarget {
     app_id: AppId,
     /// Do not ask first
     #[arg(long, short)]
@@ -101,7 +101,7 @@ async fn purge(Context { store, author, settings, .. }: &Context) -> anyhow::Res
     result.map(|()| runs).context(INCOMPLETE)
 }
 
-async fn erase(context: &Context, target: Target, scope: Scope) -> anyhow::Result<u64> {
+async fn erase(context: &Context, target: ErasureTarget, scope: Scope) -> anyhow::Result<u64> {
     let Context { store, author, .. } = context;
     let app = context.app(target.app_id).await?;
     if !target.yes {

@@ -69,7 +69,7 @@ impl Example {
                 account_id: request.account_id,
                 request_id: request.request_id,
                 subject_ref: request.subject_ref,
-                scoring_config_version: request.scoring_config.version,
+                scoring_config_version: request.scoring_config.version.clone(),
                 created_at: created_at.into(),
             },
         })

@@ -26,7 +26,7 @@ pub async fn parse<T: Send + 'static>(
     caller: &Caller,
     request: &HttpRequest,
     payload: Payload,
-    parse: fn(&[u8]) -> Result<T, Refusal>,
+    parse: impl FnOnce(&[u8]) -> Result<T, Refusal> + Send + 'static,
 ) -> Result<(T, MemoryPermit), Refusal> {
     let parsed = async {
         let mut memory = node.memory_permit(caller)?;

@@ -9,10 +9,7 @@ use actix_web::{
     web::{Data, Payload},
 };
 use actors::{Admit, Admitted, Caller, Node};
-use domain::{
-    request::{FieldError, ScoringRequest},
-    run::Priority,
-};
+use domain::{request::FieldError, run::Priority};
 use entities::{app_key::KeyHash, runs};
 use tokio::time::{Instant, timeout};
 use tracing::Span;
@@ -73,13 +70,10 @@ pub async fn create(node: Data<Node>, request: HttpRequest, payload: Payload) ->
 async fn admit(node: &Node, http: &HttpRequest, payload: Payload) -> Result<Admitted, Refusal> {
     let mut deadline = Deadline::new();
     let caller = authenticate(node, http, &mut deadline).await?;
-    let ((request, canonical), mut memory) = body::parse(node, &caller, http, payload, |body| {
-        let request = ScoringRequest::parse(body)?;
-        let canonical = request.canonical();
-        Ok((request, canonical))
-    })
-    .await?;
-    let (app, account, request_id) = (caller.app_id, request.account_id.clone(), request.request_id);
+    let (app, rule_cache) = (caller.app_id, node.rule_cache().clone());
+    let parse = move |body: &[u8]| Ok(rule_cache.parse(app, body)?);
+    let ((request, canonical), mut memory) = body::parse(node, &caller, http, payload, parse).await?;
+    let (account, request_id) = (request.account_id.clone(), request.request_id);
     let admitted = async {
         request.check_idempotency_key(http.headers().get("idempotency-key").map(|value| value.as_bytes()))?;
         let priority = priority(http)?;

@@ -31,7 +31,7 @@ pub struct SuiteLead {
 /// One lead as the file spells it. It has either a `snapshot`, or a `chat` with its other fields.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a lead with a name, a band, and a chat or a snapshot")]
-struct Entry {
+struct SuiteEntry {
     name: String,
     band: Band,
     same_as: Option<String>,
@@ -47,7 +47,7 @@ struct Entry {
 
 /// Reads JSON Lines, or one JSON list. Every lead is checked here, so that a fault shows before any call is paid for.
 pub fn read_leads(file: &[u8]) -> anyhow::Result<Vec<SuiteLead>> {
-    let entries: Vec<Entry> = if file.trim_ascii_start().starts_with(b"[") {
+    let entries: Vec<SuiteEntry> = if file.trim_ascii_start().starts_with(b"[") {
         serde_json::from_slice(file)?
     } else {
         serde_json::Deserializer::from_slice(file).into_iter().collect::<Result<_, _>>()?
@@ -58,18 +58,18 @@ pub fn read_leads(file: &[u8]) -> anyhow::Result<Vec<SuiteLead>> {
         entries.len()
     );
     let mut names = HashSet::new();
-    for Entry { name, .. } in &entries {
+    for SuiteEntry { name, .. } in &entries {
         ensure!(names.insert(name), "two leads are named {name}");
     }
-    for Entry { name, same_as, .. } in &entries {
+    for SuiteEntry { name, same_as, .. } in &entries {
         if let Some(other) = same_as.as_ref().filter(|&other| other == name || !names.contains(other)) {
             bail!("lead {name}: same_as is {other}, which is not the name of another lead");
         }
     }
-    entries.into_iter().map(Entry::into_lead).collect()
+    entries.into_iter().map(SuiteEntry::into_lead).collect()
 }
 
-impl Entry {
+impl SuiteEntry {
     fn into_lead(self) -> anyhow::Result<SuiteLead> {
         let Self {
             name,

@@ -59,14 +59,15 @@ async fn a_waiting_event_shows_its_age() {
 
 #[tokio::test]
 async fn the_alert_rules_read_only_metrics_that_exist() {
-    let page = leadscore().metrics().start().await.node.metrics().await;
+    let app = leadscore().metrics().start().await;
     let words = include_str!("../../packaging/alerts.yml").split(|c: char| c != '_' && !c.is_alphanumeric());
 
     let names: Vec<_> = words.filter(|word| word.starts_with("leadscore_")).collect();
 
     assert!(!names.is_empty());
     for name in names {
-        assert!(page.lines().any(|line| line.split(['{', ' ']).next() == Some(name)), "{name}");
+        let is_it = |line: &str| line.split(['{', ' ']).next() == Some(name);
+        kit::eventually(name, async || app.node.metrics().await.lines().any(is_it)).await;
     }
 }
 

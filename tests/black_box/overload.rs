@@ -42,7 +42,7 @@ async fn stall_after(app: &TestApp, bytes: &[u8]) -> String {
     let mut socket = TcpStream::connect(app.node.address()).await.unwrap();
     socket.write_all(bytes).await.unwrap();
     let mut reply = String::new();
-    tokio::time::timeout(kit::PATIENCE, socket.read_to_string(&mut reply)).await.unwrap().unwrap();
+    tokio::time::timeout(kit::WAIT_TIMEOUT, socket.read_to_string(&mut reply)).await.unwrap().unwrap();
     reply
 }
 

@@ -25,7 +25,7 @@ use domain::{
 use tracing::Span;
 pub use writer::AdmissionWriter;
 
-use self::{candidate::Candidate, reuse::Arrival, writer::Unsettled};
+use self::{candidate::Candidate, reuse::Arrival, writer::FollowUpQueues};
 use crate::{
     AdmitError, Caller, MemoryPermit,
     batch::{BatchOptions, BatchResponse, Batcher, Queued},
@@ -78,7 +78,7 @@ impl Actor for Admission {
     fn started(&mut self, _: &mut Context<Self>) {
         let [looking_up, resolving, inserting] = std::array::from_fn(|_| self.writer.clone());
         let by_size = BatchOptions { bytes: |it: &Candidate| it.canonical.json.len(), ..Default::default() };
-        let unsettled = Unsettled {
+        let follow_ups = FollowUpQueues {
             not_inserted: Batcher::start(Default::default(), async move |batch| {
                 looking_up.look_up(batch).await
             }),
@@ -86,7 +86,7 @@ impl Actor for Admission {
         };
         let by_size =
             BatchOptions { bytes: |it: &Arrival| it.message.canonical.json.len(), ..Default::default() };
-        self.inserts = Batcher::start(by_size, async move |batch| inserting.admit(batch, &unsettled).await);
+        self.inserts = Batcher::start(by_size, async move |batch| inserting.admit(batch, &follow_ups).await);
 
         let (store, inserts) = (self.writer.store.clone(), self.inserts.clone());
         self.reuse_lookups = Batcher::start(Default::default(), async move |batch| {

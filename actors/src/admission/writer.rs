@@ -31,13 +31,13 @@ pub struct AdmissionWriter {
 
 /// The queues for the candidates that one insert does not settle. They are worked on apart from it, so that neither
 /// can hold up a new run.
-pub(super) struct Unsettled {
+pub(super) struct FollowUpQueues {
     pub not_inserted: Batcher<Candidate, Result<Admitted, AdmitError>>,
     pub in_doubt: Batcher<Candidate, Result<Admitted, AdmitError>>,
 }
 
 /// Which run has a candidate's idempotency key.
-enum Holder {
+enum KeyOwner {
     Itself,
     Another(ExistingRun),
     Nobody,
@@ -45,7 +45,7 @@ enum Holder {
 
 impl AdmissionWriter {
     /// Commits the new runs, and schedules each at once.
-    pub(super) async fn admit(&self, batch: Vec<Waiting<Arrival>>, unsettled: &Unsettled) {
+    pub(super) async fn admit(&self, batch: Vec<Waiting<Arrival>>, follow_ups: &FollowUpQueues) {
         let candidates = batch.into_iter().map(async |waiting| {
             let (arrival, caller) = waiting.split();
             Some(caller.with(AssertUnwindSafe(self.candidate(arrival)).catch_unwind().await.ok()?))
@@ -58,23 +58,23 @@ impl AdmissionWriter {
         let inserted = isolating_bad_rows(&permitted, async |batch| self.insert(batch).await).await;
         for (mut waiting, inserted) in permitted.into_iter().zip(inserted) {
             match inserted {
-                Ok(true) => self.answer(waiting, Ok(Holder::Itself)),
+                Ok(true) => self.answer(waiting, Ok(KeyOwner::Itself)),
                 Ok(false) => {
                     // The permits are returned now. This error counts only if the key's run is erased before the look-up.
                     waiting.item.permits = Err(AdmitError::StorageUnavailable);
-                    unsettled.not_inserted.push(waiting);
+                    follow_ups.not_inserted.push(waiting);
                 }
-                Err(error) if error.may_have_committed() => unsettled.in_doubt.push(waiting),
+                Err(error) if error.may_have_committed() => follow_ups.in_doubt.push(waiting),
                 Err(error) => self.answer(waiting, Err(error)),
             }
         }
-        refused.into_iter().for_each(|waiting| unsettled.not_inserted.push(waiting));
+        refused.into_iter().for_each(|waiting| follow_ups.not_inserted.push(waiting));
     }
 
     /// Answers each candidate as a replay or a conflict, or else with its refusal.
     pub(super) async fn look_up(&self, batch: Vec<Waiting<Candidate>>) {
-        let holders = isolating_bad_rows(&batch, async |batch| self.holders(batch).await).await;
-        batch.into_iter().zip(holders).for_each(|(waiting, holder)| self.answer(waiting, holder));
+        let key_owners = isolating_bad_rows(&batch, async |batch| self.key_owners(batch).await).await;
+        batch.into_iter().zip(key_owners).for_each(|(waiting, key_owner)| self.answer(waiting, key_owner));
     }
 
     /// Repeats an insert that got no answer, for as long as it takes. The new insert waits for the first to end. If it
@@ -82,11 +82,11 @@ impl AdmissionWriter {
     pub(super) async fn resolve(&self, batch: Vec<Waiting<Candidate>>) {
         let insert_again = async |batch: &[_]| {
             self.insert(batch).await?;
-            self.holders(batch).await
+            self.key_owners(batch).await
         };
-        let holders =
+        let key_owners =
             isolating_bad_rows(&batch, async |batch| until_stored(|| insert_again(batch)).await).await;
-        batch.into_iter().zip(holders).for_each(|(waiting, holder)| self.answer(waiting, holder));
+        batch.into_iter().zip(key_owners).for_each(|(waiting, key_owner)| self.answer(waiting, key_owner));
     }
 
     /// Returns, for each candidate, whether its idempotency key was free.
@@ -102,28 +102,28 @@ impl AdmissionWriter {
         Ok(batch.iter().map(|waiting| inserted.contains(&waiting.item.identity.run_id)).collect())
     }
 
-    async fn holders(&self, batch: &[Waiting<Candidate>]) -> Result<Vec<Holder>, StoreError> {
+    async fn key_owners(&self, batch: &[Waiting<Candidate>]) -> Result<Vec<KeyOwner>, StoreError> {
         let runs: Vec<_> = batch.iter().map(|waiting| &waiting.item.identity).collect();
         let existing = runs::find_existing(&self.store, &runs).await;
         let existing =
             existing.inspect_err(|error| warn!(%error, requests = batch.len(), "cannot look up replays"))?;
-        let holders = runs.into_iter().map(|run| match existing.get(&run.into()) {
-            Some(found) if found.summary.run_id == run.run_id => Holder::Itself,
-            Some(found) => Holder::Another(found.clone()),
-            None => Holder::Nobody,
+        let key_owners = runs.into_iter().map(|run| match existing.get(&run.into()) {
+            Some(found) if found.summary.run_id == run.run_id => KeyOwner::Itself,
+            Some(found) => KeyOwner::Another(found.clone()),
+            None => KeyOwner::Nobody,
         });
-        Ok(holders.collect())
+        Ok(key_owners.collect())
     }
 
-    fn answer(&self, waiting: Waiting<Candidate>, holder: Result<Holder, StoreError>) {
+    fn answer(&self, waiting: Waiting<Candidate>, key_owner: Result<KeyOwner, StoreError>) {
         let (candidate, caller) = Queued::split(waiting);
-        caller.answer(match holder {
-            Ok(Holder::Itself) => self.schedule(candidate),
-            Ok(Holder::Another(run)) if run.fingerprint == candidate.canonical.fingerprint => {
+        caller.answer(match key_owner {
+            Ok(KeyOwner::Itself) => self.schedule(candidate),
+            Ok(KeyOwner::Another(run)) if run.fingerprint == candidate.canonical.fingerprint => {
                 Ok(Admitted::Replay(run.summary))
             }
-            Ok(Holder::Another(run)) => Err(AdmitError::IdempotencyConflict(run.summary.run_id)),
-            Ok(Holder::Nobody) => Err(candidate.permits.err().unwrap_or(AdmitError::StorageUnavailable)),
+            Ok(KeyOwner::Another(run)) => Err(AdmitError::IdempotencyConflict(run.summary.run_id)),
+            Ok(KeyOwner::Nobody) => Err(candidate.permits.err().unwrap_or(AdmitError::StorageUnavailable)),
             Err(_) => Err(AdmitError::StorageUnavailable),
         });
     }
@@ -141,7 +141,7 @@ impl AdmissionWriter {
             %run_id,
         );
         let _entered = span.enter();
-        let (format, _permit) = (permits.format, Some(permits.run));
+        let (format, _permit) = (permits.format, Some(permits.run.started(Instant::now())));
         let run = Arc::new(Run { identity, format, priority, reuse, span: span.clone(), _permit });
         let job =
             Job { request, footprint: permits.footprint, ai: permits.ai, span: span.clone(), calls: None };

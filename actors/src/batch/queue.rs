@@ -16,7 +16,7 @@ use tokio::{
 /// The driver makes several copies of a statement's data, and each connection keeps a buffer as large as its largest.
 const MAX_BATCH_BYTES: usize = 1 << 20;
 /// A smaller batch means little load, and a full one a backlog. Neither gains by waiting.
-const WORTH_PACING: Range<usize> = 6..MAX_BATCH_ROWS;
+const WORTH_SPACING: Range<usize> = 6..MAX_BATCH_ROWS;
 
 /// The queue has no limit of its own: each item carries a permit, and the permits are limited.
 pub struct Batcher<T, R = ()>(mpsc::UnboundedSender<Queued<T, R>>);
@@ -29,14 +29,14 @@ pub struct Queued<T, R> {
 
 pub struct BatchOptions<T> {
     /// Under load, batches start this far apart, which makes them fewer and larger. For work that no caller waits for.
-    pub pace: Duration,
+    pub spacing: Duration,
     /// About how many bytes an item adds to its statement.
     pub bytes: fn(&T) -> usize,
 }
 
 impl<T> Default for BatchOptions<T> {
     fn default() -> Self {
-        Self { pace: Duration::ZERO, bytes: |_| 0 }
+        Self { spacing: Duration::ZERO, bytes: |_| 0 }
     }
 }
 
@@ -56,11 +56,11 @@ impl<T: 'static, R: 'static> Batcher<T, R> {
                     bytes += (options.bytes)(&next.item);
                     batch.push(next);
                 }
-                let is_paced = WORTH_PACING.contains(&batch.len()) && bytes < MAX_BATCH_BYTES;
-                let next_start = Instant::now() + options.pace;
+                let is_spaced = WORTH_SPACING.contains(&batch.len()) && bytes < MAX_BATCH_BYTES;
+                let next_start = Instant::now() + options.spacing;
                 // The panic hook has logged it, and those who wait for this batch get a mailbox error.
                 _ = AssertUnwindSafe(work(batch)).catch_unwind().await;
-                if is_paced && next_start > Instant::now() {
+                if is_spaced && next_start > Instant::now() {
                     sleep_until(next_start).await;
                 }
             }

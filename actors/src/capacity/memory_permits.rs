@@ -9,7 +9,7 @@ use domain::values::ids::AppId;
 use parking_lot::Mutex;
 use uuid::Uuid;
 
-use super::shares::{AppShares, Pool};
+use super::shares::{AppShares, Pool, Reserve};
 use crate::{Limit, Overload};
 
 const BUDGET: usize = 128 << 20;
@@ -23,7 +23,10 @@ pub struct MemoryPermits(Arc<Mutex<AppShares>>);
 
 impl Default for MemoryPermits {
     fn default() -> Self {
-        Self(Arc::new(Mutex::new(AppShares::new(Pool::new(BUDGET, 4, 8)))))
+        Self(Arc::new(Mutex::new(AppShares::new(Pool::new(
+            BUDGET,
+            Reserve { one_in: 4, for_apps_one_in: 8 },
+        )))))
     }
 }
 

@@ -8,7 +8,8 @@
 //! |---|---|---|
 //! | [`MemoryPermit`] | The memory of requests that are not yet admitted | Until the request is answered |
 //! | [`RunPermit`] | `MAX_LIVE_RUNS` and `MAX_LIVE_BYTES` | From before the run's insert until after its last commit |
-//! | [`AiPermit`](crate::provider::AiPermit) | `AI_CONCURRENCY`, and as many waiting runs | Until the AI step ends |
+//! | [`AiPermit`](crate::provider::AiPermit) | Twice `AI_CONCURRENCY`: the runs that call or wait to | Until the AI step ends |
+//! | [`LeasePermit`](crate::outbox::LeasePermit) | An app's events in memory | Until the event's row is written again |
 
 mod memory_permits;
 mod run_permits;

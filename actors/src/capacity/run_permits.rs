@@ -16,7 +16,7 @@ use tokio::sync::Notify;
 
 use super::{
     Workload, moving_average,
-    shares::{Pool, Shares},
+    shares::{Pool, Reserve, Shares},
 };
 use crate::{Limit, Overload};
 
@@ -41,12 +41,12 @@ pub struct RunPermit {
     run: RunId,
     workload: Workload,
     bytes: usize,
-    taken_at: Instant,
+    started_at: Option<Instant>,
 }
 
 impl RunPermits {
     pub fn new(limits: Limits) -> Self {
-        let shares = |capacity| Shares::new(Pool::new(capacity, 8, 16));
+        let shares = |capacity| Shares::new(Pool::new(capacity, Reserve { one_in: 8, for_apps_one_in: 16 }));
         let held = Held {
             ids: HashSet::new(),
             runs: shares(limits.max_live_runs),
@@ -73,7 +73,7 @@ impl RunPermits {
         held.ids.insert(run);
         held.runs.add(&workload, 1);
         held.bytes.add(&workload, bytes);
-        Ok(RunPermit { registry: self.0.clone(), run, workload, bytes, taken_at: Instant::now() })
+        Ok(RunPermit { registry: self.0.clone(), run, workload, bytes, started_at: None })
     }
 
     pub fn holds(&self, run: RunId) -> bool {
@@ -106,13 +106,23 @@ impl RunPermits {
     }
 }
 
+impl RunPermit {
+    /// Only runs that start count towards `Retry-After`. Replays and refusals return their permits at once.
+    pub fn started(mut self, at: Instant) -> Self {
+        self.started_at = Some(at);
+        self
+    }
+}
+
 impl Drop for RunPermit {
     fn drop(&mut self) {
         let mut held = self.registry.held.lock();
         held.ids.remove(&self.run);
         held.runs.remove(&self.workload, 1);
         held.bytes.remove(&self.workload, self.bytes);
-        held.usual_lifetime = Some(moving_average(held.usual_lifetime, self.taken_at.elapsed()));
+        if let Some(started_at) = self.started_at {
+            held.usual_lifetime = Some(moving_average(held.usual_lifetime, started_at.elapsed()));
+        }
         if held.ids.is_empty() {
             self.registry.emptied.notify_waiters();
         }
@@ -139,5 +149,19 @@ mod tests {
             assert_eq!((held.len(), take(bytes).err().unwrap().limit), (count, limit));
         }
         assert_eq!(permits.load(), (0, 0));
+    }
+
+    #[test]
+    fn retry_after_follows_the_runs_that_started_and_not_the_replays() {
+        let limits =
+            Limits { max_live_runs: 1, max_live_bytes: 160, ai_concurrency: 1, delivery_concurrency: 1 };
+        let permits = RunPermits::new(limits);
+        let take = || permits.take(RunId(Uuid::new_v4()), workload(0, 0, Priority::Normal), 1);
+
+        drop(take().unwrap().started(Instant::now() - Duration::from_secs(8)));
+        (0..50).for_each(|_| drop(take()));
+
+        let _held = take().unwrap();
+        assert_eq!(take().err().unwrap().retry_after.as_secs(), 4);
     }
 }

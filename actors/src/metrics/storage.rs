@@ -48,7 +48,7 @@ impl Storage {
         registry.register("delivery_duration_seconds", "One webhook attempt", self.delivery_duration.clone());
         registry.register(
             "delivery_wait_seconds",
-            "From being due to being sent",
+            "From a run's end to its first attempt",
             self.delivery_wait.clone(),
         );
         registry.register(
@@ -90,7 +90,7 @@ impl Storage {
 }
 
 impl Metrics {
-    /// `kind` is `admit`, `start`, `finish`, `claim` or `settle`.
+    /// `kind` is `admit`, `start`, `finish`, `claim`, `settle` or `release`.
     pub(crate) fn commit(&self, kind: &'static str, duration: Duration) {
         self.0.storage.commits.get_or_create(&[("kind", kind)]).observe(duration.as_secs_f64());
     }

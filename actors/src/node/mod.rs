@@ -17,6 +17,7 @@ use tracing::{info, warn};
 
 use crate::{
     Admit, AdmitError, Admitted, AuthError, Caller, DryRun, Limit, MemoryPermit, Metrics, Overload, Routing,
+    RuleCache,
     admission::Admission,
     capacity::{MemoryPermits, RunPermits},
     gatekeeper::{Authenticate, Gatekeeper},
@@ -31,6 +32,7 @@ pub struct Node {
     store: Store,
     routing: Routing,
     metrics: Metrics,
+    rule_cache: RuleCache,
     run_permits: RunPermits,
     memory_permits: MemoryPermits,
     recovered: watch::Receiver<bool>,
@@ -68,6 +70,10 @@ impl Node {
 
     pub fn metrics(&self) -> &Metrics {
         &self.metrics
+    }
+
+    pub fn rule_cache(&self) -> &RuleCache {
+        &self.rule_cache
     }
 
     pub fn dry_run(&self) -> DryRun {

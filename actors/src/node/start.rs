@@ -7,7 +7,7 @@ use tokio::sync::watch;
 
 use super::Node;
 use crate::{
-    Metrics, Routing,
+    Metrics, Routing, RuleCache,
     admission::{self, Admission},
     capacity::{MemoryPermits, RunPermits},
     gatekeeper::Gatekeeper,
@@ -81,13 +81,15 @@ impl Node {
         };
         let recovery = supervisor.start(Recovery::new(membership, sweeper, announce_recovered), &here);
         let expiry = ExpiryPolicy::new(settings.retention, &settings.retry_schedule);
-        supervisor.start(Retention::new(store.clone(), expiry, metrics.clone()), &here);
+        let rule_cache = RuleCache::default();
+        supervisor.start(Retention::new(store.clone(), expiry, rule_cache.clone(), metrics.clone()), &here);
 
         Ok(Self {
             id,
             store,
             routing,
             metrics,
+            rule_cache,
             run_permits,
             memory_permits: MemoryPermits::default(),
             recovered,

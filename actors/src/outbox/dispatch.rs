@@ -15,7 +15,7 @@ use tracing::{debug, warn};
 
 use super::{
     HeldEvent, LEASE, Outbox, POLL_INTERVAL,
-    schedule::{Action, MAX_WAIT},
+    schedule::{DeliveryAction, MAX_WAIT},
 };
 use crate::batch::unless_it_panics;
 
@@ -60,8 +60,8 @@ impl Outbox {
         while !self.is_closed {
             let app = self.app(app_id);
             match app.schedule.next(app.leases.available_permits().min(MAX_BATCH_ROWS), Instant::now()) {
-                Some(Action::Send(held)) => self.send(held, ctx),
-                Some(Action::Claim(requests)) => self.claim(app_id, requests, ctx),
+                Some(DeliveryAction::Send(held)) => self.send(held, ctx),
+                Some(DeliveryAction::Claim(requests)) => self.claim(app_id, requests, ctx),
                 None => break,
             }
         }

@@ -1,6 +1,6 @@
 //! Outbox sends due events, in turn by account, and at most `DELIVERY_CONCURRENCY` at once to each app.
 //!
-//! It owns one [`Schedule`] for each app, and the [`LeasePermit`]s that limit how many events are in memory. The rest
+//! It owns one [`DeliverySchedule`] for each app, and the [`LeasePermit`]s that limit how many events are in memory. The rest
 //! of a backlog stays in the database. A receiver that hangs holds its own app's deliveries and their sockets, and its
 //! backlog takes room in the database, but no other app's events wait for it.
 //!
@@ -38,7 +38,7 @@ pub use self::{
     handle::{NewEvent, OutboxHandle},
     sender::WebhookSender,
 };
-use self::{schedule::Schedule, writer::OutboxWriter};
+use self::{schedule::DeliverySchedule, writer::OutboxWriter};
 use crate::supervisor::long_lived;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -88,7 +88,7 @@ pub struct Outbox {
 }
 
 struct AppDeliveries {
-    schedule: Schedule<HeldEvent>,
+    schedule: DeliverySchedule<HeldEvent>,
     leases: Arc<Semaphore>,
 }
 
@@ -102,7 +102,7 @@ impl Outbox {
 
     fn app(&mut self, app: AppId) -> &mut AppDeliveries {
         self.apps.entry(app).or_insert_with(|| AppDeliveries {
-            schedule: Schedule::new(self.concurrency),
+            schedule: DeliverySchedule::new(self.concurrency),
             leases: Arc::new(Semaphore::new(self.concurrency * LEASES_PER_DELIVERY)),
         })
     }

@@ -21,10 +21,10 @@ const PREFETCH: Duration = Duration::from_millis(250);
 /// A ready event that waits longer has a slow receiver. It goes back to the database, where any node can take it.
 pub const MAX_WAIT: Duration = Duration::from_secs(1);
 
-pub struct Schedule<E> {
+pub struct DeliverySchedule<E> {
     concurrency: usize,
     /// Only queues with work, so memory does not grow with the accounts ever seen.
-    queues: BTreeMap<QueueKey, Queue<E>>,
+    queues: BTreeMap<QueueKey, EventQueue<E>>,
     sending: usize,
     clock: u64,
     normal_in_a_row: usize,
@@ -32,7 +32,7 @@ pub struct Schedule<E> {
     is_claiming: bool,
 }
 
-struct Queue<E> {
+struct EventQueue<E> {
     ready: VecDeque<(Instant, E)>,
     stored: Option<Stored>,
     is_claiming: bool,
@@ -46,20 +46,20 @@ struct Queue<E> {
 struct Stored(Option<Timestamp>);
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Action<E> {
-    /// Call [`Schedule::sent`] when the receiver has answered.
+pub enum DeliveryAction<E> {
+    /// Call [`DeliverySchedule::sent`] when the receiver has answered.
     Send(E),
-    /// Call [`Schedule::claimed`] for each of these when the database has answered.
+    /// Call [`DeliverySchedule::claimed`] for each of these when the database has answered.
     Claim(Vec<ClaimRequest>),
 }
 
-impl<E> Queue<E> {
+impl<E> EventQueue<E> {
     fn has_events(&self) -> bool {
         !self.ready.is_empty() || self.stored.is_some() || self.is_claiming
     }
 }
 
-impl<E> Schedule<E> {
+impl<E> DeliverySchedule<E> {
     pub fn new(concurrency: usize) -> Self {
         let (queues, recent_starts) = Default::default();
         Self {
@@ -91,19 +91,20 @@ impl<E> Schedule<E> {
     }
 
     /// What to do now, if anything. `leases` is how many more events may be leased.
-    pub fn next(&mut self, leases: usize, now: Instant) -> Option<Action<E>> {
+    pub fn next(&mut self, leases: usize, now: Instant) -> Option<DeliveryAction<E>> {
         while self.recent_starts.pop_front_if(|&mut start| now - start > PREFETCH).is_some() {}
         let key = self.whose_turn()?.clone();
         self.clock += 1;
         let queue = self.queues.get_mut(&key)?;
         let Some((_, event)) = queue.ready.pop_front() else {
-            return (!self.is_claiming && leases > 0).then(|| Action::Claim(self.plan_claim(&key, leases)));
+            return (!self.is_claiming && leases > 0)
+                .then(|| DeliveryAction::Claim(self.plan_claim(&key, leases)));
         };
         (queue.sending, queue.served_at) = (queue.sending + 1, self.clock);
         self.sending += 1;
         self.normal_in_a_row = if key.priority == Priority::Bulk { 0 } else { self.normal_in_a_row + 1 };
         self.recent_starts.push_back(now);
-        Some(Action::Send(event))
+        Some(DeliveryAction::Send(event))
     }
 
     pub fn sent(&mut self, key: &QueueKey) {
@@ -124,8 +125,9 @@ impl<E> Schedule<E> {
 
     /// Takes out every ready event of each queue whose first has waited `max_wait`.
     pub fn take_overdue(&mut self, max_wait: Duration, now: Instant) -> Vec<E> {
-        let is_overdue =
-            |queue: &&mut Queue<E>| queue.ready.front().is_some_and(|&(since, _)| now - since >= max_wait);
+        let is_overdue = |queue: &&mut EventQueue<E>| {
+            queue.ready.front().is_some_and(|&(since, _)| now - since >= max_wait)
+        };
         let overdue = self.queues.values_mut().filter(is_overdue).flat_map(|queue| queue.ready.drain(..));
         let events = overdue.map(|(_, event)| event).collect();
         self.queues.retain(|_, queue| queue.has_events() || queue.sending > 0);
@@ -176,7 +178,7 @@ impl<E> Schedule<E> {
         self.is_claiming = true;
 
         let queues = empty.len();
-        let request = |(position, (key, queue)): (usize, (&QueueKey, &mut Queue<E>))| {
+        let request = |(position, (key, queue)): (usize, (&QueueKey, &mut EventQueue<E>))| {
             queue.is_claiming = true;
             let due_from = queue.stored.take().and_then(|Stored(time)| time);
             let count = total / queues + usize::from(position < total % queues);
@@ -186,9 +188,9 @@ impl<E> Schedule<E> {
     }
 
     /// A new queue joins at the back of the line.
-    fn queue(&mut self, key: &QueueKey) -> &mut Queue<E> {
+    fn queue(&mut self, key: &QueueKey) -> &mut EventQueue<E> {
         self.clock += 1;
-        let new = Queue {
+        let new = EventQueue {
             ready: VecDeque::new(),
             stored: None,
             is_claiming: false,

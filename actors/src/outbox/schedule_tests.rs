@@ -11,7 +11,7 @@ fn key(account: usize, priority: Priority) -> QueueKey {
 
 /// A schedule with a database behind it, and a receiver that answers in the order in which it was called.
 struct Simulation {
-    schedule: Schedule<QueueKey>,
+    schedule: DeliverySchedule<QueueKey>,
     stored: HashMap<QueueKey, usize>,
     in_flight: VecDeque<QueueKey>,
     started: Vec<QueueKey>,
@@ -21,7 +21,7 @@ struct Simulation {
 impl Simulation {
     fn new(concurrency: usize) -> Self {
         let (stored, in_flight, started) = Default::default();
-        Self { schedule: Schedule::new(concurrency), stored, in_flight, started, now: Instant::now() }
+        Self { schedule: DeliverySchedule::new(concurrency), stored, in_flight, started, now: Instant::now() }
     }
 
     fn store(&mut self, key: QueueKey, events: usize) {
@@ -32,11 +32,11 @@ impl Simulation {
     fn start_all(&mut self) {
         while let Some(action) = self.schedule.next(100, self.now) {
             match action {
-                Action::Send(key) => {
+                DeliveryAction::Send(key) => {
                     self.in_flight.push_back(key.clone());
                     self.started.push(key);
                 }
-                Action::Claim(requests) => requests.iter().for_each(|request| self.claim(request)),
+                DeliveryAction::Claim(requests) => requests.iter().for_each(|request| self.claim(request)),
             }
         }
         assert!(self.in_flight.len() <= self.schedule.concurrency);
@@ -89,7 +89,7 @@ fn bulk_events_yield_to_normal_ones_and_are_not_starved() {
 
 #[test]
 fn a_queue_that_waits_too_long_takes_no_new_lease_and_gives_back_what_it_holds() {
-    let (mut schedule, start) = (Schedule::new(1), Instant::now());
+    let (mut schedule, start) = (DeliverySchedule::new(1), Instant::now());
     schedule.add_ready(&key(0, Normal), "early", start);
     schedule.add_ready(&key(0, Normal), "behind it", start + MAX_WAIT);
     schedule.add_ready(&key(1, Normal), "another's", start + MAX_WAIT);

@@ -113,6 +113,8 @@ impl WebhookSender {
         };
         self.metrics.delivery(result);
         self.metrics.delivery_duration(attempt.duration);
+        // An event whose lease was given back is due since its creation, which is right only for its first attempt.
+        let due_at = due_at.filter(|_| attempt.number == 1 && attempt.redelivery == 0);
         if let Some(wait) = due_at.and_then(|due_at| (attempt.started_at.utc() - due_at.utc()).to_std().ok())
         {
             self.metrics.delivery_wait(wait);

@@ -19,7 +19,7 @@ use crate::{
     batch::{BatchOptions, Batcher, isolating_bad_rows, until_stored},
 };
 
-const SETTLE_PACE: Duration = Duration::from_millis(40);
+const SETTLE_SPACING: Duration = Duration::from_millis(40);
 
 #[derive(Default)]
 pub struct OutboxWriter {
@@ -38,15 +38,24 @@ struct Unwritten<T> {
 
 impl OutboxWriter {
     pub fn start(store: &Store, metrics: &Metrics, ctx: &mut Context<Outbox>) -> Self {
-        let (settling, releasing, metrics) = (store.clone(), store.clone(), metrics.clone());
+        let [(settling, metrics), (releasing, release_metrics)] =
+            std::array::from_fn(|_| (store.clone(), metrics.clone()));
         let settle = async move |attempts: &[Attempt]| {
             let started = Instant::now();
             events::settle(&settling, attempts)
                 .await
                 .inspect(|()| metrics.commit("settle", started.elapsed()))
         };
-        let release = async move |leases: &[_]| events::release(&releasing, leases).await;
-        Self { attempts: batcher(SETTLE_PACE, ctx, settle), releases: batcher(Duration::ZERO, ctx, release) }
+        let release = async move |leases: &[_]| {
+            let started = Instant::now();
+            events::release(&releasing, leases)
+                .await
+                .inspect(|()| release_metrics.commit("release", started.elapsed()))
+        };
+        Self {
+            attempts: batcher(SETTLE_SPACING, ctx, settle),
+            releases: batcher(Duration::ZERO, ctx, release),
+        }
     }
 
     pub fn settle(&self, HeldEvent { app_id, event, permit, .. }: HeldEvent, attempt: Attempt) {
@@ -73,12 +82,12 @@ impl OutboxWriter {
 
 /// Writes each batch until the database takes it, and then tells Outbox.
 fn batcher<T: Copy + 'static>(
-    pace: Duration,
+    spacing: Duration,
     ctx: &mut Context<Outbox>,
     write: impl AsyncFn(&[T]) -> Result<(), StoreError> + 'static,
 ) -> Batcher<Unwritten<T>> {
     let outbox = ctx.address();
-    Batcher::start(BatchOptions { pace, ..Default::default() }, async move |batch| {
+    Batcher::start(BatchOptions { spacing, ..Default::default() }, async move |batch| {
         let mut batch: Vec<Unwritten<T>> = batch.into_iter().map(|queued| queued.item).collect();
         let changes: Vec<_> = batch.iter().map(|unwritten| unwritten.change).collect();
         let write_all =

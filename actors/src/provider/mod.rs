@@ -1,7 +1,7 @@
 //! Provider: decides which run may call the AI provider when, and makes the calls.
 //!
-//! It owns the [`Schedule`], which holds the slots, the waiting runs, each key's pace and the provider's health, and it
-//! owns a task for each run that is making its calls. Admission sends [`Reserve`] to get an [`AiPermit`]. The permit
+//! It owns the [`CallSchedule`], which holds the slots, the waiting runs, each key's pace and the provider's health, and it
+//! owns a task for each run that is making its calls. Admission sends [`TakeAiPermit`] to get an [`AiPermit`]. The permit
 //! sends the rest: [`Wait`] before the run is written as `running` and before each call, [`Assess`] to start the task,
 //! [`CallEnded`] after each call, and [`Release`] when it is dropped, which also stops the task.
 //!
@@ -30,14 +30,14 @@ use tracing::{Instrument, Span, info, warn};
 
 use self::{
     permit::Gate,
-    schedule::{PermitId, Schedule, Stage, WaitOver},
+    schedule::{CallSchedule, PermitId, Stage, WaitOver},
 };
 use crate::{Metrics, Overload, supervisor::long_lived};
 
 /// Answered with `None` if the provider is failing and the run should fall back without a call.
 #[derive(Message)]
 #[rtype(result = "Result<Option<AiPermit>, Overload>")]
-pub struct Reserve(pub AiRequest);
+pub struct TakeAiPermit(pub AiRequest);
 
 /// Answered when the run has a slot, or with the code of its fallback.
 #[derive(Message)]
@@ -71,7 +71,7 @@ struct Release(PermitId);
 pub struct Provider {
     client: ProviderClient,
     metrics: Metrics,
-    schedule: Schedule,
+    schedule: CallSchedule,
     runs: HashMap<PermitId, TrackedRun>,
     timer: Option<(Instant, SpawnHandle)>,
     reported: ProviderStatus,
@@ -94,7 +94,7 @@ long_lived!(Provider, "provider");
 
 impl Provider {
     pub fn new(client: ProviderClient, slots: usize, metrics: Metrics) -> Self {
-        let (schedule, reported) = (Schedule::new(slots), ProviderStatus::default());
+        let (schedule, reported) = (CallSchedule::new(slots), ProviderStatus::default());
         Self { client, metrics, schedule, runs: HashMap::new(), timer: None, reported }
     }
 
@@ -161,10 +161,10 @@ impl Actor for Provider {
 
 impl Supervised for Provider {}
 
-impl Handler<Reserve> for Provider {
+impl Handler<TakeAiPermit> for Provider {
     type Result = Result<Option<AiPermit>, Overload>;
 
-    fn handle(&mut self, Reserve(request): Reserve, ctx: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, TakeAiPermit(request): TakeAiPermit, ctx: &mut Context<Self>) -> Self::Result {
         let permit = self.schedule.admit(request, Instant::now())?.map(|id| {
             let id = Arc::new(id);
             self.runs.insert(*id, TrackedRun { permit: Arc::downgrade(&id), wait: None, task: None });

@@ -14,9 +14,9 @@ use crate::capacity::Workload;
 /// Stands for one key at one provider. It is a SipHash under a random key that never leaves this process, so it can
 /// outlive a run without revealing a V-Key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct KeyId(pub u64);
+pub struct ProviderKeyId(pub u64);
 
-impl KeyId {
+impl ProviderKeyId {
     fn of(route: &Route) -> Self {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
         Self(HASHER.hash_one((route.url().as_str(), route.expose_bearer())))
@@ -26,7 +26,7 @@ impl KeyId {
 #[derive(Clone, Debug)]
 pub struct AiRequest {
     pub workload: Workload,
-    pub key: KeyId,
+    pub key: ProviderKeyId,
     pub profile_version: i32,
     pub calls_per_minute: Option<NonZeroU32>,
     /// The profile's timeout. The run may wait this long in all, on top of the time for its calls.
@@ -40,7 +40,7 @@ impl AiRequest {
         let profile = route.profile();
         Self {
             workload,
-            key: KeyId::of(route),
+            key: ProviderKeyId::of(route),
             profile_version: profile.version,
             calls_per_minute: profile.spec.options.calls_per_minute,
             timeout: profile.spec.timeout.get(),

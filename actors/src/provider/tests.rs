@@ -11,7 +11,7 @@ fn route(fixture: &Fixture) -> Route {
 
 async fn reserve(provider: &Addr<Provider>, fixture: &Fixture) -> Result<AiPermit, Overload> {
     let request = AiRequest::new(workload(0, 0, Priority::Normal), &route(fixture));
-    provider.send(Reserve(request)).await.unwrap().map(Option::unwrap)
+    provider.send(TakeAiPermit(request)).await.unwrap().map(Option::unwrap)
 }
 
 async fn assess(permit: AiPermit, fixture: &Fixture) -> AiStep {

@@ -30,7 +30,7 @@ use crate::{
     supervisor::long_lived,
 };
 
-const FINISH_PACE: Duration = Duration::from_millis(20);
+const FINISH_SPACING: Duration = Duration::from_millis(20);
 
 /// What it takes to end a run. Its permit is returned when the last holder drops this, which is after the commit.
 pub struct Run {
@@ -111,7 +111,7 @@ impl Actor for Recorder {
             isolating_bad_rows(batch, async |runs| writer.start(runs).await).await
         });
         let (writer, options) =
-            (self.writer.clone(), BatchOptions { pace: FINISH_PACE, bytes: Finish::stored_bytes });
+            (self.writer.clone(), BatchOptions { spacing: FINISH_SPACING, bytes: Finish::stored_bytes });
         self.finishes = Batcher::answering(options, async move |batch| {
             let answers = isolating_bad_rows(batch, async |finishes| writer.finish(finishes).await).await;
             answers.into_iter().map(Result::flatten).collect()

@@ -1,6 +1,7 @@
-//! Retention deletes the runs that have outlived `RETENTION`, and adds older runs to the usage totals.
+//! Retention deletes the runs that have outlived `RETENTION`, adds older runs to the usage totals, and empties the
+//! [`RuleCache`].
 //!
-//! It owns two timers and takes no message. Every node does this work, and they need not agree: each commit locks the
+//! It owns three timers and takes no message. Every node does this work, and they need not agree: each commit locks the
 //! app's usage cursor, and deleting a run twice deletes it once. A restart loses nothing, since the next round goes on
 //! from what has been committed.
 
@@ -15,7 +16,7 @@ use entities::{
 };
 use tracing::{info, warn};
 
-use crate::{Metrics, supervisor::long_lived};
+use crate::{Metrics, RuleCache, rule_cache, supervisor::long_lived};
 
 const USAGE_INTERVAL: Duration = Duration::from_mins(1);
 /// Far longer than a run's insert can take to commit.
@@ -24,14 +25,15 @@ const USAGE_LAG: Duration = Duration::from_mins(5);
 pub struct Retention {
     store: Store,
     policy: ExpiryPolicy,
+    rule_cache: RuleCache,
     metrics: Metrics,
 }
 
 long_lived!(Retention, "retention");
 
 impl Retention {
-    pub fn new(store: Store, policy: ExpiryPolicy, metrics: Metrics) -> Self {
-        Self { store, policy, metrics }
+    pub fn new(store: Store, policy: ExpiryPolicy, rule_cache: RuleCache, metrics: Metrics) -> Self {
+        Self { store, policy, rule_cache, metrics }
     }
 
     fn expire_regularly(&mut self, ctx: &mut Context<Self>) {
@@ -57,6 +59,8 @@ impl Retention {
 }
 
 async fn expire(store: Store, policy: ExpiryPolicy, metrics: Metrics) -> Result<(), StoreError> {
+    // A series that starts at zero lets an alert see its first increase.
+    apps::list(&store).await?.iter().for_each(|app| metrics.undelivered_events_expired(app.app_id, 0));
     let mut deleted = 0;
     let report = |Expired { app_id, runs, undelivered_events }| {
         deleted += runs;
@@ -87,6 +91,7 @@ impl Actor for Retention {
     fn started(&mut self, ctx: &mut Context<Self>) {
         self.expire_regularly(ctx);
         self.count_usage_regularly(ctx);
+        ctx.run_interval(rule_cache::MAX_AGE, |this, _| this.rule_cache.clear());
     }
 }
 

@@ -17,8 +17,12 @@ async fn it_deletes_finished_runs_with_their_events_also_after_a_panic_and_never
     let live = fixture.pending_run().await.identity.run_id;
     let ended = fixture.ended_run().await;
     let blocker = fixture.block_writes().await;
-    let retention =
-        fixture.supervise(Retention::new(fixture.store.clone(), AT_ONCE, fixture.metrics.clone()));
+    let retention = fixture.supervise(Retention::new(
+        fixture.store.clone(),
+        AT_ONCE,
+        RuleCache::default(),
+        fixture.metrics.clone(),
+    ));
 
     fixture.crash(&retention).await;
     blocker.execute("ROLLBACK").await;

@@ -12,7 +12,7 @@ use domain::{
 use crate::{
     Limit, Overload, Routing,
     capacity::Workload,
-    provider::{AiPermit, AiRequest, Provider, Reserve},
+    provider::{AiPermit, AiRequest, Provider, TakeAiPermit},
 };
 
 /// The AI part of a result. `None` if the request's weights ask for none.
@@ -20,14 +20,14 @@ pub type AiPart = Option<Result<Assessment, AiFailure>>;
 
 /// Whether a run needs the provider.
 pub enum AiNeed {
-    Settled(AiPart),
+    NoCall(AiPart),
     Reused(Box<ReusableAnswer>),
     Call(Route),
 }
 
 /// An [`AiNeed`] that Provider has accepted.
 pub enum AiPlan {
-    Settled(AiPart),
+    NoCall(AiPart),
     Reused(Box<ReusableAnswer>),
     Call(Route, AiPermit),
 }
@@ -40,10 +40,10 @@ impl AiNeed {
         routing: &Routing,
     ) -> Self {
         if !request.scoring_config.weights.wants_ai() {
-            return Self::Settled(None);
+            return Self::NoCall(None);
         }
         ai::route(profile, vkey, &routing.providers())
-            .map_or_else(|code| Self::Settled(fallback(code)), Self::Call)
+            .map_or_else(|code| Self::NoCall(fallback(code)), Self::Call)
     }
 
     /// Takes an earlier answer in place of calls. A run that could not have made them, as without its V-Key, gets none.
@@ -61,14 +61,14 @@ impl AiNeed {
         is_dry_run: bool,
     ) -> Result<AiPlan, Overload> {
         let route = match self {
-            Self::Settled(part) => return Ok(AiPlan::Settled(part)),
+            Self::NoCall(part) => return Ok(AiPlan::NoCall(part)),
             Self::Reused(answer) => return Ok(AiPlan::Reused(answer)),
             Self::Call(route) => route,
         };
         let request = AiRequest { is_dry_run, ..AiRequest::new(workload, &route) };
-        Ok(match provider.send(Reserve(request)).await.map_err(|_| Limit::ActorRestarting)?? {
+        Ok(match provider.send(TakeAiPermit(request)).await.map_err(|_| Limit::ActorRestarting)?? {
             Some(permit) => AiPlan::Call(route, permit),
-            None => AiPlan::Settled(fallback(AiErrorCode::AiUnavailable)),
+            None => AiPlan::NoCall(fallback(AiErrorCode::AiUnavailable)),
         })
     }
 }

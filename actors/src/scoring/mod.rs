@@ -1,8 +1,8 @@
 //! Scoring: one actor for each run. It applies the rules, has Provider make the AI calls, and blends the two scores.
 //!
-//! It owns the run's request, V-Key and permits. It takes no messages: it starts with its [`Job`], and stops once
-//! Recorder has stored the outcome. It is never restarted, because a run is never scored twice. A panic ends the run as
-//! `internal_error`.
+//! It owns the run's request and permits, and its V-Key until Provider takes that for the calls. It takes no messages:
+//! it starts with its [`Job`], and stops once Recorder has stored the outcome. It is never restarted, because a run is
+//! never scored twice. A panic ends the run as `internal_error`.
 
 mod ai_plan;
 mod scheduler;
@@ -101,7 +101,7 @@ async fn score(job: Job, run: Arc<Run>, recorder: RecorderClient) -> Result<Outc
     let weights = request.scoring_config.weights;
     let (report, request) = apply_rules(request, footprint).await?;
     let ai = match ai {
-        AiPlan::Settled(part) => part,
+        AiPlan::NoCall(part) => part,
         AiPlan::Reused(answer) => {
             return Ok(Outcome::Completed(blend::conclude_reused(report, weights, *answer)));
         }

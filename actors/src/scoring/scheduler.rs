@@ -27,7 +27,7 @@ impl Scheduler {
     pub fn schedule(&self, thread: &ArbiterHandle, run: Arc<Run>, job: Job) -> Result<(), NotScheduled> {
         let span = job.span.clone();
         let scoring = self.actor(run.clone(), job);
-        let start = move || drop(actix::spawn(scoring.live(Context::new()).instrument(span)));
+        let start = move || drop(actix::spawn(scoring.run_catching_panics(Context::new()).instrument(span)));
         if thread.spawn_fn(start) {
             return Ok(());
         }
@@ -41,7 +41,7 @@ impl Scheduler {
 }
 
 impl Scoring {
-    pub(super) async fn live(self, ctx: Context<Self>) {
+    pub(super) async fn run_catching_panics(self, ctx: Context<Self>) {
         let (run, recorder) = (self.run.clone(), self.recorder.clone());
         if AssertUnwindSafe(ctx.into_future(self)).catch_unwind().await.is_err() {
             error!(run_id = %run.identity.run_id, "scoring panicked");

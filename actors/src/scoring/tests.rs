@@ -59,7 +59,7 @@ async fn a_panic_ends_the_run_as_an_internal_error() {
     let ctx = Context::new();
     let scoring = ctx.address();
     let scheduler = fixture.scheduler(fixture.recorder());
-    actix::spawn(scheduler.actor(run, ai_job(&fixture, &scheduler.provider).await).live(ctx));
+    actix::spawn(scheduler.actor(run, ai_job(&fixture, &scheduler.provider).await).run_catching_panics(ctx));
     fixture.ai.wait_for_calls(1).await;
 
     scoring.do_send(Panic);

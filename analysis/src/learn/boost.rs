@@ -1,7 +1,7 @@
 //! Gradient boosting of small trees: the accurate but unreadable model that the rules then imitate.
 
 use super::{
-    data::{Dataset, Term},
+    data::{Dataset, ModelTerm},
     random::Random,
     split::{Splitter, Sums, histogram},
 };
@@ -73,7 +73,7 @@ impl<'a> Booster<'a> {
         }
     }
 
-    fn best_term(&mut self, sample: &[(u32, Sums)], min_gain: f64) -> Option<Term> {
+    fn best_term(&mut self, sample: &[(u32, Sums)], min_gain: f64) -> Option<ModelTerm> {
         let mut features: Vec<usize> = (0..self.data.features.len()).collect();
         self.random.shuffle(&mut features);
         features.truncate((features.len() as f64 * FEATURE_SHARE).ceil() as usize);
@@ -85,7 +85,7 @@ impl<'a> Booster<'a> {
             let choices: f64 =
                 sums.iter().map(|bin| bin.weight / (bin.weight + 1.0)).sum::<f64>().max(2.0) - 1.0;
             let luck = if feature.is_ordered { 0.5 * choices.ln() } else { 0.6 * (choices - 1.0) };
-            Some((split.gain - luck, Term { feature: position, bins: split.side }))
+            Some((split.gain - luck, ModelTerm { feature: position, bins: split.side }))
         });
         splits.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > min_gain).map(|best| best.1)
     }

@@ -58,12 +58,12 @@ impl FromIterator<u8> for BinSet {
 
 /// One simple condition: the feature's value is in one of these bins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Term {
+pub struct ModelTerm {
     pub feature: usize,
     pub bins: BinSet,
 }
 
-impl Term {
+impl ModelTerm {
     pub fn matches(&self, data: &Dataset, lead: usize) -> bool {
         self.bins.contains(data.features[self.feature].bins[lead])
     }

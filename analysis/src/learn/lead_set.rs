@@ -1,6 +1,6 @@
 //! Sets of leads, and finding those that a rule matches without looking at each lead.
 
-use super::data::{Dataset, Feature, Term};
+use super::data::{Dataset, Feature, ModelTerm};
 
 /// A bit for each lead.
 #[derive(Clone)]
@@ -67,7 +67,7 @@ impl BinIndex {
     }
 
     /// The leads that match all of `terms`.
-    pub fn matching(&self, terms: &[Term]) -> LeadSet {
+    pub fn matching(&self, terms: &[ModelTerm]) -> LeadSet {
         let mut all = self.everyone.clone();
         for term in terms {
             let mut any = self.nobody.clone();

@@ -6,7 +6,7 @@ use super::lead_set::LeadSet;
 const RIDGE: f64 = 0.05;
 
 /// The value that each lead should get, and how much it matters.
-pub struct Target {
+pub struct FitTarget {
     pub values: Vec<f64>,
     pub weights: Vec<f64>,
 }
@@ -22,7 +22,7 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub fn new(sets: Vec<LeadSet>, target: &Target) -> Self {
+    pub fn new(sets: Vec<LeadSet>, target: &FitTarget) -> Self {
         let residuals =
             target.values.iter().zip(&target.weights).map(|(value, weight)| value * weight).collect();
         let mut solution = Self { sets: Vec::new(), factor: Vec::new(), coefficients: Vec::new(), residuals };
@@ -49,12 +49,12 @@ impl Solution {
     }
 
     /// How far the squared error would fall if `set` were added and everything fitted again.
-    pub fn gain(&self, set: &LeadSet, target: &Target) -> f64 {
+    pub fn gain(&self, set: &LeadSet, target: &FitTarget) -> f64 {
         set.sum_shared(set, &self.residuals).powi(2) / self.project(set, target).1
     }
 
     /// The row that `set` would add to the factor, and the weight of what the other sets do not explain of it.
-    fn project(&self, set: &LeadSet, target: &Target) -> (Vec<f64>, f64) {
+    fn project(&self, set: &LeadSet, target: &FitTarget) -> (Vec<f64>, f64) {
         let mut row: Vec<f64> = Vec::with_capacity(self.sets.len() + 1);
         for (position, (other, factors)) in self.sets.iter().zip(&self.factor).enumerate() {
             row.push((set.sum_shared(other, &target.weights) - dot(factors, &row)) / factors[position]);

@@ -19,9 +19,9 @@ mod split;
 
 use std::{iter, panic, thread};
 
-use self::{boost::Booster, least_squares::Target, search::Search};
+use self::{boost::Booster, least_squares::FitTarget, search::Search};
 pub use self::{
-    data::{BinSet, Dataset, Feature, Term, UNMATCHED},
+    data::{BinSet, Dataset, Feature, ModelTerm, UNMATCHED},
     random::Random,
     scorecard::Scorecard,
 };
@@ -140,7 +140,7 @@ fn boost(data: &Dataset, folds: &[Fold], on_step: &impl Fn()) -> Vec<Vec<f64>> {
 fn imitate(data: &Dataset, log_odds: Vec<f64>, max_rules: usize) -> Vec<Scorecard> {
     // An error matters most where the outcome is least certain, as in a logistic regression.
     let weight = |&log_odds: &f64| (boost::probability(log_odds) * boost::probability(-log_odds)).max(0.002);
-    let target = Target { weights: log_odds.iter().map(weight).collect(), values: log_odds };
+    let target = FitTarget { weights: log_odds.iter().map(weight).collect(), values: log_odds };
     let mut search = Search::new(data, &target);
     iter::once(Scorecard::EMPTY).chain(iter::from_fn(|| search.add_rule()).take(max_rules)).collect()
 }

@@ -1,6 +1,6 @@
 //! Turning fitted log-odds into whole points between 0 and 100.
 
-use super::data::{Dataset, Term};
+use super::data::{Dataset, ModelTerm};
 
 /// The scores of the leads span at most this, which leaves room for rounding and for new combinations of rules.
 const MAX_SPREAD: f64 = 94.0;
@@ -16,7 +16,7 @@ pub struct Scorecard {
 #[derive(Clone)]
 pub struct ScoredRule {
     /// All of them must match.
-    pub terms: Vec<Term>,
+    pub terms: Vec<ModelTerm>,
     pub points: i32,
 }
 
@@ -26,7 +26,7 @@ impl Scorecard {
 
     /// `rules` come with their log-odds, and `sums` are the totals of those for each lead. A rule that is
     /// worth less than half a point is dropped.
-    pub(super) fn new(rules: Vec<(Vec<Term>, f64)>, sums: impl Iterator<Item = f64>) -> Self {
+    pub(super) fn new(rules: Vec<(Vec<ModelTerm>, f64)>, sums: impl Iterator<Item = f64>) -> Self {
         // The range includes 0, so that the base score is on the scale too.
         let (low, high) = sums.fold((0.0_f64, 0.0_f64), |(low, high), sum| (low.min(sum), high.max(sum)));
         let scale = (MAX_SPREAD / (high - low)).min(MAX_POINTS_PER_LOG_ODDS);

@@ -1,10 +1,10 @@
 //! Choosing rules one at a time, so that their sum comes as close as it can to a target.
 
 use super::{
-    data::{Dataset, Term},
+    data::{Dataset, ModelTerm},
     grouping::Grouping,
     lead_set::BinIndex,
-    least_squares::{Solution, Target},
+    least_squares::{FitTarget, Solution},
     scorecard::Scorecard,
     split::{Splitter, Sums, histogram},
 };
@@ -24,22 +24,22 @@ const PAIR_FEATURES: usize = 12;
 
 pub struct Search<'a> {
     data: &'a Dataset,
-    target: &'a Target,
+    target: &'a FitTarget,
     index: BinIndex,
     splitter: Splitter,
     groupings: Vec<Grouping>,
-    pairs: Vec<Vec<Term>>,
+    pairs: Vec<Vec<ModelTerm>>,
     solution: Solution,
 }
 
 /// One term splits a group of its feature. Two are a pair.
-struct Candidate {
+struct CandidateRule {
     gain: f64,
-    terms: Vec<Term>,
+    terms: Vec<ModelTerm>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(data: &'a Dataset, target: &'a Target) -> Self {
+    pub fn new(data: &'a Dataset, target: &'a FitTarget) -> Self {
         let mean_weight = target.weights.iter().sum::<f64>() / data.leads() as f64;
         let index = BinIndex::new(data);
         Self {
@@ -58,9 +58,9 @@ impl<'a> Search<'a> {
         let leads = self.residuals_of(&[]);
         let splits = self.splits(&leads);
         let pairs = self.pair_candidates(&splits);
-        let exact = |candidate: Candidate| {
+        let exact = |candidate: CandidateRule| {
             let gain = self.solution.gain(&self.index.matching(&candidate.terms), self.target);
-            Candidate {
+            CandidateRule {
                 gain: if candidate.terms.len() == 1 { gain } else { gain / PAIR_PREMIUM },
                 ..candidate
             }
@@ -78,15 +78,15 @@ impl<'a> Search<'a> {
             self.solve();
         }
         let coefficients = &self.solution.coefficients;
-        let Target { values, weights } = self.target;
+        let FitTarget { values, weights } = self.target;
         let sums = (0..values.len())
             .map(|lead| values[lead] - self.solution.residuals[lead] / weights[lead] - coefficients[0]);
         Some(Scorecard::new(self.rules().into_iter().zip(coefficients[1..].iter().copied()).collect(), sums))
     }
 
-    fn rules(&self) -> Vec<Vec<Term>> {
+    fn rules(&self) -> Vec<Vec<ModelTerm>> {
         let singles = self.groupings.iter().enumerate().flat_map(|(feature, grouping)| {
-            (1..grouping.groups()).map(move |group| vec![Term { feature, bins: grouping.bins(group) }])
+            (1..grouping.groups()).map(move |group| vec![ModelTerm { feature, bins: grouping.bins(group) }])
         });
         singles.chain(self.pairs.iter().cloned()).collect()
     }
@@ -125,7 +125,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn splits(&self, leads: &[(u32, Sums)]) -> Vec<Candidate> {
+    fn splits(&self, leads: &[(u32, Sums)]) -> Vec<CandidateRule> {
         best_first(self.data.features.iter().zip(&self.groupings).enumerate().filter_map(
             |(position, (feature, grouping))| {
                 let sums = histogram(feature, leads);
@@ -133,16 +133,16 @@ impl<'a> Search<'a> {
                     self.splitter.best(feature, &sums, |bin| grouping.group_of(bin) == group)
                 });
                 let split = splits.max_by(|a, b| a.gain.total_cmp(&b.gain))?;
-                Some(Candidate {
+                Some(CandidateRule {
                     gain: split.gain,
-                    terms: vec![Term { feature: position, bins: split.side }],
+                    terms: vec![ModelTerm { feature: position, bins: split.side }],
                 })
             },
         ))
     }
 
     /// Splits the leads of each group by another feature: one that has rules already, or nearly got one.
-    fn pair_candidates(&self, splits: &[Candidate]) -> Vec<Candidate> {
+    fn pair_candidates(&self, splits: &[CandidateRule]) -> Vec<CandidateRule> {
         let used: Vec<usize> =
             (0..self.groupings.len()).filter(|&it| self.groupings[it].groups() > 1).collect();
         let unused =
@@ -152,27 +152,27 @@ impl<'a> Search<'a> {
             .copied()
             .chain(unused.take(PAIR_FEATURES.saturating_sub(used.len()).max(3)))
             .collect();
-        let is_readable = |term: &Term| {
+        let is_readable = |term: &ModelTerm| {
             let listed = term.bins.bins().count();
             listed > 0 && (self.data.features[term.feature].is_ordered || listed <= MAX_LISTED_IN_PAIR)
         };
         let groups = used.iter().flat_map(|&feature| {
             let grouping = &self.groupings[feature];
-            (0..grouping.groups()).map(move |group| Term { feature, bins: grouping.bins(group) })
+            (0..grouping.groups()).map(move |group| ModelTerm { feature, bins: grouping.bins(group) })
         });
         best_first(groups.filter(is_readable).filter_map(|first| {
             let leads = self.residuals_of(&[first]);
             let candidates = partners.iter().filter(|&&other| other != first.feature).filter_map(|&other| {
                 let feature = &self.data.features[other];
                 let split = self.splitter.best(feature, &histogram(feature, &leads), |_| true)?;
-                let second = Term { feature: other, bins: split.side };
-                is_readable(&second).then(|| Candidate { gain: split.gain, terms: vec![first, second] })
+                let second = ModelTerm { feature: other, bins: split.side };
+                is_readable(&second).then(|| CandidateRule { gain: split.gain, terms: vec![first, second] })
             });
             best_first(candidates).into_iter().next()
         }))
     }
 
-    fn residuals_of(&self, terms: &[Term]) -> Vec<(u32, Sums)> {
+    fn residuals_of(&self, terms: &[ModelTerm]) -> Vec<(u32, Sums)> {
         let mut leads = Vec::with_capacity(self.data.leads());
         self.index.matching(terms).for_each(|lead| {
             leads.push((
@@ -184,8 +184,8 @@ impl<'a> Search<'a> {
     }
 }
 
-fn best_first(candidates: impl Iterator<Item = Candidate>) -> Vec<Candidate> {
-    let mut candidates: Vec<Candidate> = candidates.collect();
+fn best_first(candidates: impl Iterator<Item = CandidateRule>) -> Vec<CandidateRule> {
+    let mut candidates: Vec<CandidateRule> = candidates.collect();
     candidates.sort_by(|a, b| b.gain.total_cmp(&a.gain));
     candidates
 }

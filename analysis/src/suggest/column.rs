@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use domain::values::{decimal::Decimal, notation::Notation, text::is_blank};
 
-use super::sample::Sample;
+use super::sample::LeadSample;
 use crate::{
     statistics::Tally,
     wording::{bare_words, is_phrase},
@@ -37,7 +37,7 @@ pub struct Value<'a> {
 }
 
 impl<'a> Column<'a> {
-    pub fn new(name: &'a str, position: usize, sample: &'a Sample) -> Self {
+    pub fn new(name: &'a str, position: usize, sample: &'a LeadSample) -> Self {
         let blank =
             Value { text: "", line: 0, tally: Tally::default(), is_placeholder: true, is_number_cell: false };
         let (mut values, mut codes, mut known) =

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::conditions::{ConditionJson, Meaning};
 use crate::{
-    learn::{Scorecard, Term},
+    learn::{ModelTerm, Scorecard},
     wording::bare_words,
 };
 
@@ -48,9 +48,10 @@ pub fn write(scorecard: &Scorecard, meanings: &[Meaning], notation: Notation) ->
 
 /// The rules of one column stand together, the weightiest column first, and the pairs last.
 fn rules(scorecard: &Scorecard, meanings: &[Meaning]) -> Vec<RuleJson> {
-    let columns =
-        |terms: &[Term]| terms.iter().map(|term| meanings[term.feature].column.as_str()).collect::<Vec<_>>();
-    let weight = |terms: &[Term]| {
+    let columns = |terms: &[ModelTerm]| {
+        terms.iter().map(|term| meanings[term.feature].column.as_str()).collect::<Vec<_>>()
+    };
+    let weight = |terms: &[ModelTerm]| {
         scorecard
             .rules
             .iter()

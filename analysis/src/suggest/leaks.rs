@@ -3,7 +3,7 @@
 //! Leaving out an honest column costs accuracy, so the evidence must be of a kind that honest columns hardly show.
 //! A number whose rate climbs steeply but smoothly is kept, and one that is there only for won leads is not.
 
-use super::{bins::Binned, column::Column, sample::Sample};
+use super::{bins::Binned, column::Column, sample::LeadSample};
 use crate::{
     learn::Feature,
     statistics::{Histogram, Tally, is_nearly_pure, odds_ratio, separates_too_well},
@@ -27,7 +27,7 @@ const LEAK_AUC: f64 = 0.97;
 const MIN_LEADS: u64 = 20;
 
 /// Returns the evidence, in words.
-pub fn find(column: &Column, binned: &[Binned], sample: &Sample) -> Option<String> {
+pub fn find(column: &Column, binned: &[Binned], sample: &LeadSample) -> Option<String> {
     let is_suspect = has_phrase(&column.words, PERHAPS_AFTERWARDS);
     let by_values = |binned: &Binned| match auc_alone(&binned.feature, sample) {
         Some(auc) if auc >= if is_suspect { SUSPECT_AUC } else { LEAK_AUC } => {
@@ -46,7 +46,7 @@ pub fn find(column: &Column, binned: &[Binned], sample: &Sample) -> Option<Strin
 }
 
 /// Whether it gives the outcome away that the column is filled in at all, or is not 0.
-fn telling_presence(column: &Column, is_suspect: bool, sample: &Sample) -> Option<String> {
+fn telling_presence(column: &Column, is_suspect: bool, sample: &LeadSample) -> Option<String> {
     let all: Tally = column.values.iter().map(|value| value.tally).sum();
     let split = |side: Tally| (sample.scale(side), sample.scale(all - side));
     let (filled, blank) = split(column.real_values().map(|value| value.tally).sum());
@@ -72,7 +72,7 @@ fn telling_presence(column: &Column, is_suspect: bool, sample: &Sample) -> Optio
 }
 
 /// Whether some of its values mark a good part of the won leads, or most of the lost ones.
-fn telling_categories(feature: &Feature, sample: &Sample) -> Option<String> {
+fn telling_categories(feature: &Feature, sample: &LeadSample) -> Option<String> {
     let bins: Vec<Tally> =
         by_rate(tallies(feature, sample)).into_iter().map(|tally| sample.scale(tally)).collect();
     let all: Tally = bins.iter().copied().sum();
@@ -96,7 +96,7 @@ fn telling_categories(feature: &Feature, sample: &Sample) -> Option<String> {
 }
 
 /// The AUC of ranking leads by this feature alone. `None` where there are too few leads for its number of bins.
-pub fn auc_alone(feature: &Feature, sample: &Sample) -> Option<f64> {
+pub fn auc_alone(feature: &Feature, sample: &LeadSample) -> Option<f64> {
     let bins = tallies(feature, sample);
     let all: Tally = bins.iter().copied().sum();
     let rarer = all.converted.min(all.lost());
@@ -114,7 +114,7 @@ pub fn auc_alone(feature: &Feature, sample: &Sample) -> Option<f64> {
     }
 }
 
-fn tallies(feature: &Feature, sample: &Sample) -> Vec<Tally> {
+fn tallies(feature: &Feature, sample: &LeadSample) -> Vec<Tally> {
     let mut tallies = vec![Tally::default(); feature.width];
     feature
         .bins

@@ -18,7 +18,7 @@ pub use chrono_tz::Tz;
 use domain::{rules::ScoringConfig, values::notation::Notation};
 use serde::Serialize;
 
-use self::{bins::Binned, column::Column, sample::Sample, screening::Reason};
+use self::{bins::Binned, column::Column, sample::LeadSample, screening::Reason};
 use crate::{
     Error,
     backtest::{self, AsOf, Concern, OutcomeColumn, Plan, Report, verdict::EXAMPLE_SHARE},
@@ -69,7 +69,7 @@ pub struct LeftOut {
 pub fn suggest(sheet: &mut Sheet, plan: &SuggestPlan) -> Result<Suggestion, Error> {
     let outcome_column = sheet.require("outcome", &plan.outcome.name)?;
     let choices = user_choices(sheet, plan)?;
-    let sample = Sample::read(sheet, &plan.outcome, outcome_column, plan.notation)?;
+    let sample = LeadSample::read(sheet, &plan.outcome, outcome_column, plan.notation)?;
     let candidates: Vec<usize> =
         (0..sheet.columns().width()).filter(|&column| column != outcome_column).collect();
     let (notation, notation_note) = notation::choose(&sample, &candidates, plan.notation);
@@ -145,7 +145,7 @@ fn user_choices(sheet: &Sheet, plan: &SuggestPlan) -> Result<Vec<Option<Choice>>
     Ok(choices)
 }
 
-fn strong_column(binned: &Binned, sample: &Sample) -> Option<Concern> {
+fn strong_column(binned: &Binned, sample: &LeadSample) -> Option<Concern> {
     let auc = leaks::auc_alone(&binned.feature, sample).filter(|&auc| auc >= STRONG_AUC)?;
     Some(Concern::StrongColumn { name: binned.meaning.column.clone(), auc })
 }

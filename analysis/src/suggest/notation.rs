@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use domain::values::notation::{Locale, Notation, ThousandsSeparator};
 
-use super::sample::Sample;
+use super::sample::LeadSample;
 use crate::wording::excerpt;
 
 /// Of each column.
 const TRIED_LEADS: usize = 1_000;
 
 /// Takes the plainest notation that reads the most. Returns a note if that is not the `given` one.
-pub fn choose(sample: &Sample, columns: &[usize], given: Notation) -> (Notation, Option<String>) {
+pub fn choose(sample: &LeadSample, columns: &[usize], given: Notation) -> (Notation, Option<String>) {
     use ThousandsSeparator::{Comma, Dot};
     let options = [
         (None, None),
@@ -53,7 +53,7 @@ pub fn choose(sample: &Sample, columns: &[usize], given: Notation) -> (Notation,
     (if note.is_some() { best } else { given }, note)
 }
 
-fn texts(sample: &Sample, column: usize) -> BTreeSet<&str> {
+fn texts(sample: &LeadSample, column: usize) -> BTreeSet<&str> {
     let rows = sample
         .rows
         .iter()

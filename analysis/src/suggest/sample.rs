@@ -20,14 +20,14 @@ const MAX_CELLS: usize = 2_000_000;
 /// A longer cell is cut, and never listed in a rule.
 pub const MAX_CELL_BYTES: usize = 200;
 
-pub struct Sample {
+pub struct LeadSample {
     /// In the order of the sheet, each with whether it converted.
     pub rows: Vec<(Row, bool)>,
     sampled: Tally,
     all: Tally,
 }
 
-impl Sample {
+impl LeadSample {
     pub fn read(
         sheet: &mut Sheet,
         outcome: &OutcomeColumn,

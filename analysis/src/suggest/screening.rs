@@ -8,7 +8,7 @@ use super::{
     column::{Column, Value},
     conditions::Kind,
     leaks,
-    sample::Sample,
+    sample::LeadSample,
 };
 use crate::{
     learn::UNMATCHED,
@@ -88,7 +88,7 @@ pub fn screen(
     column: &Column,
     notation: Notation,
     as_of: DateTime<Utc>,
-    sample: &Sample,
+    sample: &LeadSample,
 ) -> Result<Vec<Binned>, Reason> {
     if let Some(reason) = personal_data(column) {
         return Err(reason);

@@ -200,7 +200,7 @@ fn a_rule_matches_the_leads_that_it_was_fitted_to() {
             (0..60).map(|lead| format!("{},{}\n", cells[kinds[lead % kinds.len()]], lead % 2)).collect();
         let sheet = format!("x,won\n{rows}");
         let sample =
-            Sample::read(&mut testing::sheet(&sheet), &plan().outcome, 1, Notation::default()).unwrap();
+            LeadSample::read(&mut testing::sheet(&sheet), &plan().outcome, 1, Notation::default()).unwrap();
         let Binned { feature, meaning } =
             bins::bin(&Column::new("x", 0, &sample), Notation::default(), testing::as_of().time)
                 .unwrap()

@@ -10,7 +10,7 @@ pub fn parse(body: &[u8]) -> Result<Json, FieldError> {
     if body.len() > MAX_BODY_BYTES {
         return Err(fault(&[], format!("expected at most {MAX_BODY_BYTES} bytes")));
     }
-    let text = str::from_utf8(body).map_err(|error| not_utf8(&body[..error.valid_up_to()]))?;
+    let text = simdutf8::compat::from_utf8(body).map_err(|error| not_utf8(&body[..error.valid_up_to()]))?;
     Json::parse(without_bom(text)).map_err(|InvalidJson { error, path }| {
         // serde_json tells its syntax errors apart only by their messages.
         let message = error.to_string();

@@ -6,9 +6,14 @@ use super::Canonical;
 const BYTES_PER_VALUE: usize = 64;
 
 impl Canonical {
-    /// Returns an estimate in bytes. The length alone would be too low, because a list of small values takes many times its text once parsed.
+    /// Returns an estimate in bytes.
     pub fn footprint(&self) -> usize {
-        let values = memchr::memchr3_iter(b',', b'[', b'{', self.json.as_bytes()).count();
-        self.json.len() + values * BYTES_PER_VALUE
+        once_parsed(&self.json)
     }
+}
+
+/// The length alone would be too low, because a list of small values takes many times its text once parsed.
+pub(super) fn once_parsed(json: &str) -> usize {
+    let count = |byte| memchr::memchr_iter(byte, json.as_bytes()).count();
+    json.len() + (count(b',') + count(b'[') + count(b'{')) * BYTES_PER_VALUE
 }

@@ -2,6 +2,7 @@
 
 pub mod body;
 mod canonical;
+mod compiled;
 mod condition;
 mod config;
 mod error;
@@ -14,13 +15,14 @@ mod rule;
 mod snapshot;
 mod weights;
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use uuid::Uuid;
 
 use self::input::{Input, read_body};
 pub use self::{
     canonical::{Canonical, Fingerprint},
+    compiled::{CompiledRules, Outline},
     error::FieldError,
     limits::*,
 };
@@ -37,16 +39,16 @@ pub struct ScoringRequest {
     pub account_id: AccountId,
     pub subject_ref: SubjectRef,
     pub snapshot: Snapshot,
-    pub scoring_config: ScoringConfig,
+    pub scoring_config: Arc<ScoringConfig>,
 }
 
 impl ScoringRequest {
     /// Fails with 1 to [`MAX_ERRORS`] faults.
     pub fn parse(body: &[u8]) -> Result<Self, Vec<FieldError>> {
-        read_body(body, Self::read)
+        read_body(body, |input| Self::read(input, |config| ScoringConfig::read(config).map(Arc::new)))
     }
 
-    fn read(input: &Input) -> Option<Self> {
+    fn read(input: &Input, read_config: impl FnOnce(&Input) -> Option<Arc<ScoringConfig>>) -> Option<Self> {
         input.object(&[
             "request_id",
             "account_id",
@@ -59,7 +61,7 @@ impl ScoringRequest {
         let account_id = input.field("account_id").text_id();
         let subject_ref = read_subject_ref(input);
         let snapshot = Snapshot::read(&input.field("snapshot"));
-        let scoring_config = ScoringConfig::read(&input.field("scoring_config"));
+        let scoring_config = read_config(&input.field("scoring_config"));
         check_ai_profile(&input.field("ai_profile"));
         Some(Self {
             request_id: request_id?,

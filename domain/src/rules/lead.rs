@@ -9,7 +9,7 @@ use super::{
     element::{self, Element},
     lookup,
     matched_message::LeadMessages,
-    value::{Context, FieldValue},
+    value::{EvaluationContext, FieldValue},
 };
 use crate::{
     lead::Snapshot,
@@ -21,7 +21,7 @@ use crate::{
 
 pub struct Lead<'a> {
     pub(super) snapshot: &'a Snapshot,
-    pub(super) context: Context<'a>,
+    pub(super) context: EvaluationContext<'a>,
     /// One for each of the config's fields. It is `None` if the path leads nowhere; a null is present, and blank.
     values: Vec<Option<FieldValue<'a>>>,
     blank: FieldValue<'a>,
@@ -55,7 +55,7 @@ impl<'a> Lead<'a> {
         });
         inspect(&Lead {
             snapshot,
-            context: Context { config, now: snapshot.captured_at, scanned_bytes: Cell::new(0) },
+            context: EvaluationContext { config, now: snapshot.captured_at, scanned_bytes: Cell::new(0) },
             values: values.collect(),
             blank: FieldValue::default(),
             messages: OnceCell::new(),

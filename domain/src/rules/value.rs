@@ -24,7 +24,7 @@ use crate::values::{
 };
 
 /// What the fields of one lead share.
-pub struct Context<'a> {
+pub struct EvaluationContext<'a> {
     pub config: &'a ScoringConfig,
     pub now: DateTime<Utc>,
     pub scanned_bytes: Cell<usize>,
@@ -71,7 +71,7 @@ impl<'a> FieldValue<'a> {
         &self.elements
     }
 
-    pub fn outcome(&self, test: &Test, context: &Context) -> RuleOutcome {
+    pub fn outcome(&self, test: &Test, context: &EvaluationContext) -> RuleOutcome {
         if self.elements.is_empty() {
             let matches_blank = matches!(test, Test::Boolean(false));
             return if matches_blank { RuleOutcome::Matched } else { RuleOutcome::NotMatched };
@@ -125,11 +125,11 @@ impl<'a> FieldValue<'a> {
     }
 
     /// Returns the age of its latest readable time. A time in the future has age 0.
-    pub fn youngest(&self, context: &Context) -> Option<Age> {
+    pub fn youngest(&self, context: &EvaluationContext) -> Option<Age> {
         self.ages(context).readable.first().map(|&age| age.max(Age::ZERO))
     }
 
-    fn ages(&self, context: &Context) -> &Reading<Age> {
+    fn ages(&self, context: &EvaluationContext) -> &Reading<Age> {
         let notation = context.config.notation();
         self.read(&self.ages, |element| {
             Some(element.moment(&notation)?.age_at(context.now, notation.timezone))

@@ -42,7 +42,7 @@ impl ReviewPolicy {
     }
 }
 
-/// The part of an app's mapping that is stored with a run at admission, so that a later change cannot alter its event.
+/// The part of an app's mapping that a run keeps from its admission, so that a reload cannot alter its event.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EventFormat {
     pub protocol: Protocol,

@@ -13,7 +13,7 @@ use actors::Node;
 use askama::Template;
 use domain::{ai::AiProfile, values::endpoint::Endpoint};
 use entities::{
-    audit::{self, Action, Change},
+    audit::{self, Action, AuditedChange},
     profiles::{self, StoredProfile},
 };
 use serde::Deserialize;
@@ -38,7 +38,7 @@ struct ProfilesPage {
     active: Option<i32>,
     previous: Option<i32>,
     just_changed: Option<i32>,
-    history: Vec<Change>,
+    history: Vec<AuditedChange>,
 }
 
 impl ProfilesPage {
@@ -93,7 +93,7 @@ pub async fn list(
 
 /// Returns the version that was active before this one or, if none was, the next older one. Both lists are newest
 /// first.
-fn previous_version(active: Option<i32>, activations: &[Change], versions: &[i32]) -> Option<i32> {
+fn previous_version(active: Option<i32>, activations: &[AuditedChange], versions: &[i32]) -> Option<i32> {
     let mut activated = activations.iter().filter_map(|change| change.subject.parse().ok());
     let next_older =
         || versions.iter().copied().find(|&version| active.is_some_and(|active| version < active));

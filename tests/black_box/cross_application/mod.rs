@@ -1,7 +1,7 @@
 //! The real daemon between a simulated caller, AI and CRM, through one bad day.
 
 mod caller;
-mod ledger;
+mod records;
 
 use std::net::SocketAddr;
 
@@ -20,8 +20,8 @@ async fn the_crm_ends_with_each_leads_newest_score_written_once() {
     let app = crate::leadscore().ai().start().await;
     let crm = MockServer::start(|_| Answer::status(204));
     let caller = Caller::new(&app.app().id, &crm);
-    let ledger = caller.ledger.clone();
-    app.receiver().answer_with(move |call| Answer::status(ledger.lock().receive(call)));
+    let records = caller.records.clone();
+    app.receiver().answer_with(move |call| Answer::status(records.lock().receive(call)));
     let mut day = Day { app, caller };
 
     day.the_webhook_comes_before_the_reply("early", 10, true, 202).await;
@@ -44,8 +44,8 @@ async fn the_crm_ends_with_each_leads_newest_score_written_once() {
         "/42/crashed": [75],
     });
     assert_eq!(caller::writes(&crm), expected);
-    assert_eq!(day.caller.ledger.lock().oldest_unresolved(), None);
-    let requests = day.caller.ledger.lock().sources.len();
+    assert_eq!(day.caller.records.lock().oldest_unresolved(), None);
+    let requests = day.caller.records.lock().sources.len();
     assert_eq!(day.app.database.count("runs").await, requests as u64);
 }
 
@@ -104,14 +104,14 @@ impl Day {
 
     async fn the_receiver_is_down_until_its_events_are_dead(&self) {
         for (lead, points, catches_up_first) in [("redelivered", 50, false), ("caught-up", 60, true)] {
-            self.caller.ledger.lock().is_down = true;
+            self.caller.records.lock().is_down = true;
             let request_id = self.send(request(lead, points)).await;
             self.event_of(&request_id, "dead").await;
-            self.caller.ledger.lock().is_down = false;
+            self.caller.records.lock().is_down = false;
 
             if catches_up_first {
                 self.caller.catch_up(&self.app.client()).await;
-                assert_eq!(self.caller.ledger.lock().oldest_unresolved(), None);
+                assert_eq!(self.caller.records.lock().oldest_unresolved(), None);
             }
             assert_eq!(self.app.json(&["redeliver-notification", "--dead"]).await["redelivered"], 1);
             self.event_of(&request_id, "delivered").await;
@@ -135,7 +135,7 @@ impl Day {
         self.app.ai.answer_with(MockAi::sensible);
 
         self.send(request("disabled", 80).account("9")).await;
-        self.caller.ledger.lock().disabled_accounts.insert("9".into());
+        self.caller.records.lock().disabled_accounts.insert("9".into());
         self.until_all_resolved().await;
     }
 
@@ -146,22 +146,22 @@ impl Day {
     }
 
     async fn event_of(&self, request_id: &str, state: &str) -> Value {
-        let run_id = self.caller.ledger.lock().sources[request_id].run_id.clone().unwrap();
+        let run_id = self.caller.records.lock().sources[request_id].run_id.clone().unwrap();
         self.app.event_in_state(&run_id, state).await
     }
 
     async fn until_resolved(&self, request_id: &str) {
-        self.work_until(|ledger| ledger.sources[request_id].resolved).await;
+        self.work_until(|records| records.sources[request_id].resolved).await;
     }
 
     async fn until_all_resolved(&self) {
-        self.work_until(|ledger| ledger.oldest_unresolved().is_none()).await;
+        self.work_until(|records| records.oldest_unresolved().is_none()).await;
     }
 
-    async fn work_until(&self, is_done: impl Fn(&ledger::Ledger) -> bool) {
+    async fn work_until(&self, is_done: impl Fn(&records::CallerRecords) -> bool) {
         kit::eventually("the caller has dealt with its results", async || {
             self.caller.work(&self.app.client()).await;
-            is_done(&self.caller.ledger.lock())
+            is_done(&self.caller.records.lock())
         })
         .await;
     }

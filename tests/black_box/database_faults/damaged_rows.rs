@@ -11,7 +11,7 @@ async fn with_a_damaged_event() -> (TestApp, String) {
     app.store_dead_events(3).await;
     let event_id = app.list(&["list-notifications"]).await[1]["event_id"].as_str().unwrap().to_owned();
     let id = app.database.id(&event_id);
-    app.database.execute(&format!("UPDATE events SET created_at = 'damaged' WHERE id = {id}")).await;
+    app.database.execute(&format!("UPDATE outbox SET protocol = 'damaged' WHERE event_id = {id}")).await;
     (app, event_id)
 }
 

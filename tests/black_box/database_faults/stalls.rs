@@ -65,6 +65,12 @@ async fn connections_that_hang_for_good_are_replaced_each_time() {
         let requests = [(); 8].map(|()| Request::rules_only());
         join_all(requests.iter().map(|request| client.insist(request))).await;
         app.settled().await;
+        // A pool is not replaced again until a heartbeat has seen that the last one is idle.
+        let heartbeat = async || app.database.rows("SELECT heartbeat_at FROM nodes").await;
+        for _ in 0..2 {
+            let last = heartbeat().await;
+            eventually("the next heartbeat", async || heartbeat().await != last).await;
+        }
         app.proxy().hang_open_connections();
 
         within(5, "the next accepted run", client.insist(&Request::rules_only())).await;

@@ -1,6 +1,7 @@
 //! How apps and accounts share a node.
 
 mod ai_slots;
+mod deliveries;
 mod memory;
 mod outages;
 mod rate_limits;

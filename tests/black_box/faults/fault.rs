@@ -15,8 +15,10 @@ use super::{
 const UNTIL_TAKEN_FOR_DEAD: Duration = Duration::from_secs(25);
 /// A node's heartbeat needs this long to have its connection and its lock again.
 const RECONNECTION: Duration = Duration::from_secs(2);
-/// Text that only the commit of an admission, of a result and of a delivery holds.
-const COMMITS: [&str; 3] = [MARK, "final_score", "delivered"];
+/// The receiver's status, 202, as an element of a PostgreSQL array of integers.
+const ACKNOWLEDGED: &[u8] = b"\0\0\0\x04\0\0\0\xca";
+/// Bytes that only the commit of an admission, of a result and of a delivery holds.
+const COMMITS: [&[u8]; 3] = [MARK.as_bytes(), b"final_score", ACKNOWLEDGED];
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {

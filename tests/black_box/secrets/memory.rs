@@ -41,7 +41,7 @@ async fn found_then_wiped(app: &TestApp) {
 /// Sends `text` as it is, hangs up, and gives the reply.
 fn exchange(app: &TestApp, text: &str) -> String {
     let mut stream = TcpStream::connect(app.node.address()).unwrap();
-    stream.set_read_timeout(Some(kit::PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(kit::WAIT_TIMEOUT)).unwrap();
     stream.write_all(text.as_bytes()).unwrap();
     stream.shutdown(Shutdown::Write).unwrap();
     let mut reply = Vec::new();
@@ -208,7 +208,7 @@ async fn the_key_is_gone_although_its_refused_client_stays_in_a_chunked_body() {
 async fn only_a_request_with_a_key_loses_its_connection() {
     let app = leadscore().start().await;
     let mut stream = TcpStream::connect(app.node.address()).unwrap();
-    stream.set_read_timeout(Some(kit::PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(kit::WAIT_TIMEOUT)).unwrap();
     let key = fresh_secret();
 
     let mut replies = Vec::new();

@@ -231,8 +231,8 @@ fn server() -> Option<String> {
 
 async fn connect(url: &str) -> Result<DatabaseConnection, DbErr> {
     let mut options = ConnectOptions::new(url);
-    options.max_connections(1).sqlx_logging(false).acquire_timeout(crate::PATIENCE);
-    options.map_sqlx_sqlite_opts(|sqlite| sqlite.busy_timeout(crate::PATIENCE));
+    options.max_connections(1).sqlx_logging(false).acquire_timeout(crate::WAIT_TIMEOUT);
+    options.map_sqlx_sqlite_opts(|sqlite| sqlite.busy_timeout(crate::WAIT_TIMEOUT));
     Database::connect(options).await
 }
 

@@ -32,7 +32,7 @@ pub use request::Request;
 pub use rustix::process::Signal;
 pub use timing::within;
 pub use tls::TlsFront;
-pub use wait::{PATIENCE, eventually};
+pub use wait::{WAIT_TIMEOUT, eventually};
 
 /// Returns true if `needle` occurs in `bytes`.
 pub fn contains(bytes: impl AsRef<[u8]>, needle: impl AsRef<[u8]>) -> bool {

@@ -43,7 +43,7 @@ struct Shared {
     delay: Mutex<Duration>,
     hang_matcher: Mutex<Option<Matcher>>,
     hung_requests: AtomicUsize,
-    commit_to_lose: Mutex<Option<String>>,
+    commit_to_lose: Mutex<Option<Vec<u8>>>,
     lost_commits: AtomicUsize,
     connections: AtomicUsize,
     /// Connections are numbered from 0, and those below this number never forward anything again.
@@ -117,8 +117,8 @@ impl Proxy {
     }
 
     /// Lets the next PostgreSQL transaction that sends `marker` commit, then closes instead of answering.
-    pub fn lose_commit_of(&self, marker: &str) {
-        *self.shared.commit_to_lose.lock() = Some(marker.to_owned());
+    pub fn lose_commit_of(&self, marker: impl AsRef<[u8]>) {
+        *self.shared.commit_to_lose.lock() = Some(marker.as_ref().to_vec());
     }
 
     pub fn lost_commits(&self) -> usize {

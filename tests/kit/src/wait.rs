@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 /// The longest that a test waits for anything. It is generous, because only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(90);
+pub const WAIT_TIMEOUT: Duration = Duration::from_secs(90);
 
 /// What a condition returns: `true` or `Some` ends the wait.
 pub trait Progress {
@@ -35,7 +35,7 @@ pub async fn eventually<P: Progress>(what: &str, mut condition: impl AsyncFnMut(
         if let Some(value) = condition().await.value() {
             return value;
         }
-        assert!(started.elapsed() < PATIENCE, "waited {PATIENCE:?} in vain until {what}");
+        assert!(started.elapsed() < WAIT_TIMEOUT, "waited {WAIT_TIMEOUT:?} in vain until {what}");
         let pause = (started.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(200));
         tokio::time::sleep(pause).await;
     }

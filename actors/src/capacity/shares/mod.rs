@@ -2,7 +2,8 @@
 //!
 //! Whoever takes from a pool must leave free half of what they already hold, up to a reserve. So a lone account gets
 //! everything but the reserve, a newcomer always finds something free, and busy accounts level out. The rule is applied
-//! to the app, and then to the account within what its app may use. Only current holders are remembered.
+//! to the app, and then to the account within what its app may use. Only current holders, and apps that were
+//! refused lately, are remembered.
 
 mod apps;
 
@@ -45,11 +46,17 @@ pub struct Pool {
     account_reserve: usize,
 }
 
+/// What a pool keeps back, as fractions of its capacity.
+pub struct Reserve {
+    pub one_in: usize,
+    /// The part of it that is for other apps.
+    pub for_apps_one_in: usize,
+}
+
 impl Pool {
-    /// Reserves `1 / reserved` of the capacity. That includes `1 / for_apps` of the capacity for other apps.
-    pub fn new(capacity: usize, reserved: usize, for_apps: usize) -> Self {
-        let reserve = if capacity < SMALLEST_WITH_RESERVE { 0 } else { capacity.div_ceil(reserved) };
-        let app_reserve = reserve.min(capacity / for_apps);
+    pub fn new(capacity: usize, Reserve { one_in, for_apps_one_in }: Reserve) -> Self {
+        let reserve = if capacity < SMALLEST_WITH_RESERVE { 0 } else { capacity.div_ceil(one_in) };
+        let app_reserve = reserve.min(capacity / for_apps_one_in);
         Self { capacity, app_reserve, account_reserve: reserve - app_reserve }
     }
 

@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Health, LONGEST_SPREAD, PermitId, Schedule, ScheduledRun, Stage, Urgency};
+use super::{CallSchedule, Health, LONGEST_SPREAD, PermitId, ScheduledRun, Stage, Urgency};
 use crate::{Limit, Overload, capacity::Workload, provider::request::AiRequest};
 
 const CALLS_PER_RUN: u32 = 2;
 /// Nobody knows when an outage will end, so a rescore is told to look again this often.
 const OUTAGE_RETRY: Duration = Duration::from_secs(10);
 
-impl Schedule {
+impl CallSchedule {
     /// Returns the run's place, or `None` if the provider is failing and the run should fall back without a call.
     pub fn admit(&mut self, request: AiRequest, now: Instant) -> Result<Option<PermitId>, Overload> {
         if !request.is_dry_run {
@@ -41,7 +41,8 @@ impl Schedule {
         Ok(Some(id))
     }
 
-    /// Bulk work leaves the app's normal work enough places to grow by half, once it holds an eighth as many.
+    /// Once an app's bulk runs hold more than an eighth as many places as its normal runs, they must leave the normal
+    /// runs enough places to grow by half.
     fn has_place_for(&self, workload: &Workload) -> bool {
         let bulk = self.places.held_in_bulk(workload.app);
         let normal = self.places.held_by_app(workload.app) - bulk;
@@ -49,6 +50,7 @@ impl Schedule {
         self.places.allows(workload, 1 + for_normal_runs)
     }
 
+    /// Returns true if the run falls back at once, false if it goes on to its calls, and an error if it is refused.
     fn falls_back_in_outage(&mut self, request: &AiRequest, now: Instant) -> Result<bool, Overload> {
         let (workload, pace) = (&request.workload, self.pace(request.key));
         let key_is_ready = pace.delay(now) <= LONGEST_SPREAD;
@@ -86,7 +88,8 @@ impl Schedule {
             // A 429 can leave a long backlog behind. A quiet account waits for only one turn of each queue in it.
             self.queues.keys().filter(|&key| key == request.key).count() as u32
         } else {
-            // The calls of the run's own account, app and priority count extra, so the busy are refused first.
+            // The calls of the run's own account, app and priority count extra, so the busy are refused first. The
+            // weights are fitted to the simulations in this module's tests.
             all + (2 * own).min(all / 4) + own / 16 + of_bulk / 2 + of_app / 8
         };
         // A slowed key's rate is a guess, so it needs a wider margin than a stated one.

@@ -7,13 +7,13 @@ use std::{
 
 use domain::ai::AiErrorCode;
 
-use super::{Schedule, Stage, Urgency, WaitOver};
+use super::{CallSchedule, Stage, Urgency, WaitOver};
 
 /// A run is late, and then overdue, when its whole wait is expected to reach these shares of its timeout.
 const LATE_AT: f64 = 0.75;
 const OVERDUE_AT: f64 = 0.95;
 
-impl Schedule {
+impl CallSchedule {
     /// Returns the runs whose wait has expired.
     pub(super) fn check(&mut self, now: Instant) -> Vec<WaitOver> {
         let expired = self.expire_waits(now);
@@ -38,7 +38,7 @@ impl Schedule {
         expired.into_iter().map(|(id, code)| WaitOver::Expired(id, code)).collect()
     }
 
-    /// Fair order lets newer runs pass older ones. This stops it just before an older run would fall back.
+    /// Fair order lets newer runs pass older ones. This puts an older run first once it risks falling back.
     fn mark_urgent_runs(&mut self, now: Instant) {
         let mut runs: Vec<_> = self.runs.iter_mut().collect();
         runs.sort_unstable_by_key(|&(&id, _)| id);

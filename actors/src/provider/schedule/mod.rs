@@ -26,9 +26,9 @@ use self::{
 };
 use super::{
     CallReport,
-    request::{AiRequest, KeyId},
+    request::{AiRequest, ProviderKeyId},
 };
-use crate::capacity::shares::{Pool, Shares};
+use crate::capacity::shares::{Pool, Reserve, Shares};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// The longest that a call is held back only to keep a key's calls from starting all together.
@@ -45,14 +45,14 @@ pub enum WaitOver {
     Expired(PermitId, AiErrorCode),
 }
 
-pub struct Schedule {
+pub struct CallSchedule {
     /// Everything else about the runs can be worked out from this.
     runs: HashMap<PermitId, ScheduledRun>,
     last_id: u64,
     places: Shares,
     slots: Shares,
     queues: Queues,
-    paces: HashMap<KeyId, Pace>,
+    paces: HashMap<ProviderKeyId, Pace>,
     /// The profile of the last run that was admitted. `health` is about its provider.
     profile_version: i32,
     health: Health,
@@ -93,13 +93,13 @@ pub struct ProviderStatus {
     pub is_failing: bool,
 }
 
-impl Schedule {
+impl CallSchedule {
     pub fn new(slots: usize) -> Self {
         Self {
             runs: HashMap::new(),
             last_id: 0,
-            places: Shares::new(Pool::new(2 * slots, 4, 64)),
-            slots: Shares::new(Pool::new(slots, 8, 32)),
+            places: Shares::new(Pool::new(2 * slots, Reserve { one_in: 4, for_apps_one_in: 64 })),
+            slots: Shares::new(Pool::new(slots, Reserve { one_in: 8, for_apps_one_in: 32 })),
             queues: Queues::default(),
             paces: HashMap::new(),
             profile_version: 0,
@@ -151,6 +151,7 @@ impl Schedule {
     /// Frees all that the run holds. Returns how long it waited, unless it never came to a call or a fallback.
     pub fn release(&mut self, id: PermitId, now: Instant) -> Option<(Priority, Duration)> {
         let was_unused = matches!(self.stage(id)?, Stage::Waiting { .. } | Stage::Granted);
+        // This only frees its slot or its place in a queue. Nobody sees the stage.
         self.move_to(id, Stage::Expired(AiErrorCode::AiUnavailable), now);
         let run = self.runs.remove(&id)?;
         self.places.remove(&run.request.workload, 1);
@@ -208,7 +209,7 @@ impl Schedule {
         self.places.used() - self.slots.used()
     }
 
-    fn pace(&self, key: KeyId) -> Pace {
+    fn pace(&self, key: ProviderKeyId) -> Pace {
         self.paces.get(&key).copied().unwrap_or_default()
     }
 
@@ -265,7 +266,7 @@ impl ScheduledRun {
         }
     }
 
-    fn urgency_if_ready(&self, paces: &HashMap<KeyId, Pace>, now: Instant) -> Option<Urgency> {
+    fn urgency_if_ready(&self, paces: &HashMap<ProviderKeyId, Pace>, now: Instant) -> Option<Urgency> {
         let pace = paces.get(&self.request.key).copied().unwrap_or_default();
         // A 429 can leave more runs waiting than will get through. Then they must not hold up quiet accounts.
         pace.delay(now).is_zero().then_some(if pace.is_slowed() { Urgency::OnTime } else { self.urgency })

@@ -11,7 +11,7 @@ use domain::values::ids::AppId;
 use super::PermitId;
 use crate::{
     capacity::{Workload, shares::Shares},
-    provider::request::{AiRequest, KeyId},
+    provider::request::{AiRequest, ProviderKeyId},
 };
 
 /// Bulk work gets a slot after yielding this many, so it is never starved.
@@ -29,13 +29,13 @@ pub enum Urgency {
 
 #[derive(Default)]
 pub struct Queues {
-    queues: HashMap<(Workload, KeyId), Queue>,
+    queues: HashMap<(Workload, ProviderKeyId), RunQueue>,
     apps: HashMap<AppId, AppTurns>,
     /// Counts up, to order the turns.
     clock: u64,
 }
 
-struct Queue {
+struct RunQueue {
     /// Ids count up, so the run that was admitted first is first.
     runs: BTreeSet<PermitId>,
     last_turn: u64,
@@ -49,7 +49,7 @@ struct AppTurns {
 
 /// The first run of a queue.
 struct Head<'a> {
-    queue: &'a (Workload, KeyId),
+    queue: &'a (Workload, ProviderKeyId),
     run: PermitId,
     urgency: Urgency,
     is_alone: bool,
@@ -59,7 +59,7 @@ struct Head<'a> {
 impl Queues {
     pub fn push(&mut self, request: &AiRequest, run: PermitId) {
         self.clock += 1;
-        let new = Queue { runs: BTreeSet::new(), last_turn: self.clock };
+        let new = RunQueue { runs: BTreeSet::new(), last_turn: self.clock };
         self.queues.entry((request.workload.clone(), request.key)).or_insert(new).runs.insert(run);
     }
 
@@ -77,7 +77,7 @@ impl Queues {
         slots: &Shares,
         urgency: impl Fn(PermitId) -> Option<Urgency>,
     ) -> Option<PermitId> {
-        let heads = self.queues.iter().filter_map(|(queue, Queue { runs, last_turn })| {
+        let heads = self.queues.iter().filter_map(|(queue, RunQueue { runs, last_turn })| {
             let run = *runs.first()?;
             Some(Head {
                 queue,
@@ -123,7 +123,7 @@ impl Queues {
         Some(run)
     }
 
-    fn count_turn(&mut self, key: &(Workload, KeyId), bulk_could_go: bool) {
+    fn count_turn(&mut self, key: &(Workload, ProviderKeyId), bulk_could_go: bool) {
         self.clock += 1;
         if let Some(queue) = self.queues.get_mut(key) {
             queue.last_turn = self.clock;
@@ -139,7 +139,7 @@ impl Queues {
     }
 
     /// The key of each queue.
-    pub fn keys(&self) -> impl Iterator<Item = KeyId> {
+    pub fn keys(&self) -> impl Iterator<Item = ProviderKeyId> {
         self.queues.keys().map(|&(_, key)| key)
     }
 }

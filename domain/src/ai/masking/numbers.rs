@@ -16,7 +16,7 @@ pub(super) fn find(text: &str, field_label: Option<Label>) -> Vec<(Range<usize>,
     let groups = digit_groups(text);
     let (mut found, mut next, mut follows_contact) = (Vec::new(), 0, false);
     while next < groups.len() {
-        let mut candidates = Candidate::all_from(text, &groups[next..]);
+        let mut candidates = NumberCandidate::all_from(text, &groups[next..]);
         candidates.retain(|it| it.is_possible() && (follows_contact || !it.starts_inside_a_number()));
         let contact = candidates.first().and_then(|first| {
             let label = Label::before(first.before).or(field_label);
@@ -31,7 +31,7 @@ pub(super) fn find(text: &str, field_label: Option<Label>) -> Vec<(Range<usize>,
 }
 
 /// Neighbouring groups of digits that may be one number.
-struct Candidate<'a> {
+struct NumberCandidate<'a> {
     groups: &'a [DigitGroup],
     digits: String,
     before: &'a str,
@@ -39,7 +39,7 @@ struct Candidate<'a> {
     after: &'a str,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> NumberCandidate<'a> {
     /// Returns each run of groups that starts with the first and has enough digits, the shortest first.
     fn all_from(text: &'a str, groups: &'a [DigitGroup]) -> Vec<Self> {
         let (mut candidates, mut digits) = (Vec::new(), String::new());

@@ -17,7 +17,10 @@ use sha2::{Digest, Sha256};
 
 use self::{config::ConfigForm, snapshot::SnapshotForm};
 use super::ScoringRequest;
-use crate::values::{decimal::Decimal, ids::RequestId};
+use crate::{
+    rules::ScoringConfig,
+    values::{decimal::Decimal, ids::RequestId},
+};
 
 /// SHA-256 of the canonical form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,17 +35,39 @@ pub struct Canonical {
 
 impl ScoringRequest {
     pub fn canonical(&self) -> Canonical {
-        let Self { request_id, account_id, subject_ref, snapshot, scoring_config } = self;
+        let config = of_config(&self.scoring_config);
+        self.canonical_with(&config, 2 * config.len())
+    }
+
+    /// `config` must be [`of_config`] of this request's rules. `capacity` is a guess at the length of the whole.
+    pub(super) fn canonical_with(&self, config: &str, capacity: usize) -> Canonical {
+        let Self { request_id, account_id, subject_ref, snapshot, scoring_config: _ } = self;
         let form = RequestForm {
             request_id: *request_id,
             account_id: account_id.as_str(),
             subject_ref: subject_ref.as_str(),
             snapshot: SnapshotForm::of(snapshot),
-            scoring_config: ConfigForm::of(scoring_config),
         };
-        let json = serde_json::to_string(&form).expect("the form has only text keys and valid numbers");
+        let mut json = to_json(&form, capacity);
+        // The rules are the object's last member.
+        json.pop();
+        json.extend([r#","scoring_config":"#, config, "}"]);
+        // A guess can be far too high, as for a body that is mostly spaces, and the footprint counts only the length.
+        if json.capacity() > 2 * json.len() {
+            json.shrink_to_fit();
+        }
         Canonical { fingerprint: Fingerprint(Sha256::digest(&json).into()), json }
     }
+}
+
+pub(super) fn of_config(config: &ScoringConfig) -> String {
+    to_json(&ConfigForm::of(config), 128 * config.rules().len())
+}
+
+fn to_json(form: &impl Serialize, capacity: usize) -> String {
+    let mut json = Vec::with_capacity(capacity);
+    serde_json::to_writer(&mut json, form).expect("the form has only text keys and valid numbers");
+    String::from_utf8(json).expect("JSON is UTF-8")
 }
 
 /// Shows only the fingerprint, because the rest is customers' text.
@@ -58,7 +83,6 @@ struct RequestForm<'a> {
     account_id: &'a str,
     subject_ref: &'a str,
     snapshot: SnapshotForm<'a>,
-    scoring_config: ConfigForm<'a>,
 }
 
 /// An id, written as an integer if that reads back as the same id, and otherwise as text.

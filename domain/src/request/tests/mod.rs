@@ -1,3 +1,4 @@
+mod compiled;
 mod fingerprint;
 mod limits;
 mod preview;

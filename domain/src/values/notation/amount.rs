@@ -1,6 +1,6 @@
 //! Amounts as a locale writes them: `1.500.000đ`, `1,5 triệu`, `1tr5`, `$1,250.50`.
 
-use super::{Locale, MAX_VALUE_BYTES, ThousandsSeparator, cursor::Cursor, number};
+use super::{Locale, MAX_VALUE_BYTES, ThousandsSeparator, cursor::TextCursor, number};
 use crate::values::decimal::Decimal;
 
 /// Parts such as those of `1 triệu 500 nghìn` are added up as whole numbers of 10^-DECIMALS.
@@ -79,7 +79,7 @@ impl AmountReader {
 
     /// Reads `1,5 triệu` and `2 tỷ 300 triệu`, and in Vietnamese also `1tr5` and `1 triệu rưỡi`.
     fn with_magnitudes(&self, text: &str) -> Option<Decimal> {
-        let mut text = Some(Cursor(text)).filter(|_| text.len() <= MAX_VALUE_BYTES)?;
+        let mut text = Some(TextCursor(text)).filter(|_| text.len() <= MAX_VALUE_BYTES)?;
         let (mut total, mut power) = self.part(&mut text)?;
         // What follows a part has to fit below its magnitude, which rules out the range `5tr 10tr`.
         while !text.is_at_end() {
@@ -95,7 +95,7 @@ impl AmountReader {
     }
 
     /// Reads a number and its magnitude. Returns their product, and the magnitude's power of ten.
-    fn part(&self, text: &mut Cursor) -> Option<(i128, u32)> {
+    fn part(&self, text: &mut TextCursor) -> Option<(i128, u32)> {
         let number = self.number(text.run_of(is_in_number)?.trim_end())?;
         let magnitudes = if self.locale == Locale::Vi { VI_MAGNITUDES } else { EN_MAGNITUDES };
         let power = magnitudes.iter().find_map(|&(words, power)| text.one_of(words).map(|_| power))?;
@@ -103,7 +103,7 @@ impl AmountReader {
     }
 
     /// Reads the decimals that Vietnamese puts after a magnitude, as a share of `unit`.
-    fn fraction(&self, text: &mut Cursor, unit: i128) -> Option<i128> {
+    fn fraction(&self, text: &mut TextCursor, unit: i128) -> Option<i128> {
         let digits = text.one_of(&["rưỡi", "ruoi"]).map(|_| "5").or_else(|| text.digits(1..=3))?;
         let share = unit / 10_i128.pow(digits.len() as u32) * digits.parse::<i128>().ok()?;
         (self.locale == Locale::Vi && text.is_at_end()).then_some(share)

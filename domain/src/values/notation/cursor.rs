@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 /// Holds the text that is still to be read. Each method skips one space before what it reads.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a>(pub &'a str);
+pub(super) struct TextCursor<'a>(pub &'a str);
 
-impl<'a> Cursor<'a> {
+impl<'a> TextCursor<'a> {
     pub fn is_at_end(self) -> bool {
         self.0.is_empty()
     }

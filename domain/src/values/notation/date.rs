@@ -3,7 +3,7 @@
 use chrono::{FixedOffset, NaiveDate, NaiveTime};
 use chrono_tz::Tz;
 
-use super::{Locale, MAX_VALUE_BYTES, Notation, cursor::Cursor};
+use super::{Locale, MAX_VALUE_BYTES, Notation, cursor::TextCursor};
 use crate::values::moment::Moment;
 
 const DATE_SEPARATORS: &[&str] = &["-", "/", "."];
@@ -39,7 +39,7 @@ const VI_MONTHS: [&[&str]; 12] = [
 const EN_WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 pub(super) fn read(folded: &str, notation: &Notation) -> Option<Moment> {
-    let mut text = Some(Cursor(folded)).filter(|_| folded.len() <= MAX_VALUE_BYTES)?;
+    let mut text = Some(TextCursor(folded)).filter(|_| folded.len() <= MAX_VALUE_BYTES)?;
     let (date, time, zone) = if let Some(date) = text.attempt(year_first_date) {
         let zone = if notation.local_times { notation.timezone } else { Tz::UTC };
         (date, text.attempt(|text| clock_after_date(text, notation.locale)), zone)
@@ -64,7 +64,7 @@ pub(super) fn read(folded: &str, notation: &Notation) -> Option<Moment> {
     }
 }
 
-fn year_first_date(text: &mut Cursor) -> Option<NaiveDate> {
+fn year_first_date(text: &mut TextCursor) -> Option<NaiveDate> {
     let year = text.integer(4..=4)?;
     let (month, day) = (text.one_of(DATE_SEPARATORS)).and_then(|separator| {
         let month = text.integer(1..=2)?;
@@ -74,7 +74,7 @@ fn year_first_date(text: &mut Cursor) -> Option<NaiveDate> {
     NaiveDate::from_ymd_opt(year.try_into().ok()?, month, day)
 }
 
-fn local_date(text: &mut Cursor, locale: Locale) -> Option<NaiveDate> {
+fn local_date(text: &mut TextCursor, locale: Locale) -> Option<NaiveDate> {
     text.one_of(&[",", "-"]);
     text.attempt(weekday);
     text.one_of(&["ngày", "ngay"]);
@@ -86,7 +86,7 @@ fn local_date(text: &mut Cursor, locale: Locale) -> Option<NaiveDate> {
     NaiveDate::from_ymd_opt(text.integer(4..=4)?.try_into().ok()?, month, day)
 }
 
-fn day_and_month_in_digits(text: &mut Cursor, locale: Locale) -> Option<(u32, u32)> {
+fn day_and_month_in_digits(text: &mut TextCursor, locale: Locale) -> Option<(u32, u32)> {
     let first = text.integer(1..=2)?;
     let separator = text.one_of(DATE_SEPARATORS)?;
     let second = text.integer(1..=2)?;
@@ -94,7 +94,7 @@ fn day_and_month_in_digits(text: &mut Cursor, locale: Locale) -> Option<(u32, u3
     Some(if locale.is_day_first() { (first, second) } else { (second, first) })
 }
 
-fn weekday(text: &mut Cursor) -> Option<()> {
+fn weekday(text: &mut TextCursor) -> Option<()> {
     if text.one_of(&["thứ"]).is_some() {
         text.run_of(char::is_alphanumeric)?;
     } else if text.one_of(&["chủ nhật"]).is_none() {
@@ -104,7 +104,7 @@ fn weekday(text: &mut Cursor) -> Option<()> {
     Some(())
 }
 
-fn day(text: &mut Cursor) -> Option<u32> {
+fn day(text: &mut TextCursor) -> Option<u32> {
     text.one_of(&["-"]);
     let day = text.integer(1..=2)?;
     // Only directly after the digits, since `25 th 9` is Vietnamese for September.
@@ -115,30 +115,30 @@ fn day(text: &mut Cursor) -> Option<u32> {
 }
 
 /// English names are read under every locale, because spreadsheets write `25-Sep-2026` in Vietnam too.
-fn month_name(text: &mut Cursor, locale: Locale) -> Option<u32> {
+fn month_name(text: &mut TextCursor, locale: Locale) -> Option<u32> {
     text.one_of(&["-", "/", "of"]);
     text.attempt(english_month).or_else(|| vietnamese_month(text).filter(|_| locale == Locale::Vi))
 }
 
-fn english_month(text: &mut Cursor) -> Option<u32> {
+fn english_month(text: &mut TextCursor) -> Option<u32> {
     english_name(text, &EN_MONTHS).map(|index| index as u32 + 1)
 }
 
 /// Reads a name or its first three or more letters, and returns its index in `names`.
-fn english_name(text: &mut Cursor, names: &[&str]) -> Option<usize> {
+fn english_name(text: &mut TextCursor, names: &[&str]) -> Option<usize> {
     let word = text.run_of(|c| c.is_ascii_alphabetic()).filter(|word| word.len() >= 3)?;
     text.one_of(&["."]);
     names.iter().position(|name| name.starts_with(word))
 }
 
-fn vietnamese_month(text: &mut Cursor) -> Option<u32> {
+fn vietnamese_month(text: &mut TextCursor) -> Option<u32> {
     text.one_of(&["tháng", "thang", "thg", "th"])?;
     // From the last, so that `mười hai` is tried before `mười`.
     text.integer(1..=2)
         .or_else(|| (1..=12).rev().find(|&month| text.one_of(VI_MONTHS[month as usize - 1]).is_some()))
 }
 
-fn clock_after_date(text: &mut Cursor, locale: Option<Locale>) -> Option<NaiveTime> {
+fn clock_after_date(text: &mut TextCursor, locale: Option<Locale>) -> Option<NaiveTime> {
     match locale {
         // Without a locale, `2026-09-25-10:00` is more likely a date with an offset.
         None => text.one_of(&["t"]),
@@ -148,7 +148,7 @@ fn clock_after_date(text: &mut Cursor, locale: Option<Locale>) -> Option<NaiveTi
 }
 
 /// Reads `14:30:05.25` and `2:30 pm`, and with a locale also `14h30` and `2 pm`.
-fn clock(text: &mut Cursor, locale: Option<Locale>) -> Option<NaiveTime> {
+fn clock(text: &mut TextCursor, locale: Option<Locale>) -> Option<NaiveTime> {
     let hour = text.integer(1..=2)?;
     let (mut minute, mut second, mut nanos) = (None, 0, 0);
     if text.one_of(&[":"]).is_some() {
@@ -171,12 +171,12 @@ fn clock(text: &mut Cursor, locale: Option<Locale>) -> Option<NaiveTime> {
     NaiveTime::from_hms_nano_opt(hour, minute.unwrap_or(0), second, nanos)
 }
 
-fn nanoseconds(text: &mut Cursor) -> Option<u32> {
+fn nanoseconds(text: &mut TextCursor) -> Option<u32> {
     text.0 = text.0.strip_prefix(['.', ',']).filter(|digits| !digits.starts_with(' '))?;
     format!("{:0<9.9}", text.digits(1..=usize::MAX)?).parse().ok()
 }
 
-fn is_afternoon(text: &mut Cursor, locale: Option<Locale>) -> Option<bool> {
+fn is_afternoon(text: &mut TextCursor, locale: Option<Locale>) -> Option<bool> {
     match (text.run_of(|c| c.is_alphabetic() || c == '.')?, locale) {
         ("am" | "a.m.", _) | ("sa" | "sáng", Some(Locale::Vi)) => Some(false),
         ("pm" | "p.m.", _) | ("ch" | "chiều" | "tối", Some(Locale::Vi)) => Some(true),
@@ -185,7 +185,7 @@ fn is_afternoon(text: &mut Cursor, locale: Option<Locale>) -> Option<bool> {
 }
 
 /// Reads `Z`, `UTC`, `+07`, `+0700`, `+07:00` and `GMT+7`.
-fn offset(text: &mut Cursor) -> Option<FixedOffset> {
+fn offset(text: &mut TextCursor) -> Option<FixedOffset> {
     let utc = text.one_of(&["utc", "gmt", "z"]);
     let Some(sign) = text.one_of(&["+", "-"]) else { return utc.and(FixedOffset::east_opt(0)) };
     // With a space it is a dash, as in the range `09:00 - 10:00`.

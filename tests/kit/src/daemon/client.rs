@@ -31,7 +31,7 @@ pub(super) fn http() -> reqwest::Client {
         .no_proxy()
         .redirect(Policy::none())
         .tls_certs_only([])
-        .timeout(crate::PATIENCE)
+        .timeout(crate::WAIT_TIMEOUT)
         // Well before the daemon closes an idle connection, which would race with the next request.
         .pool_idle_timeout(Duration::from_secs(1))
         .build()

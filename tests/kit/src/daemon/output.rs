@@ -22,9 +22,10 @@ impl Output {
         let mut stdin = child.stdin.take().expect("a pipe");
         // A command may well end without reading its input.
         let feed = async move { drop(stdin.write_all(input.as_bytes()).await) };
-        let ((), output) = timeout(crate::PATIENCE, async { tokio::join!(feed, child.wait_with_output()) })
-            .await
-            .unwrap_or_else(|_| panic!("{:?} did not end", command.as_std().get_args()));
+        let ((), output) =
+            timeout(crate::WAIT_TIMEOUT, async { tokio::join!(feed, child.wait_with_output()) })
+                .await
+                .unwrap_or_else(|_| panic!("{:?} did not end", command.as_std().get_args()));
         let output = output.expect("the command's output");
         let text = |bytes| String::from_utf8(bytes).expect("UTF-8 output");
         Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }

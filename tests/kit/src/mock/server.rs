@@ -131,8 +131,8 @@ async fn serve(socket: TcpListener, state: web::Data<State>, stopped: oneshot::R
         .workers(1)
         .h1_allow_half_closed(false)
         // On a busy machine, a timeout of the mock's would look like a fault of the product's.
-        .keep_alive(crate::PATIENCE * 10)
-        .client_request_timeout(crate::PATIENCE)
+        .keep_alive(crate::WAIT_TIMEOUT * 10)
+        .client_request_timeout(crate::WAIT_TIMEOUT)
         .shutdown_timeout(0)
         .shutdown_signal(async move { drop(stopped.await) })
         .listen(socket)

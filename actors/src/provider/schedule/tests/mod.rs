@@ -22,7 +22,7 @@ fn two_seconds() -> Model {
 fn rate_limited() -> Model {
     let (mut tokens, mut last) = (500.0, 0.0);
     Box::new(move |key, now| {
-        if key != KeyId(0) {
+        if key != ProviderKeyId(0) {
             return (2.0, None);
         }
         (tokens, last) = (f64::min(500.0, tokens + (now - last) * 500.0 / 60.0), now);
@@ -41,7 +41,7 @@ fn is_quiet(posted: &Posted) -> bool {
 /// Adds `rate` runs a second from 200 quiet accounts, for `seconds`.
 fn add_quiet_runs(simulation: &mut Simulation, rate: usize, seconds: usize, key: u64) {
     for number in 0..rate * seconds {
-        let request = AiRequest { key: KeyId(key), ..request(0, 1000 + number * 7 % 200, Normal) };
+        let request = AiRequest { key: ProviderKeyId(key), ..request(0, 1000 + number * 7 % 200, Normal) };
         simulation.post_once(number as f64 / rate as f64, request);
     }
 }
@@ -124,10 +124,10 @@ fn a_rescore_loses_few_runs_to_an_outage() {
 
 #[test]
 fn one_tenants_bad_key_is_no_outage() {
-    let model = |key, _| if key == KeyId(0) { (0.1, Some(AiAuthFailed)) } else { (2.0, None) };
+    let model = |key, _| if key == ProviderKeyId(0) { (0.1, Some(AiAuthFailed)) } else { (2.0, None) };
     let mut simulation = Simulation::new(16, Box::new(model));
     simulation.rescore(0.0, request(0, 0, Normal), ENDLESS);
-    simulation.rescore(0.0, AiRequest { key: KeyId(1), ..request(0, 1, Normal) }, ENDLESS);
+    simulation.rescore(0.0, AiRequest { key: ProviderKeyId(1), ..request(0, 1, Normal) }, ENDLESS);
     simulation.run(20.0);
     assert!(simulation.count(|run| run.end == End::Fallback(AiAuthFailed)) > 50);
     assert_eq!(simulation.count(|run| run.end == End::Fallback(AiUnavailable)), 0);
@@ -186,7 +186,7 @@ proptest! {
         for &(at, app, account, bulk, key) in &posts {
             let base = request(app, account, if bulk { Bulk } else { Normal });
             let (timeout, calls_per_minute) = (Duration::from_secs(6), NonZeroU32::new(calls_per_minute / 100 * calls_per_minute));
-            simulation.post_once(at, AiRequest { key: KeyId(key), timeout, calls_per_minute, ..base });
+            simulation.post_once(at, AiRequest { key: ProviderKeyId(key), timeout, calls_per_minute, ..base });
         }
         simulation.run(rebuild_at);
         let before = simulation.schedule.status();

@@ -1,4 +1,4 @@
-//! Callers and a provider around a [`Schedule`], on a clock of their own. Minutes of load take a moment.
+//! Callers and a provider around a [`CallSchedule`], on a clock of their own. Minutes of load take a moment.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -7,9 +7,9 @@ use std::{
 
 use domain::{ai::AiErrorCode, run::Priority};
 
-use super::super::{PermitId, Schedule, Stage, WaitOver};
+use super::super::{CallSchedule, PermitId, Stage, WaitOver};
 use crate::{
-    provider::{AiRequest, CallReport, request::KeyId},
+    provider::{AiRequest, CallReport, request::ProviderKeyId},
     testing::workload,
 };
 
@@ -18,7 +18,7 @@ pub const TIMEOUT: Duration = Duration::from_secs(60);
 pub fn request(app: u128, account: usize, priority: Priority) -> AiRequest {
     AiRequest {
         workload: workload(app, account, priority),
-        key: KeyId(0),
+        key: ProviderKeyId(0),
         profile_version: 1,
         calls_per_minute: None,
         timeout: TIMEOUT,
@@ -27,7 +27,7 @@ pub fn request(app: u128, account: usize, priority: Priority) -> AiRequest {
 }
 
 /// Given a call's key and its start in seconds, returns how many seconds it takes and how it ends.
-pub type Model = Box<dyn FnMut(KeyId, f64) -> (f64, Option<AiErrorCode>)>;
+pub type Model = Box<dyn FnMut(ProviderKeyId, f64) -> (f64, Option<AiErrorCode>)>;
 
 /// What became of one POST. Times are in seconds since the start.
 pub struct Posted {
@@ -55,7 +55,7 @@ enum Event {
 }
 
 pub struct Simulation {
-    pub schedule: Schedule,
+    pub schedule: CallSchedule,
     pub posted: Vec<Posted>,
     model: Model,
     start: Instant,
@@ -68,7 +68,7 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn new(slots: usize, model: Model) -> Self {
-        let (schedule, now) = (Schedule::new(slots), Instant::now());
+        let (schedule, now) = (CallSchedule::new(slots), Instant::now());
         let (posted, events, live) = Default::default();
         Self { schedule, posted, model, start: now, now, events, event_count: 0, live }
     }

@@ -42,7 +42,7 @@ impl Source {
 }
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct CallerRecords {
     pub app_id: String,
     /// By request id.
     pub sources: HashMap<String, Source>,
@@ -55,7 +55,7 @@ pub struct Ledger {
     events: HashMap<String, Vec<u8>>,
 }
 
-impl Ledger {
+impl CallerRecords {
     pub fn new(app_id: &str) -> Self {
         Self { app_id: app_id.into(), ..Self::default() }
     }
