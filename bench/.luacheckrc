@@ -1,2 +1,2 @@
 read_globals = { "wrk" }
-globals = { "init", "request", "done" }
+globals = { "setup", "init", "request", "response", "done", "runs_read" }

@@ -10,11 +10,10 @@ from .resources import ai, idle
 from .rig import ROOT, scratch_rig
 from .storage import storage
 from .throughput import million, throughput
+from .workloads import backtest, workloads
 
-BENCHMARKS = {
-    benchmark.__name__: benchmark
-    for benchmark in (throughput, storage, latency, heavy, ai, idle, tenants, outage, rate_limit, million)
-}
+SPEED = (throughput, workloads, storage, latency, heavy, ai, idle, backtest, million)
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*SPEED, tenants, outage, rate_limit)}
 
 
 def main() -> None:
@@ -25,8 +24,8 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {', '.join(unknown)}")
-    if not all(shutil.which(program) for program in ("pg_config", "pgbench", "wrk", "nginx")):
-        parser.error("a program is missing. On Debian: apt-get install postgresql wrk nginx-light")
+    if not all(shutil.which(program) for program in ("pg_config", "pgbench", "wrk", "nginx", "openssl")):
+        parser.error("a program is missing. On Debian: apt-get install openssl postgresql wrk nginx-light")
     for name in options.names:
         print(name, flush=True)
         with scratch_rig(options.bin.resolve(), options.seconds) as rig:

@@ -39,6 +39,7 @@ class Daemon:
     pid: int
     port: int
     key: str
+    vkey: str = ""
 
     @cached_property
     def connection(self) -> http.client.HTTPConnection:
@@ -46,6 +47,8 @@ class Daemon:
 
     def call(self, path: str, body: bytes | None = None, request_id: str = "") -> tuple[int, Json]:
         headers = {"Authorization": f"Bearer {self.key}", "Idempotency-Key": request_id}
+        if self.vkey and body:
+            headers["X-Tenant-VKey"] = self.vkey
         self.connection.request("POST" if body else "GET", path, body, headers)
         reply = self.connection.getresponse()
         return reply.status, json.loads(reply.read())
@@ -80,6 +83,7 @@ def with_new_id(request: Json) -> tuple[str, bytes]:
 class Installation:
     def __init__(self, rig: Rig, kind: str, receiver: str, **settings: object) -> None:
         self.rig = rig
+        self.variables: dict[str, str] = {}
         self.settings = {"DATABASE_URL": rig.database(kind), "ENVIRONMENT": "development", **settings}
         self.command("migrate")
         app = self.command("create-app", "--name", "bench")
@@ -87,7 +91,7 @@ class Installation:
         self.settings["APP_WEBHOOKS"] = compact({app["app_id"]: {"url": receiver, "signing_secret": "s" * 32}})
 
     def environment(self) -> dict[str, str]:
-        return {f"AI_PLATFORM_{name}": str(value) for name, value in self.settings.items()}
+        return self.variables | {f"AI_PLATFORM_{name}": str(value) for name, value in self.settings.items()}
 
     def command(self, *arguments: str) -> Json:
         printed: Json = json.loads(sh(self.rig.binary, "--json", *arguments, env=self.environment()))

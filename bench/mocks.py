@@ -4,12 +4,18 @@ import asyncio
 import json
 import queue
 import re
+import ssl
 import threading
 import time
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from .daemon import compact
+
+# Each pass ignores the other's fields.
+_EVIDENCE = {"conversation_id": "c-2", "message_id": "m-8", "quote": "đăng ký luôn", "signal": "positive"}
+_CONTENT = {"evidence": [_EVIDENCE], "reasoning": "Khách đã hẹn lịch.", "score": 80, "confidence_percent": 90}
+ANSWER = compact({"choices": [{"finish_reason": "stop", "message": {"content": compact(_CONTENT)}}]})
 
 
 class Reply(NamedTuple):
@@ -20,7 +26,7 @@ class Reply(NamedTuple):
 Handler = Callable[[bytes], Awaitable[Reply]]
 
 
-def serve(handler: Handler) -> str:
+def serve(handler: Handler, tls: ssl.SSLContext | None = None) -> str:
     """Answers each POST with what `handler` makes of its body, until the program ends. Returns the URL."""
 
     async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -33,9 +39,9 @@ def serve(handler: Handler) -> str:
             writer.close()
 
     loop = asyncio.new_event_loop()
-    server = loop.run_until_complete(asyncio.start_server(converse, "127.0.0.1", 0, backlog=4096))
+    server = loop.run_until_complete(asyncio.start_server(converse, "127.0.0.1", 0, backlog=4096, ssl=tls))
     threading.Thread(target=loop.run_forever, daemon=True).start()
-    return f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+    return f"{'https' if tls else 'http'}://127.0.0.1:{server.sockets[0].getsockname()[1]}"
 
 
 class Receiver:
@@ -60,10 +66,10 @@ class Receiver:
 class Provider:
     """Takes 2 s over each call, counted from when `crowd` calls have been open at once."""
 
-    def __init__(self, crowd: int) -> None:
+    def __init__(self, crowd: int, tls: ssl.SSLContext) -> None:
         self.missing = crowd
         self.gathered = asyncio.Event()
-        self.url = serve(self._answer)
+        self.url = serve(self._answer, tls)
 
     async def _answer(self, request: bytes) -> Reply:
         self.missing -= 1
@@ -75,8 +81,4 @@ class Provider:
 
 async def answer_in_two_seconds(_request: bytes) -> Reply:
     await asyncio.sleep(2)
-    # Each pass ignores the other's fields.
-    evidence = {"conversation_id": "c-2", "message_id": "m-8", "quote": "đăng ký luôn", "signal": "positive"}
-    content = {"evidence": [evidence], "reasoning": "Khách đã hẹn lịch.", "score": 80, "confidence_percent": 90}
-    choice = {"finish_reason": "stop", "message": {"content": compact(content)}}
-    return Reply(200, compact({"choices": [choice]}).encode())
+    return Reply(200, ANSWER.encode())

@@ -8,6 +8,7 @@ from dataclasses import replace
 from .daemon import RUNS, Daemon, Installation, ai_example, with_new_id
 from .mocks import Provider, Receiver
 from .rig import DATABASES, Figures, Rig
+from .tls import VKEY, server_context, with_aihub
 
 AI_RUNS = 10_000
 CLIENTS = 8
@@ -23,13 +24,12 @@ def _post_ai_runs(daemon: Daemon) -> None:
 def ai(rig: Rig) -> Figures:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    receiver, provider = Receiver(), Provider(crowd=AI_RUNS)
+    receiver, provider = Receiver(), Provider(crowd=AI_RUNS, tls=server_context(rig))
     # One account may use seven eighths of each limit.
     limit = AI_RUNS * 6 // 5
-    installation = Installation(rig, "postgres", receiver.url, AI_CONCURRENCY=limit, MAX_LIVE_RUNS=limit)
-    installation.activate_ai(provider.url)
+    installation = with_aihub(rig, receiver.url, provider.url, AI_CONCURRENCY=limit, MAX_LIVE_RUNS=limit)
     with installation.serve() as daemon, ThreadPoolExecutor(CLIENTS) as threads:
-        list(threads.map(_post_ai_runs, [replace(daemon) for _ in range(CLIENTS)]))
+        list(threads.map(_post_ai_runs, [replace(daemon, vkey=VKEY) for _ in range(CLIENTS)]))
         runs = [receiver.next()[1] for _ in range(AI_RUNS)]
         modes = [daemon.get(f"{RUNS}/{run}")["result"]["scoring_mode"] for run in runs]
         return {"hybrid runs": modes.count("hybrid"), "peak memory, MB": daemon.peak_memory_mb()}

@@ -41,7 +41,10 @@ def _million(rig: Rig, load: Load, kind: str) -> Figures:
     with full.serve() as daemon:
         while stored < MILLION:
             stored += load.apply(daemon, 10)[0]
-    figures = {"runs/s while filling": stored / (time.monotonic() - start), "bytes per run": size(str(full.settings["DATABASE_URL"])) / stored}
+    figures = {
+        "runs/s while filling": stored / (time.monotonic() - start),
+        "bytes per run": size(str(full.settings["DATABASE_URL"])) / stored,
+    }
 
     rates: dict[str, list[float]] = {"full": [], "empty": []}
     for _ in range(ROUNDS):

@@ -6,6 +6,10 @@
 use serde_json::{Value, json};
 
 pub fn rewrite(schema: &mut Value) {
+    // Both mean "anything", and openapi-python-client reads only the second.
+    if *schema == json!(true) {
+        *schema = json!({});
+    }
     if !schema.is_object() {
         return;
     }

@@ -107,6 +107,7 @@ class RailsTest < Minitest::Test
     LeadScoring::Erasure.erase_subject(account_id: 42, subject_ref: lead.id)
     assert_empty requests(lead)
     wait_until('the runs are erased') { runs(lead).empty? }
+    NETWORK.mend
     catch_up
     assert_written [91], create_lead(9)
     assert_equal [[], 1, nil, 1], [runs(lead), NETWORK.posts_of(request_id), lead.reload.score, runs(kept).size]
