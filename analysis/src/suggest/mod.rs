@@ -9,6 +9,7 @@ mod column;
 mod conditions;
 mod config;
 mod cuts;
+mod fixed_dates;
 mod leaks;
 mod notation;
 mod sample;

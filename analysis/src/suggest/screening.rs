@@ -7,7 +7,7 @@ use super::{
     bins::{self, Binned},
     column::{Column, Value},
     conditions::Kind,
-    leaks,
+    fixed_dates, leaks,
     sample::LeadSample,
 };
 use crate::{
@@ -67,6 +67,8 @@ pub enum Reason {
     Constant,
     #[error("its dates cannot be read: {0}")]
     UnclearDates(String),
+    #[error("it has dates, such as \"{0}\", but too few are readable as ages. Export them as YYYY-MM-DD")]
+    FixedDates(String),
     #[error("an id, unique to each lead")]
     Id,
     #[error("a person's name")]
@@ -105,6 +107,8 @@ pub fn screen(
         Kind::Choice { .. } if is_named_as_text(column) => Some(Reason::FreeText),
         _ => None,
     };
+    let unusable =
+        fixed_dates::find(column, &binned[0].meaning.kind, as_of).map(Reason::FixedDates).or(unusable);
     // A leak is the more useful reason to know of, since it may be in other rule sets too.
     match leaks::find(column, &binned, sample).map(Reason::Leak).or(unusable) {
         Some(reason) => Err(reason),

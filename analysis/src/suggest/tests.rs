@@ -156,6 +156,31 @@ fn what_must_not_be_learned_from_is_left_out_with_its_reason() {
     assert_eq!((found.report.auc, found.left_out[0].column.as_str()), (Some(1.0), "source"));
 }
 
+/// Why a column of these values, each lead's in turn, is left out. Empty if it is kept.
+fn reason_for(values: &[&str]) -> String {
+    let sheet = leads(120, 6, 1.0, ",x", |lead, _| format!(",{}", values[lead as usize % values.len()]));
+    let found = suggestion(&sheet, &SuggestPlan { max_rules: 1, ..plan() });
+    found.left_out.into_iter().find(|it| it.column == "x").map(|it| it.reason).unwrap_or_default()
+}
+
+#[test]
+fn dates_that_cannot_be_read_as_ages_never_become_rules() {
+    for values in [
+        ["29/09/26", "06/08/26"],
+        ["9/29/26 14:30", "8/6/26 9:00"],
+        ["29-Sep-26", "06-Aug-26"],
+        ["2026-09", "2026-08"],
+        ["46283", "46240.5"],
+        ["2026-09-29", "never"],
+    ] {
+        let reason = reason_for(&values);
+        assert!(reason.starts_with("it has dates") && reason.contains(values[0]), "{values:?}: {reason}");
+    }
+    for values in [["2-4-6", "3-5-7"], ["18-24", "25-34"], ["1.2.10", "1.3.11"], ["45000", "90000"]] {
+        assert_eq!(reason_for(&values), "", "{values:?}");
+    }
+}
+
 #[test]
 fn amounts_as_people_type_them_set_the_locale() {
     let amount = |lead: u64, won: bool| {
