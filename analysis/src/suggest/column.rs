@@ -13,6 +13,8 @@ use crate::{
 /// What people and programs put in a cell that has no value. Punctuation alone counts too.
 const PLACEHOLDERS: &str =
     "n a, na, nan, none, nil, select, unknown, not applicable, khong co, khong ro, chua co";
+/// What MySQL has for no date.
+const ZERO_DATE: &str = "0000-00-00";
 const MAX_PLACEHOLDER_BYTES: usize = 20;
 
 pub struct Column<'a> {
@@ -91,6 +93,9 @@ impl Value<'_> {
 }
 
 fn is_placeholder(text: &str) -> bool {
+    if text.starts_with(ZERO_DATE) {
+        return true;
+    }
     let is_candidate = text.len() <= MAX_PLACEHOLDER_BYTES && !text.contains(|c: char| c.is_ascii_digit());
     is_candidate
         && (text.chars().all(|c| matches!(c, '-' | '–' | '—' | '?' | '.' | '^'))

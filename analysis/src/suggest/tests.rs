@@ -182,6 +182,11 @@ fn dates_that_cannot_be_read_as_ages_never_become_rules() {
 }
 
 #[test]
+fn zero_dates_do_not_hide_a_column_of_dates() {
+    assert_eq!(reason_for(&["2026-09-29", "0000-00-00 00:00:00", "2026-08-06"]), "");
+}
+
+#[test]
 fn amounts_as_people_type_them_set_the_locale() {
     let amount = |lead: u64, won: bool| {
         format!(",{} triệu", lead % 10 + if won && !lead.is_multiple_of(3) { 4 } else { 1 })
