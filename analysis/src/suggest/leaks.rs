@@ -14,7 +14,8 @@ use crate::{
 const AFTERWARDS: &str = "lost reason, loss reason, reason lost, reason for loss, won reason, win reason, close reason, \
     closed reason, rejection reason, disqualification reason, close date, closed date, closed at, closed on, date closed, won date, \
     won at, lost date, lost at, converted date, converted at, conversion date, ly do mat, ly do that bai, \
-    ly do tu choi, ly do huy, ly do khong, ngay chot";
+    ly do tu choi, ly do huy, ly do khong, ngay chot, ly do rot, ly do thua, ly do truot, ly do fail, ly do lost, \
+    nguyen nhan that bai, reason for losing, churn reason, cancel reason, cancellation reason, unqualified reason";
 /// With such a name, weaker figures are enough.
 const PERHAPS_AFTERWARDS: &str = "won, lost, closed, converted, enrolled, enrollment, enrolment, payment, paid, invoice, \
     contract, receipt, refund, revenue, stage, status, outcome, result, probability, reason, modified, updated, thanh toan, \

@@ -47,7 +47,8 @@ const NOT_SENSITIVE: &str = "health score, account health, lead health, deal hea
 /// A name is a person's if its words are only these. `Campaign Name` is a category.
 const NAME_WORDS: &str = "name, ten, surname, firstname, lastname, fullname, hoten, nickname";
 const PERSON_WORDS: &str = "full, first, last, middle, given, family, customer, client, lead, contact, student, parent, \
-    child, person, user, display, s, of, ho, va, dem, khach, hang, kh, hoc, vien, sinh, hv, phu, huynh, be, lien, he, nguoi";
+    child, person, user, display, s, of, ho, va, dem, khach, hang, kh, hoc, vien, sinh, hv, phu, huynh, be, lien, he, \
+    nguoi, ph, hs, bo, me, cha, con, mother, father, guardian";
 const COMMON_SURNAMES: &str =
     "nguyen, tran, le, pham, hoang, huynh, phan, vu, vo, dang, bui, do, ho, ngo, duong, ly";
 const CONTACT_WORDS: &str = "email, e mail, phone, mobile, telephone, tel, cell, fax, whatsapp, zalo, skype, linkedin, \

@@ -109,7 +109,7 @@ fn the_rules_do_not_depend_on_how_the_file_is_written() {
 }
 
 /// Each with what its reason must say. Those with none are honest.
-fn columns(lead: u64, won: bool) -> [(&'static str, &'static str, String); 21] {
+fn columns(lead: u64, won: bool) -> [(&'static str, &'static str, String); 23] {
     let one_of = |values: &[&str]| values[lead as usize % values.len()].to_owned();
     let only_if = |is_filled: bool, text: String| if is_filled { text } else { String::new() };
     [
@@ -127,6 +127,8 @@ fn columns(lead: u64, won: bool) -> [(&'static str, &'static str, String); 21] {
         ("method", "leak", if won && lead.is_multiple_of(2) { "card".into() } else { "N/A".into() }),
         ("fee", "leak", if won { (lead % 7 + 1).to_string() } else { "0".into() }),
         ("step", "leak", if won { "signed".into() } else { one_of(&["met", "called"]) }),
+        ("Lý do rớt", "leak", only_if(!won && lead.is_multiple_of(40), "Giá".into())),
+        ("Tên PH", "name", one_of(&["Chị Lan", "Anh Tú"])),
         ("country", "the same", "VN".into()),
         ("age", "", (18 + lead % 40).to_string()),
         ("campaign_id", "", (5_000 + lead % 12 * 37).to_string()),
