@@ -120,7 +120,7 @@ impl FooterFilter {
             return Some(Suspicion::Anywhere);
         }
         let mut texts = filled().filter(|cell| !is_figure(cell));
-        match (texts.next(), texts.next()) {
+        match (texts.next(), texts.find(|cell| !is_function_name(cell))) {
             (Some(text), None) if text.len() <= MAX_LABEL_BYTES && self.leads > 0 => {
                 // "Total: 300 leads" and "Total (300)" have their label before the figure.
                 let label = bare_words(text.split([':', '(']).next().unwrap_or(text));
@@ -128,11 +128,18 @@ impl FooterFilter {
                 let is_total =
                     is_phrase(&label, TOTAL_LABELS) || (label == "cong" && fold(text).starts_with("cộng"));
                 let (starts_row, has_gaps) = (text == first, cells < self.width);
-                if is_total && starts_row && has_gaps {
+                let is_summary = is_phrase(&label, SUMMARY_LABELS);
+                // Excel writes "Facebook Total" below a group, and Salesforce a row of counts below its sums.
+                let is_subtotal = (label.ends_with(" total") && 2 * cells <= self.width)
+                    || (is_summary && matches!(self.held.last(), Some((_, Suspicion::Anywhere))));
+                if (is_total || is_subtotal) && starts_row && has_gaps {
                     return Some(Suspicion::Anywhere);
                 }
+                // As in "Total 300 leads".
+                let before_figure = label.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
+                let is_count = is_phrase(before_figure.trim_end(), TOTAL_LABELS);
                 if (is_total && (starts_row || has_gaps))
-                    || (starts_row && has_gaps && is_phrase(&label, SUMMARY_LABELS))
+                    || (starts_row && has_gaps && (is_summary || is_count))
                 {
                     return Some(Suspicion::AtTheEnd);
                 }
@@ -159,6 +166,11 @@ impl FooterFilter {
             || (is_prose
                 && (starts_as_footer || row.follows_empty_row || first.starts_with(['#', '(', '©', '*'])))
     }
+}
+
+/// A report may say beside a total's label how it was made.
+fn is_function_name(cell: &str) -> bool {
+    ["sum", "count", "avg"].iter().any(|name| cell.trim_ascii().eq_ignore_ascii_case(name))
 }
 
 fn is_unit(cell: &str) -> bool {

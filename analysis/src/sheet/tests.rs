@@ -98,6 +98,8 @@ fn totals_and_footers_are_reported_and_leads_that_resemble_them_are_read() {
         "Tổng cộng:,,3,\n",
         ",Grand Total,3,50%\n",
         ",,3,1\n",
+        "Tổng cộng 2 khách hàng,,3,\n",
+        "Total,Sum,3,\n,Count,2,\n",
         "(2 rows)\n",
         "Cộng,,3,1\n",
         "Exported 30/09/2026 by admin,,,\n",
@@ -106,9 +108,12 @@ fn totals_and_footers_are_reported_and_leads_that_resemble_them_are_read() {
         let (leads, notes) = read(footer);
         assert!(leads == 2 && notes.contains("is not read as a lead: line"), "{footer}: {notes}");
     }
-    assert_eq!(read("Subtotal,,3,1\nChi,Vinh,1,0\n").0, 3);
+    for subtotal in ["Subtotal,,3,1\n", ",Huế Total,3,\n", "Subtotal,Sum,3,\n,Count,2,\n"] {
+        assert_eq!(read(&format!("{subtotal}Chi,Vinh,1,0\n")).0, 3, "{subtotal}");
+    }
     assert_eq!(backtest("id,x,won\n,(VND),\nA,1,y\n", &plan(json!({}))).unwrap().leads, 1);
-    for lead in ["Total,Paris,1,1\n", "Lê Văn Chi,,,\n", "Công,,1,1\n", ",Vinh,1,0\n"] {
+    for lead in ["Total,Paris,1,1\n", "Lê Văn Chi,,,\n", "Công,,1,1\n", "Acme Total,,1,1\n", ",Vinh,1,0\n"]
+    {
         assert_eq!(read(lead), (3, String::new()), "{lead}");
     }
 }
