@@ -6,7 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use entities::schema::{self, Progress};
+use entities::{
+    DatabaseInfo,
+    schema::{self, Progress},
+};
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -19,8 +22,9 @@ pub async fn run(context: &Context) -> anyhow::Result<()> {
     let applied =
         schema::migrate(&context.store, move |progress| report(progress, &mut last_report.lock())).await?;
     context.store.close().await;
+    let database = DatabaseInfo::of(&context.settings.database_url)?;
     // This is the command that would create a SQLite file where PostgreSQL was meant.
-    for warning in &context.settings.warnings {
+    for warning in context.settings.warnings.iter().map(ToString::to_string).chain(database.warnings) {
         super::complain(&format!("warning: {warning}"));
     }
     context.output.show(&json!({ "applied": applied }), |_| match applied.as_slice() {

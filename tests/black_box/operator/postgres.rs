@@ -25,6 +25,8 @@ async fn an_unknown_ssl_parameter_is_refused_and_any_other_gets_a_warning() {
     assert_refused(&installation, &["serve", "migrate", "doctor"], "unknown parameter `sslmod`").await;
 
     installation.set("DATABASE_URL", with(&installation, "pool", "5"));
+    let complaints = installation.run(&["migrate"]).await.success().stderr;
+    assert!(complaints.contains("`pool`"), "{complaints}");
     let node = installation.serve().await;
     for text in [node.log(), installation.run(&["doctor"]).await.success().stdout] {
         assert!(text.contains("`pool`") && text.contains("PostgreSQL database leadscore_test_"), "{text}");
