@@ -68,7 +68,8 @@ impl<'a> NumberCandidate<'a> {
         // One or two number words beside digits are ordinary words: "không" also means "no", and "năm" "year".
         let spelled = self.groups.iter().filter(|group| group.is_spelled).count();
         let ends_inside_a_number = self.groups.len() > 1 && continues_as_number(self.after, &['.', ':']);
-        !matches!(spelled, 1 | 2) && !ends_inside_a_number && !self.holds_a_date() && !self.is_amount()
+        let is_a_time = self.holds_a_date() || self.starts_with_a_time_range();
+        !matches!(spelled, 1 | 2) && !ends_inside_a_number && !is_a_time && !self.is_amount()
     }
 
     /// Returns true for a later part of an amount, a date or a time, such as the 09 of 2026-09-26.
@@ -87,6 +88,12 @@ impl<'a> NumberCandidate<'a> {
         self.groups.windows(3).any(|it| {
             (is_day(&it[0], &it[1]) && is_year(&it[2])) || (is_year(&it[0]) && is_day(&it[1], &it[2]))
         })
+    }
+
+    /// A class's hours and its day, such as 09.00 - 10.30 12/10, have the ten digits of a mobile number.
+    fn starts_with_a_time_range(&self) -> bool {
+        let Some((from, rest)) = self.written.split_once('-') else { return false };
+        is_time_of_day(from.trim_end()) && rest.split_whitespace().next().is_some_and(is_time_of_day)
     }
 
     fn is_amount(&self) -> bool {
@@ -190,6 +197,11 @@ impl<'a> NumberCandidate<'a> {
         }
         before.len()..self.before.len() + self.written.len()
     }
+}
+
+fn is_time_of_day(text: &str) -> bool {
+    let is_below = |part: &str, limit: u8| part.len() == 2 && part.parse::<u8>().is_ok_and(|it| it < limit);
+    text.split_once('.').is_some_and(|(hours, minutes)| is_below(hours, 24) && is_below(minutes, 60))
 }
 
 fn continues_as_number(after: &str, separators: &[char]) -> bool {
