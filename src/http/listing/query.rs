@@ -1,7 +1,10 @@
 //! The listing's query string, and the text form of its cursor.
 
 use chrono::DateTime;
-use domain::{request::FieldError, values::time::Timestamp};
+use domain::{
+    request::FieldError,
+    values::{moment, time::Timestamp},
+};
 use entities::runs::{Cursor, RunOrder, RunQuery};
 
 use crate::http::parameters::{self, DEFAULT_PAGE_SIZE, EXPECTED_CURSOR, EXPECTED_ID, Expected};
@@ -25,6 +28,7 @@ impl ListingQuery {
 
     fn set(&mut self, name: &str, value: &str) -> Result<(), Expected> {
         const STATUS: &str = "pending, running, completed or failed";
+        const TIME: &str = "an RFC 3339 time, with a + written as %2B";
         let runs = &mut self.runs;
         match (name, value) {
             ("account_id", _) => runs.account_id = Some(value.parse().or(Err(EXPECTED_ID))?),
@@ -33,12 +37,7 @@ impl ListingQuery {
             ("status", _) => runs.status = Some(value.parse().or(Err(STATUS))?),
             ("degraded", _) => runs.degraded = Some(value.parse().or(Err("true or false"))?),
             ("cursor", _) => runs.cursor = Some(read_cursor(value).ok_or(EXPECTED_CURSOR)?),
-            ("created_after", _) => {
-                let time = DateTime::parse_from_rfc3339(value)
-                    .ok()
-                    .and_then(|time| clamp_time(time.timestamp_micros()));
-                runs.created_after = Some(time.ok_or("an RFC 3339 time, with a + written as %2B")?);
-            }
+            ("created_after", _) => runs.created_after = Some(read_time(value).ok_or(TIME)?),
             ("order", "oldest") => runs.order = RunOrder::Oldest,
             ("order", "newest") => runs.order = RunOrder::Newest,
             ("order", _) => return Err("oldest or newest"),
@@ -49,6 +48,12 @@ impl ListingQuery {
         }
         Ok(())
     }
+}
+
+/// Takes any spelling that a request's body may have, and also a time whose year in UTC is beyond 0 to 9999.
+fn read_time(text: &str) -> Option<Timestamp> {
+    let strict = DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc());
+    clamp_time(strict.or_else(|| moment::parse_rfc3339(text))?.timestamp_micros())
 }
 
 /// Keeps a time within 1970 to 9999, because SQLite compares times as text, where a five-digit year sorts first.
@@ -80,6 +85,13 @@ mod tests {
             ListingQuery::parse(&format!("cursor={}", write_cursor(cursor))).unwrap().runs.cursor,
             Some(cursor)
         );
+    }
+
+    #[test]
+    fn an_offset_needs_no_colon() {
+        let read = |query| ListingQuery::parse(query).unwrap().runs.created_after.unwrap();
+        let expected = read("created_after=2026-09-30T00:00:00Z");
+        assert_eq!(read("created_after=2026-09-30T07:00:00%2B0700"), expected);
     }
 
     #[test]
