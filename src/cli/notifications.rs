@@ -121,7 +121,7 @@ async fn list_as_json(context: &Context, mut filter: EventFilter, mut left: u64)
 async fn list_as_table(context: &Context, filter: EventFilter, limit: u64) -> anyhow::Result<()> {
     let EventPage { events: page, damaged, last } = events::list(&context.store, &filter, limit).await?;
     warn_of(&damaged)?;
-    let Some(last) = last else { return Ok(print("There is no such event.")?) };
+    let Some(last) = last else { return Ok(print("No event matches.")?) };
     let has_more =
         events::list(&context.store, &EventFilter { after: Some(last), ..filter }, 1).await?.last.is_some();
     let row = |it: &EventSummary| {
