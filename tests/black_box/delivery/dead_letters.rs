@@ -25,6 +25,8 @@ async fn dead_events_are_listed_by_page_and_redelivered_by_app() {
     assert!(page.ends_with(&format!("--after {last}\n")), "{page}");
     assert_eq!(page.matches("receiver_client_error").count(), 4);
     assert_eq!(app.list(&["list-notifications", "--after", last]).await, all[4..]);
+    let run_id = all[1]["run_id"].as_str().unwrap();
+    assert_eq!(app.list(&["list-notifications", "--run", run_id]).await, all[1..2]);
     let nothing = app.run(&["list-notifications", "--account", "nobody"]).await.success().stdout;
     assert_eq!(nothing.trim_end(), "No event matches.");
 
