@@ -38,7 +38,7 @@ def _heaviest_request(operator: str) -> Json:
 
     def phrase(number: int) -> str:
         """Its words are all in the text, since `mentions` would otherwise rule it out with one look-up."""
-        words = "khách hỏi học phí khoá IELTS buổi tối".split()
+        words = ["khách", "hỏi", "học", "phí", "khoá", "IELTS", "buổi", "tối"]
         return " ".join(["học phí khóa", *(words[number >> shift & 7] for shift in (0, 3, 6, 9, 12)), "học"])
 
     def condition(number: int) -> Json:
