@@ -1,5 +1,6 @@
 """Full load with what callers really send, on PostgreSQL, and a backtest of a million leads."""
 
+import csv
 import random
 import statistics
 import time
@@ -48,11 +49,11 @@ def workloads(rig: Rig) -> Figures:
 
 def backtest(rig: Rig) -> Figures:
     """Each lead is drawn column by column from the example's, with an id of its own."""
-    header, *rows = (line.split(",") for line in (ROOT / "examples/leads.csv").read_text().splitlines())
+    header, *rows = csv.reader((ROOT / "examples/leads.csv").read_text().splitlines())
     chance, leads = random.Random(1), rig.folder / "leads.csv"
     columns = [chance.choices([row[column] for row in rows], k=1_000_000) for column in range(1, len(header))]
-    lines = (f"L-{number},{','.join(cells)}\n" for number, cells in enumerate(zip(*columns, strict=True)))
-    leads.write_text(",".join(header) + "\n" + "".join(lines))
+    with leads.open("w") as file:
+        csv.writer(file).writerows([header, *zip(range(1_000_000), *columns, strict=True)])
     options = ["--rules", str(ROOT / "examples/rules.json"), "--outcome", "enrolled", "--as-of", "2026-09-30"]
     seconds = []
     for _round in range(ROUNDS):

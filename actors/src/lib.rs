@@ -3,7 +3,7 @@
 //! ```text
 //! Gatekeeper ─▶ Admission ─▶ Scoring (one per run) ◀─▶ Provider
 //!                               │
-//!                Recovery ─▶ Recorder ─▶ Outbox            Retention
+//!                Recovery ─▶ Recorder ─▶ Outbox            Reader    Retention
 //! ```
 //!
 //! The database holds the state that matters. A message only makes things happen sooner: if one is lost, a timer
@@ -21,6 +21,7 @@ mod node;
 mod outbound;
 mod outbox;
 mod provider;
+mod reader;
 mod recorder;
 mod recovery;
 mod retention;

@@ -10,7 +10,7 @@ use actix_web::{
 };
 use actors::{Admit, Admitted, Caller, Node};
 use domain::{request::FieldError, run::Priority};
-use entities::{app_key::KeyHash, runs};
+use entities::app_key::KeyHash;
 use tokio::time::{Instant, timeout};
 use tracing::Span;
 
@@ -99,7 +99,7 @@ pub async fn show(node: Data<Node>, request: HttpRequest) -> Result<HttpResponse
     let mut deadline = Deadline::new();
     let caller = authenticate(&node, &request, &mut deadline).await?;
     let run_id = request.match_info().query("run_id").parse().map_err(|_| ErrorCode::RunNotFound)?;
-    let run = deadline.wait(runs::find(node.store(), caller.app_id, run_id)).await?;
+    let run = deadline.wait(node.find_run(&caller, run_id, node.memory_permit(&caller)?)).await?;
     Ok(HttpResponse::Ok().json(run.ok_or(ErrorCode::RunNotFound)?))
 }
 

@@ -9,8 +9,11 @@ use std::{
 };
 
 use actix::Addr;
-use domain::values::ids::NodeId;
-use entities::{Store, app_key::KeyHash};
+use domain::{
+    run::RunDetail,
+    values::ids::{NodeId, RunId},
+};
+use entities::{Store, StoreError, app_key::KeyHash};
 pub use start::StartError;
 use tokio::sync::watch;
 use tracing::{info, warn};
@@ -23,6 +26,7 @@ use crate::{
     gatekeeper::{Authenticate, Gatekeeper},
     outbox::{Outbox, RedeliverDead},
     provider::Provider,
+    reader::{FindRun, Reader},
     recovery::{Recovery, Sweep},
     supervisor::Supervisor,
 };
@@ -39,6 +43,7 @@ pub struct Node {
     stopping: AtomicBool,
     gatekeeper: Addr<Gatekeeper>,
     admission: Addr<Admission>,
+    reader: Addr<Reader>,
     provider: Addr<Provider>,
     outbox: Addr<Outbox>,
     recovery: Addr<Recovery>,
@@ -96,6 +101,17 @@ impl Node {
     pub async fn admit(&self, message: Admit) -> Result<Admitted, AdmitError> {
         // Admission panicked on this request. Only this error tells the caller that the run may exist all the same.
         self.admission.send(message).await.unwrap_or(Err(AdmitError::StorageUnavailable))
+    }
+
+    /// Returns `None` unless the caller has that run. `memory` is what limits the reads that may wait.
+    pub async fn find_run(
+        &self,
+        caller: &Caller,
+        run_id: RunId,
+        memory: MemoryPermit,
+    ) -> Result<Option<RunDetail>, StoreError> {
+        let message = FindRun { app_id: caller.app_id, run_id, _memory: memory };
+        self.reader.send(message).await.unwrap_or(Err(StoreError::Panicked))
     }
 
     pub async fn recover_now(&self) {

@@ -14,6 +14,7 @@ use crate::{
     outbound::client_builder,
     outbox::{Outbox, OutboxHandle, WebhookSender},
     provider::{Provider, ProviderClient},
+    reader::Reader,
     recorder::{Recorder, RecorderClient},
     recovery::{Recovery, Sweeper},
     retention::Retention,
@@ -72,6 +73,7 @@ impl Node {
         };
         let admission = supervisor.start(Admission::new(writer), &here);
         let gatekeeper = supervisor.start(Gatekeeper::new(store.clone()), &here);
+        let reader = supervisor.start(Reader::new(store.clone()), &here);
 
         let (announce_recovered, recovered) = watch::channel(false);
         let sweeper = Sweeper {
@@ -96,6 +98,7 @@ impl Node {
             stopping: false.into(),
             gatekeeper,
             admission,
+            reader,
             provider,
             outbox,
             recovery,

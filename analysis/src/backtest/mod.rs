@@ -69,13 +69,9 @@ pub fn measure(sheet: &mut Sheet, plan: &Plan) -> Result<Report, Error> {
     sheet.for_each_lead("Scoring", |row| {
         let Some(converted) = outcomes.read(row.cell(outcome_column))? else { return Ok(()) };
         let own_score =
-            reader.inspect(row, |lead, config, snapshot| tallies.add(lead, config, snapshot, converted));
-        if let Some(other_reader) = &mut other_reader {
-            pairs.count(
-                own_score,
-                other_reader.inspect(row, |lead, config, _| score(lead, config)),
-                converted,
-            );
+            tallies.add(config, &reader.awards(row), converted, |rule| reader.why_unreadable(row, rule));
+        if let Some((other, other_reader)) = against.as_ref().zip(other_reader.as_mut()) {
+            pairs.count(own_score, score(other, &other_reader.awards(row)), converted);
         }
         Ok(())
     })?;

@@ -1,15 +1,8 @@
 //! Counting what each rule does, lead by lead.
 
-use domain::{
-    lead::Snapshot,
-    rules::{Award, Lead, Rule, RuleOutcome, ScoringConfig, Total, UnreadableValue},
-    values::json::Json,
-};
+use domain::rules::{Award, RuleOutcome, ScoringConfig, Total, UnreadableValue};
 
-use crate::{
-    statistics::{Histogram, Tally},
-    wording::excerpt,
-};
+use crate::statistics::{Histogram, Tally};
 
 pub struct RuleTallies {
     pub scores: Histogram,
@@ -34,18 +27,10 @@ pub struct Unreadable {
 }
 
 impl Unreadable {
-    pub fn count(&mut self, lead: &Lead, rule: &Rule, snapshot: &Snapshot) {
+    pub fn count(&mut self, explain: impl FnOnce() -> Option<UnreadableValue>) {
         self.leads += 1;
         if self.first.as_ref().is_none_or(|first| first.value.is_empty()) {
-            self.first = lead.why_unreadable(rule).map(|mut unreadable| {
-                // The engine quotes the value without invisible characters, but the reader will look for the cell.
-                let key =
-                    unreadable.field.strip_prefix("lead_profile.").filter(|_| !unreadable.value.is_empty());
-                if let Some(Json::Text(cell)) = key.and_then(|key| snapshot.lead_profile.get(key)) {
-                    unreadable.value = excerpt(cell);
-                }
-                unreadable
-            });
+            self.first = explain();
         }
     }
 }
@@ -56,19 +41,25 @@ impl RuleTallies {
         Self { scores: Histogram::default(), rules, clamped: [0, 0] }
     }
 
-    /// Returns the lead's score.
-    pub fn add(&mut self, lead: &Lead, config: &ScoringConfig, snapshot: &Snapshot, converted: bool) -> u8 {
-        let awards: Vec<Award> = config.rules().iter().map(|rule| lead.award(rule)).collect();
+    /// Returns the lead's score. `why_unreadable` is asked about a rule by its position.
+    pub fn add(
+        &mut self,
+        config: &ScoringConfig,
+        awards: &[Award],
+        converted: bool,
+        mut why_unreadable: impl FnMut(usize) -> Option<UnreadableValue>,
+    ) -> u8 {
         let total = Total::new(config, awards.iter().map(|award| award.points));
         self.scores.count(total.score().get(), converted);
         self.clamped[0] += u64::from(total.points() < 0);
         self.clamped[1] += u64::from(total.points() > 100);
-        for ((rule, award), tally) in config.rules().iter().zip(awards).zip(&mut self.rules) {
+        for (position, (rule, award)) in config.rules().iter().zip(awards).enumerate() {
+            let tally = &mut self.rules[position];
             tally.scores_without.count(total.score_without(rule, award.points).get(), converted);
             match award.outcome {
                 RuleOutcome::Matched => tally.matched.count(converted),
                 RuleOutcome::NotMatched => {}
-                RuleOutcome::Unreadable => tally.unreadable.count(lead, rule, snapshot),
+                RuleOutcome::Unreadable => tally.unreadable.count(|| why_unreadable(position)),
             }
         }
         total.score().get()
@@ -80,6 +71,6 @@ impl RuleTallies {
     }
 }
 
-pub fn score(lead: &Lead, config: &ScoringConfig) -> u8 {
-    Total::new(config, config.rules().iter().map(|rule| lead.award(rule).points)).score().get()
+pub fn score(config: &ScoringConfig, awards: &[Award]) -> u8 {
+    Total::new(config, awards.iter().map(|award| award.points)).score().get()
 }

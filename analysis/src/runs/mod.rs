@@ -95,12 +95,14 @@ impl<'a> Join<'a> {
             let Some(scores) = chosen.get_mut(&line) else { return Ok(()) };
             let snapshot = lines::parse_request(text)?.snapshot;
             let own_score = Lead::inspect(&snapshot, config, |lead| {
-                tallies.add(lead, config, &snapshot, scores.converted)
+                tallies.add(config, &lead.awards(), scores.converted, |rule| {
+                    lead.why_unreadable(&config.rules()[rule])
+                })
             });
             if let Some(other) = &self.plan.against {
                 pairs.count(
                     own_score,
-                    Lead::inspect(&snapshot, other, |lead| backtest::score(lead, other)),
+                    Lead::inspect(&snapshot, other, |lead| backtest::score(other, &lead.awards())),
                     scores.converted,
                 );
             }

@@ -3,10 +3,7 @@
 mod requests;
 mod writer;
 
-use domain::{
-    lead::Snapshot,
-    rules::{Award, Lead, RuleOutcome, ScoringConfig, Total},
-};
+use domain::rules::{Award, RuleOutcome, ScoringConfig, Total};
 use serde::Serialize;
 
 pub use self::{
@@ -54,8 +51,13 @@ pub fn score_sheet(
     sheet.for_each_lead("Scoring", |row| {
         let line = row.line.to_string();
         let id = id_column.map_or(line.as_str(), |column| row.cell(column).trim());
-        let (score, reasons) =
-            reader.inspect(row, |lead, config, snapshot| explain(lead, config, snapshot, &mut unreadable));
+        let awards = reader.awards(row);
+        for (rule, _) in
+            awards.iter().enumerate().filter(|(_, award)| award.outcome == RuleOutcome::Unreadable)
+        {
+            unreadable[rule].count(|| reader.why_unreadable(row, rule));
+        }
+        let (score, reasons) = explain(config, &awards);
         leads += 1;
         writer.write(&ScoredLead { id, score, reasons })
     })?;
@@ -75,26 +77,17 @@ pub fn score_sheet(
     Ok(Summary { leads, warnings, notes })
 }
 
-fn explain(
-    lead: &Lead,
-    config: &ScoringConfig,
-    snapshot: &Snapshot,
-    unreadable: &mut [Unreadable],
-) -> (u8, Vec<String>) {
-    let awards: Vec<Award> = config.rules().iter().map(|rule| lead.award(rule)).collect();
+fn explain(config: &ScoringConfig, awards: &[Award]) -> (u8, Vec<String>) {
     let total = Total::new(config, awards.iter().map(|award| award.points));
     let mut reasons = Vec::new();
-    for ((rule, award), unreadable) in config.rules().iter().zip(awards).zip(unreadable) {
+    for (rule, award) in config.rules().iter().zip(awards) {
         let name = rule.description.as_deref().filter(|it| !it.trim().is_empty()).unwrap_or(rule.id.as_str());
         match award.outcome {
             RuleOutcome::Matched => {
                 reasons.push((award.points.abs(), format!("{name} ({:+})", award.points)))
             }
             RuleOutcome::NotMatched => {}
-            RuleOutcome::Unreadable => {
-                unreadable.count(lead, rule, snapshot);
-                reasons.push((-1, format!("{name} (unreadable)")));
-            }
+            RuleOutcome::Unreadable => reasons.push((-1, format!("{name} (unreadable)"))),
         }
     }
     for group in total.groups().into_iter().filter(|group| group.points != group.raw_points) {

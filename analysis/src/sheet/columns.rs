@@ -74,7 +74,18 @@ impl Columns {
 
     /// Returns true if `cells` say the same as the header. The header of a second, appended file may start with a BOM.
     pub fn are_repeated_by<'a>(&self, cells: impl IntoIterator<Item = &'a str>) -> bool {
-        let is_named = |(name, cell): (&String, &str)| *name == loosen(cell.trim_matches(['\u{feff}', '"']));
+        let is_named = |(name, cell): (&String, &str)| match (name.bytes().next(), cell.bytes().next()) {
+            // This runs for every row, and the first byte rules out nearly all of them.
+            (Some(expected), Some(first)) if first.is_ascii_digit() && first != expected => false,
+            (Some(expected), Some(first))
+                if expected.is_ascii()
+                    && first.is_ascii_alphabetic()
+                    && first.to_ascii_lowercase() != expected =>
+            {
+                false
+            }
+            _ => *name == loosen(cell.trim_matches(['\u{feff}', '"'])),
+        };
         self.width() > 1 && self.loose.iter().zip(cells).all(is_named)
     }
 }

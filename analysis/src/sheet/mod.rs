@@ -7,10 +7,13 @@ mod dates;
 mod delimited;
 mod footer;
 mod header;
+mod member;
 mod normalizer;
 mod profile;
+mod read_ahead;
 mod reading;
 mod row;
+mod rule_batch;
 mod source;
 mod workbook;
 
@@ -20,7 +23,8 @@ pub use self::source::SheetOptions;
 pub(crate) use self::{
     columns::{Columns, Nearest},
     dates::{DateReader, DateSurvey, is_birth_date},
-    profile::{AgeRange, RowReader, read_boolean},
+    member::{AgeRange, read_boolean},
+    profile::RowReader,
     row::Row,
 };
 use self::{delimited::ShapeCheck, footer::FooterFilter, header::Header, source::Source};

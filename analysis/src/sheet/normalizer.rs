@@ -90,9 +90,21 @@ impl<R: Read> Normalizer<R> {
 
     /// Normalizes `chunk` in place, and returns how much of it is left.
     fn normalize(&mut self, chunk: &mut [u8]) -> usize {
-        let mut kept = 0;
-        for position in 0..chunk.len() {
-            match self.step(chunk[position]) {
+        let (mut kept, mut position) = (0, 0);
+        while position < chunk.len() {
+            // Inside a cell, most bytes change nothing but the row's length.
+            if matches!(self.state, State::Unquoted | State::Quoted { .. }) && !self.after_cr {
+                let is_ordinary =
+                    |&&byte: &&u8| byte != self.delimiter && !matches!(byte, b'"' | b'\r' | b'\n');
+                let room = MAX_ROW_BYTES.saturating_sub(self.row_bytes).min(chunk.len() - position - 1);
+                let run = chunk[position..position + room].iter().take_while(is_ordinary).count();
+                if kept < position {
+                    chunk.copy_within(position..position + run, kept);
+                }
+                (kept, position, self.row_bytes) = (kept + run, position + run, self.row_bytes + run);
+            }
+            position += 1;
+            match self.step(chunk[position - 1]) {
                 Ok(Some(byte)) => (chunk[kept], kept) = (byte, kept + 1),
                 Ok(None) => {}
                 Err(fault) => {

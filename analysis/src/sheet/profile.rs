@@ -1,46 +1,22 @@
-//! Giving a row to the rule engine as a `lead_profile`.
+//! Applying a rule set to the rows of a sheet.
 
 use chrono::{DateTime, Utc};
 use domain::{
-    lead::Snapshot,
-    rules::{Lead, ScoringConfig},
-    values::{
-        decimal::Decimal,
-        json::{Json, Object},
-        notation::Notation,
-    },
+    rules::{Award, RuleOutcome, ScoringConfig, UnreadableValue},
+    values::notation::Notation,
 };
 
 use super::{
-    DateReader, DateSurvey, Row, Sheet, is_birth_date,
+    DateSurvey, Row, Sheet, is_birth_date,
+    member::{AgeRange, Member},
     reading::{Reading, Readings, rename_fields},
+    rule_batch::RuleBatch,
 };
-use crate::{Error, wording::excerpt};
-
-/// One member of the profile.
-struct Member {
-    /// As the rules spell it.
-    path: String,
-    column: usize,
-    reading: Reading,
-    dates: Option<DateReader>,
-    /// The first cell that a live request could not send as it is.
-    lenient_example: Option<String>,
-}
-
-/// How the dates that rules measure ages from lie around the as-of time.
-#[derive(Clone, Copy, Default)]
-pub struct AgeRange {
-    pub dates: u64,
-    pub after_as_of: u64,
-    pub latest: Option<DateTime<Utc>>,
-}
+use crate::Error;
 
 pub struct RowReader {
-    /// The caller's rules, with their fields renamed.
-    config: ScoringConfig,
-    /// Reused for every row. Its profile holds only `members`, in the same order.
-    snapshot: Snapshot,
+    rule_count: usize,
+    batches: Vec<RuleBatch>,
     members: Vec<Member>,
     notes: Vec<String>,
     pub ages: AgeRange,
@@ -50,8 +26,8 @@ impl RowReader {
     /// Reads the whole sheet once if a rule reads a time.
     pub fn new(sheet: &mut Sheet, config: &ScoringConfig, as_of: DateTime<Utc>) -> Result<Self, Error> {
         let mut readings = Readings::new();
-        let rules = config.rules().iter().map(|rule| rename_fields(rule, &mut readings)).collect();
-        let (mut members, mut keys, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        let rules: Vec<_> = config.rules().iter().map(|rule| rename_fields(rule, &mut readings)).collect();
+        let (mut members, mut notes) = (Vec::new(), Vec::new());
         for (key, (path, reading)) in readings {
             let Some(column) = sheet.find(&path)? else { continue };
             let name = sheet.columns().name(column);
@@ -60,26 +36,24 @@ impl RowReader {
             }
             let reading =
                 if reading == Reading::Age && is_birth_date(name) { Reading::Time } else { reading };
-            members.push(Member { path, column, reading, dates: None, lenient_example: None });
-            keys.push((key.into(), Json::Null));
+            members.push(Member { path, key, column, reading, dates: None, lenient_example: None });
         }
         notes.extend(survey_dates(sheet, &mut members, config.notation())?);
-        let lead_profile = Object::new(keys).expect("the keys of a map are distinct");
-        let snapshot = Snapshot { captured_at: as_of, lead_profile, conversations: Vec::new() };
-        Ok(Self { config: config.with_rules(rules), snapshot, members, notes, ages: AgeRange::default() })
+        let batches = RuleBatch::split(config, &rules, &members, as_of);
+        Ok(Self { rule_count: rules.len(), batches, members, notes, ages: AgeRange::default() })
     }
 
-    /// The config that `inspect` gets has the same rules, in the same order, as the caller's.
-    pub fn inspect<T>(
-        &mut self,
-        row: &Row,
-        inspect: impl FnOnce(&Lead, &ScoringConfig, &Snapshot) -> T,
-    ) -> T {
-        let Self { config, snapshot, members, ages, .. } = self;
-        for (value, member) in snapshot.lead_profile.values_mut().zip(members) {
-            *value = member.read(row, config, snapshot.captured_at, ages);
+    /// Returns what each rule awards to the row's lead, in order.
+    pub fn awards(&mut self, row: &Row) -> Vec<Award> {
+        let mut awards = vec![Award { outcome: RuleOutcome::NotMatched, points: 0 }; self.rule_count];
+        for batch in &mut self.batches {
+            self.ages.include(batch.award(row, &mut self.members, &mut awards));
         }
-        Lead::inspect(snapshot, config, |lead| inspect(lead, config, snapshot))
+        awards
+    }
+
+    pub fn why_unreadable(&mut self, row: &Row, rule_position: usize) -> Option<UnreadableValue> {
+        self.batches.iter_mut().find_map(|batch| batch.why_unreadable(row, &mut self.members, rule_position))
     }
 
     /// Where the rules work on this sheet but would not on a live request with the same names and values.
@@ -97,49 +71,6 @@ impl RowReader {
         let mut notes: Vec<String> = self.notes.iter().cloned().chain(of_cells).collect();
         notes.dedup();
         notes
-    }
-}
-
-impl Member {
-    fn read(&mut self, row: &Row, config: &ScoringConfig, as_of: DateTime<Utc>, ages: &mut AgeRange) -> Json {
-        let (cell, written, notation) =
-            (row.cell(self.column), row.as_written(self.column), config.notation());
-        let is_first = self.lenient_example.is_none();
-        let mut is_lenient = is_first && cell.len() != written.len() && !config.is_blank(written);
-        let value = match (self.reading, self.dates) {
-            (Reading::Boolean, _) => read_letter(cell)
-                .filter(|_| !config.is_blank(cell))
-                .inspect(|_| is_lenient = true)
-                .map(Json::Bool),
-            (_, Some(dates)) => dates.read(cell).filter(|_| !config.is_blank(cell)).map(|moment| {
-                is_lenient |= is_first && notation.moment(cell) != Some(moment);
-                if self.reading == Reading::Age {
-                    let time = moment.end_in(config.timezone);
-                    ages.dates += 1;
-                    ages.after_as_of += u64::from((time - as_of).num_days() > 0);
-                    ages.latest = ages.latest.max(Some(time));
-                }
-                Json::Text(moment.to_string().into())
-            }),
-            _ => row.is_number(self.column).then(|| Decimal::parse_plain(cell).map(Json::Number)).flatten(),
-        };
-        if is_lenient && is_first {
-            self.lenient_example = Some(excerpt(written));
-        }
-        value.unwrap_or_else(|| Json::Text(cell.into()))
-    }
-}
-
-/// As the engine reads it, or as PostgreSQL writes it.
-pub fn read_boolean(cell: &str, notation: Notation) -> Option<bool> {
-    read_letter(cell).or_else(|| notation.boolean(cell))
-}
-
-fn read_letter(cell: &str) -> Option<bool> {
-    match cell.trim() {
-        "t" | "T" => Some(true),
-        "f" | "F" => Some(false),
-        _ => None,
     }
 }
 

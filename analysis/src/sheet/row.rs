@@ -67,6 +67,11 @@ impl Row {
         self.cells.len()
     }
 
+    /// About how much memory it takes.
+    pub(super) fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(self.cells.as_slice())
+    }
+
     pub(super) fn is_blank(&self) -> bool {
         is_blank(&self.text)
     }

@@ -10,6 +10,7 @@ use encoding_rs::Encoding;
 use super::{
     delimited::{self, DELIMITERS},
     header::{Header, HeaderSearch},
+    read_ahead::read_ahead,
     row::RowVisitor,
     workbook::Workbook,
 };
@@ -110,7 +111,10 @@ impl Source {
             Self::Text { file, encoding, delimiter } => {
                 file.rewind()?;
                 let bytes = progress::for_file(task, file.metadata()?.len()).wrap_read(&*file);
-                delimited::read_rows(file::decode(bytes, *encoding), *delimiter, visit).map(|()| None)
+                let read = |visit: RowVisitor| {
+                    delimited::read_rows(file::decode(bytes, *encoding), *delimiter, visit)
+                };
+                read_ahead(read, visit).map(|()| None)
             }
             Self::Workbook { workbook, sheet } => workbook.read_rows(sheet, Some(task), visit),
         }

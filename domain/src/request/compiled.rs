@@ -60,12 +60,7 @@ impl<'a> Outline<'a> {
         let compiled = read_body(source.as_bytes(), |input| {
             let config = Arc::new(ScoringConfig::read(input)?);
             let canonical = canonical::of_config(&config);
-            Some(CompiledRules {
-                source: source.into(),
-                config,
-                canonical,
-                compact_len: input.json.compact_len(),
-            })
+            Some(CompiledRules { source: source.into(), config, canonical, compact_len: input.body_len })
         });
         compiled.ok()
     }
@@ -79,7 +74,7 @@ impl<'a> Outline<'a> {
         let start = self.rules_source().as_ptr().addr() - self.body.as_ptr().addr();
         let without_rules = [&self.body[..start], "null", &self.body[start + rules.source.len()..]].concat();
         let request = read_body(without_rules.as_bytes(), |input| {
-            let fits = input.json.compact_len() + rules.compact_len <= MAX_BODY_BYTES;
+            let fits = input.body_len + rules.compact_len <= MAX_BODY_BYTES;
             ScoringRequest::read(input, |_| fits.then(|| rules.config.clone()))
         });
         let request = request.ok()?;

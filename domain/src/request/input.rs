@@ -19,10 +19,10 @@ use crate::{
 /// Parses `body` and hands its root to `read`.
 pub fn read_body<T>(body: &[u8], read: impl FnOnce(&Input) -> Option<T>) -> Result<T, Vec<FieldError>> {
     let json = body::parse(body).map_err(|fault| vec![fault])?;
-    let errors = RefCell::default();
-    let root = Input { json: &json, parent: None, errors: &errors };
+    let (errors, body_len) = (RefCell::default(), json.compact_len());
+    let root = Input { json: &json, body_len, parent: None, errors: &errors };
     // The stored form writes a number such as `1e300` in full, and must still fit in a body.
-    root.at_most(MAX_BODY_BYTES, json.compact_len(), "bytes with every number written in full");
+    root.at_most(MAX_BODY_BYTES, body_len, "bytes with every number written in full");
     let value = read(&root);
     let errors = errors.into_inner();
     value.filter(|_| errors.is_empty()).ok_or(errors)
@@ -40,6 +40,8 @@ pub fn as_number(json: &Json) -> Option<Decimal> {
 /// A value in the body, and the path to it. An absent field reads as null.
 pub struct Input<'a> {
     pub json: &'a Json,
+    /// The size of the whole body as compact JSON.
+    pub body_len: usize,
     parent: Option<(&'a Input<'a>, PathSegment<'a>)>,
     errors: &'a RefCell<Vec<FieldError>>,
 }
@@ -52,7 +54,7 @@ enum PathSegment<'a> {
 
 impl<'a> Input<'a> {
     fn child<'b>(&'b self, step: PathSegment<'b>, json: &'b Json) -> Input<'b> {
-        Input { json, parent: Some((self, step)), errors: self.errors }
+        Input { json, body_len: self.body_len, parent: Some((self, step)), errors: self.errors }
     }
 
     fn pointer(&self) -> String {

@@ -18,7 +18,9 @@ use crate::{
 impl Snapshot {
     pub(super) fn read(input: &Input) -> Option<Self> {
         input.object(&["captured_at", "lead_profile", "conversations"])?;
-        input.at_most(MAX_SNAPSHOT_BYTES, input.json.compact_len(), "bytes as compact UTF-8 JSON");
+        if input.body_len > MAX_SNAPSHOT_BYTES {
+            input.at_most(MAX_SNAPSHOT_BYTES, input.json.compact_len(), "bytes as compact UTF-8 JSON");
+        }
         let captured_at = read_captured_at(&input.field("captured_at"));
         let lead_profile = read_profile(&input.field("lead_profile"));
         let conversations =
@@ -63,7 +65,7 @@ impl Conversation {
         input.object(&["id", "channel", "messages"])?;
         let id = input.field("id").unique_id(ids, "the conversations");
         let channel = input.field("channel").optional(|channel| channel.text().map(str::to_owned));
-        let mut message_ids = HashSet::new();
+        let mut message_ids = HashSet::with_capacity(input.field("messages").count().min(MAX_MESSAGES));
         let messages =
             input.field("messages").list(|item| Message::read(item, &mut message_ids, captured_at));
         Some(Self { id: id?, channel: channel?, messages: messages? })

@@ -62,6 +62,11 @@ impl<'a> Lead<'a> {
         })
     }
 
+    /// Returns what each rule of the config awards, in order.
+    pub fn awards(&self) -> Vec<Award> {
+        self.context.config.rules().iter().map(|rule| self.award(rule)).collect()
+    }
+
     pub fn award(&self, rule: &Rule) -> Award {
         let (outcome, points) = match (self.meets(&rule.condition), &rule.decay) {
             (Matched, None) => (Matched, rule.points),

@@ -51,7 +51,7 @@ impl<'a> FieldValue<'a> {
     pub fn new(mut elements: Vec<Element<'a>>, separators: &[SmolStr], blanks: Option<&BlankValues>) -> Self {
         // Repeats change no outcome, and the longest lists are made of them.
         if elements.len() > 1 {
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::with_capacity(elements.len());
             elements.retain(|element| seen.insert(element.clone()));
         }
         if let Some(blanks) = blanks {

@@ -78,11 +78,17 @@ pub async fn insert(store: &Store, node: NodeId, runs: &[NewRun<'_>]) -> Result<
     rule_sets.sort_unstable_by_key(|row| row.rule_set_id);
     rule_sets.dedup_by_key(|row| row.rule_set_id);
 
-    match insert_rows(store, node, &rows, &rule_sets).await {
-        // A rule set can be deleted with its last old run between our finding it and our commit.
-        Err(StoreError::Refused(_)) => insert_rows(store, node, &rows, &rule_sets).await,
-        inserted => inserted,
-    }
+    let known = store.known_rule_sets();
+    let unknown: Vec<_> = rule_sets.iter().filter(|row| !known.contains(row.rule_set_id)).copied().collect();
+
+    let inserted = match insert_rows(store, node, &rows, &unknown).await {
+        // A rule set may have been deleted with its last old run, since we stored it or just before our commit.
+        Err(StoreError::Refused(_)) => insert_rows(store, node, &rows, &rule_sets).await?,
+        inserted => inserted?,
+    };
+    let stored = unknown.iter().filter(|row| inserted.contains(&row.run.identity.run_id));
+    known.add(stored.map(|row| row.rule_set_id));
+    Ok(inserted)
 }
 
 async fn insert_rows(

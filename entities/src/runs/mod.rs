@@ -2,6 +2,7 @@
 
 mod admit;
 pub mod export;
+pub(crate) mod known_rule_sets;
 pub(crate) mod listing;
 mod read;
 mod recovery;
@@ -12,7 +13,7 @@ pub(crate) mod transitions;
 
 pub use admit::{ExistingRun, IdempotencyKey, NewRun, find_existing, insert};
 pub use listing::{Cursor, Listing, RunOrder, RunQuery, list};
-pub use read::{find, recent_failures, stored_request};
+pub use read::{find, find_each, recent_failures, stored_request};
 pub use recovery::{LiveRun, LiveRuns, end_unreadable, live_ids, still_live};
 pub use reuse::{ReuseQuery, find_reusable};
 pub use transitions::{FinishedRun, ReuseTag, ended_with, finish, mark_running};

@@ -1,4 +1,4 @@
-//! Reading one run, and counting failed ones.
+//! Reading runs by id, and counting failed ones.
 
 use std::time::Duration;
 
@@ -7,26 +7,42 @@ use domain::{
     values::ids::{AppId, RunId},
 };
 use sea_orm::{
-    ColumnTrait, EntityTrait, FromQueryResult,
-    JoinType::{InnerJoin, LeftJoin},
-    QueryFilter, QuerySelect, RelationTrait,
+    ColumnTrait, EntityTrait, FromQueryResult, JoinType::InnerJoin, QueryFilter, QuerySelect, RelationTrait,
 };
 use serde_json::json;
 use uuid::Uuid;
 
-use super::row::{self, RunRow};
+use super::row::RunRow;
 use crate::{
     Store, StoreError,
     models::{
         result, rule_set,
         run::{Column, Entity, Relation},
     },
+    store::BatchStatement,
 };
 
+const FIND_EACH: &str = "SELECT id, runs.app_id, request_id, runs.created_at, ai_profile_version, account_id,
+        subject_ref, scoring_config_version, fingerprint, protocol, priority, running, status, finished_at, error_code, result
+    FROM runs LEFT JOIN live_runs ON live_runs.run_id = id LEFT JOIN results ON results.run_id = id
+    WHERE id IN_BATCH";
+
 pub async fn find(store: &Store, app: AppId, run: RunId) -> Result<Option<RunDetail>, StoreError> {
-    let select = row::select(LeftJoin, LeftJoin).column(result::Column::Result).filter(Column::Id.eq(run.0));
-    let row = store.read(async |db| Ok(select.into_model::<RunRow>().one(db).await?)).await?;
-    row.filter(|row| row.app_id == app.0).map(|row| row.detail()).transpose()
+    Ok(find_each(store, &[(app, run)]).await?.pop().flatten())
+}
+
+/// Returns one entry for each pair, which is `None` unless that app has that run.
+pub async fn find_each(
+    store: &Store,
+    wanted: &[(AppId, RunId)],
+) -> Result<Vec<Option<RunDetail>>, StoreError> {
+    let select = BatchStatement::new(FIND_EACH, wanted, |(_, run)| run.0);
+    let rows = store.read(async |db| select.run(db).await).await?;
+    let rows = rows.iter().map(|row| RunRow::from_query_result(row, "")).collect::<Result<Vec<_>, _>>()?;
+    let detail = |(app, run): &(AppId, RunId)| {
+        rows.iter().find(|row| (row.app_id, row.id) == (app.0, run.0)).map(RunRow::detail).transpose()
+    };
+    wanted.iter().map(detail).collect()
 }
 
 #[derive(FromQueryResult)]

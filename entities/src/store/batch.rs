@@ -179,7 +179,8 @@ async fn commit_on_postgres(
 ) -> Result<HashSet<Uuid>, sqlx::Error> {
     let mut arguments = PgArguments::default();
     let mut sql = format!("WITH changed AS ({})", guard.postgres_sql(&mut arguments, "true")?);
-    for (number, FollowUp(column, statement)) in follow_ups.iter().enumerate() {
+    let with_rows = follow_ups.iter().filter(|FollowUp(_, statement)| !statement.keys.is_empty());
+    for (number, FollowUp(column, statement)) in with_rows.enumerate() {
         // `IS TRUE` makes this a hash look-up. As a join it may compare every row with every other.
         let was_changed = format!("(key IN (SELECT {column} FROM changed)) IS TRUE");
         sql +=

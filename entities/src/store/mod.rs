@@ -27,7 +27,7 @@ pub use self::{
     target::{DatabaseInfo, Unsuitable},
 };
 use self::{clock::Clock, pools::Pools, probe::WriteProbe, target::Target};
-use crate::schema;
+use crate::{runs::known_rule_sets::KnownRuleSets, schema};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -71,6 +71,7 @@ struct Inner {
     pools: PoolManager,
     clock: Clock,
     write_probe: WriteProbe,
+    known_rule_sets: KnownRuleSets,
 }
 
 impl Store {
@@ -78,8 +79,8 @@ impl Store {
         let target = Target::parse(url, purpose)?;
         target.probe(purpose).await?;
         let pools = PoolManager::new(target.clone(), purpose);
-        let (clock, write_probe) = Default::default();
-        let store = Self(Arc::new(Inner { target, purpose, pools, clock, write_probe }));
+        let (clock, write_probe, known_rule_sets) = Default::default();
+        let store = Self(Arc::new(Inner { target, purpose, pools, clock, write_probe, known_rule_sets }));
         store.sync_clock().await?;
         if purpose != Purpose::Migration {
             schema::require_current(&store).await?;
@@ -128,6 +129,10 @@ impl Store {
 
     pub(crate) fn pools(&self) -> &PoolManager {
         &self.0.pools
+    }
+
+    pub(crate) fn known_rule_sets(&self) -> &KnownRuleSets {
+        &self.0.known_rule_sets
     }
 
     pub(crate) fn backend(&self) -> DbBackend {

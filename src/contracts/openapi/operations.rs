@@ -74,7 +74,7 @@ pub fn get_run() -> Value {
         "summary": "Read a run and its result",
         "description": "Another app's run, an unknown id and a malformed id get the same 404.",
         "parameters": [{"name": "run_id", "in": "path", "required": true, "schema": component("RunId")}],
-        "responses": with_problems(json!({"200": reply("The run as it is now.", "RunDetail")}), &[RunNotFound]),
+        "responses": with_problems(json!({"200": reply("The run as it is now.", "RunDetail")}), &[RunNotFound, Overloaded]),
     })
 }
 

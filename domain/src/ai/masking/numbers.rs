@@ -139,7 +139,8 @@ impl<'a> NumberCandidate<'a> {
         let is_quantity = !digits.starts_with('0') && !self.has_plus() && label == Some(Label::Quantity);
         if self.is_vietnamese_phone() {
             let is_billions = !digits.starts_with('0') && !self.has_plus() && digits.ends_with("0000");
-            return (!is_billions && !(is_quantity && is_round)).then_some(Contact::Phone);
+            let is_amount = is_billions || (is_quantity && is_round);
+            return (!is_amount).then_some(Contact::Phone);
         }
         if is_quantity || self.after.starts_with(char::is_alphabetic) {
             return None;

@@ -29,7 +29,9 @@ pub fn strip_accents(folded: &str) -> String {
 
 /// Returns a lower-case letter without its accents.
 pub fn bare_letter(letter: char) -> char {
-    if letter == 'đ' {
+    if letter.is_ascii() {
+        return letter;
+    } else if letter == 'đ' {
         return 'd';
     }
     let (mut base, mut accented) = (None, false);

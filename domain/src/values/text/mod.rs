@@ -7,6 +7,8 @@ mod accents;
 mod folded;
 mod plain;
 
+use std::borrow::Cow;
+
 use unicode_normalization::{IsNormalized, UnicodeNormalization, char::is_combining_mark, is_nfc_quick};
 
 pub use self::{
@@ -25,9 +27,16 @@ pub fn fold(text: &str) -> String {
 /// Like [`fold`], and with the same byte offsets, but whitespace that holds a line break becomes `\n`.
 pub(crate) fn fold_keeping_lines(text: &str) -> String {
     let plain = plain(text);
+    let mut folded = String::with_capacity(plain.len() + 8);
+    let mut push = |next| push_folded(&mut folded, next);
+    // Text that was already plain has only ASCII and common letters, which are NFC and have simple lower cases.
+    if let Cow::Borrowed(text) = plain {
+        for c in text.trim_ascii().chars() {
+            if c.is_ascii() { push(c.to_ascii_lowercase()) } else { c.to_lowercase().for_each(&mut push) }
+        }
+        return folded;
+    }
     let lower = plain.trim().to_lowercase();
-    let mut folded = String::with_capacity(lower.len() + 8);
-    let push = |next| push_folded(&mut folded, next);
     match is_nfc_quick(lower.chars()) {
         IsNormalized::Yes => lower.chars().for_each(push),
         _ => lower.nfc().for_each(push),
@@ -47,6 +56,7 @@ fn push_folded(folded: &mut String, next: char) {
         }
         // Greek has a second small sigma for the end of a word.
         'ς' => folded.push('σ'),
+        _ if folded.as_bytes().last().is_none_or(u8::is_ascii) => folded.push(next),
         _ => accents::push_moving_tone(folded, next),
     }
 }
