@@ -31,7 +31,9 @@ def ai(rig: Rig) -> Figures:
     with installation.serve() as daemon, ThreadPoolExecutor(CLIENTS) as threads:
         list(threads.map(_post_ai_runs, [replace(daemon, vkey=VKEY) for _ in range(CLIENTS)]))
         runs = [receiver.next()[1] for _ in range(AI_RUNS)]
-        modes = [daemon.get(f"{RUNS}/{run}")["result"]["scoring_mode"] for run in runs]
+        # The first connection has been idle for longer than KEEP_ALIVE.
+        reader = replace(daemon)
+        modes = [reader.get(f"{RUNS}/{run}")["result"]["scoring_mode"] for run in runs]
         return {"hybrid runs": modes.count("hybrid"), "peak memory, MB": daemon.peak_memory_mb()}
 
 

@@ -28,5 +28,6 @@ def server_context(rig: Rig) -> ssl.SSLContext:
 def with_aihub(rig: Rig, receiver: str, provider: str, **settings: object) -> Installation:
     installation = Installation(rig, "postgres", receiver, AIHUB_URL=provider, **settings)
     installation.variables["SSL_CERT_FILE"] = str(certificate(rig))
-    installation.command("create-ai-profile", "--provider", "aihub", "--model", "mock", "--activate")
+    # The Python mock needs more than the default minute for 20,000 handshakes.
+    installation.command("create-ai-profile", "--provider", "aihub", "--model", "mock", "--timeout", "5m", "--activate")
     return installation
