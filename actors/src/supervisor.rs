@@ -20,7 +20,7 @@ const PING_TIMEOUT: Duration = Duration::from_secs(3);
 /// An actor that restarts this often within [`RESTART_WINDOW`] is in a crash loop.
 const CRASH_LOOP: usize = 5;
 const RESTART_WINDOW: Duration = Duration::from_mins(1);
-/// Only how many messages a sender queues before it yields. What bounds a mailbox is the permit in each message.
+/// Only how many messages a sender queues before it yields. Permits limit the work that fills a mailbox.
 const MAILBOX: usize = 1024;
 
 pub trait LongLived: Supervised<Context = Context<Self>> + Handler<Ping> + Send {

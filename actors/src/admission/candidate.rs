@@ -28,7 +28,8 @@ pub(super) struct Candidate {
     pub reuse: Option<ReuseTag>,
     pub request_span: Span,
     pub thread: ArbiterHandle,
-    /// A refusal counts only if the request turns out not to be a replay.
+    /// What the run needs to start, or why it cannot, such as overload or no webhook mapping. The error is the answer
+    /// only if no run has the idempotency key.
     pub permits: Result<Permits, AdmitError>,
     _memory: MemoryPermit,
 }

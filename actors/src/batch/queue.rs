@@ -18,7 +18,7 @@ const MAX_BATCH_BYTES: usize = 1 << 20;
 /// A smaller batch means little load, and a full one a backlog. Neither gains by waiting.
 const WORTH_SPACING: Range<usize> = 6..MAX_BATCH_ROWS;
 
-/// The queue has no limit of its own: each item carries a permit, and the permits are limited.
+/// The queue has no limit of its own, because permits limit the requests, runs and events that fill it.
 pub struct Batcher<T, R = ()>(mpsc::UnboundedSender<Queued<T, R>>);
 
 /// An item, and where its answer goes.

@@ -138,8 +138,8 @@ impl<E> DeliverySchedule<E> {
         self.queues.values().any(|queue| !queue.ready.is_empty())
     }
 
-    /// Normal events go before bulk ones. Of one kind, the account with the fewest in flight goes first, and of those
-    /// the one that has waited longest.
+    /// Normal events go before bulk ones, except that bulk ones get one turn in [`BULK_EVERY`]. Of one kind, the
+    /// account with the fewest in flight goes first, and of those the one that has waited longest.
     fn whose_turn(&self) -> Option<&QueueKey> {
         let free = self.concurrency.checked_sub(self.sending).filter(|&free| free > 0)?;
         let is_reserve = free <= self.concurrency / RESERVE_ONE_IN;

@@ -25,7 +25,7 @@ pub enum AiNeed {
     Call(Route),
 }
 
-/// An [`AiNeed`] that Provider has accepted.
+/// What a run will do about AI. A plan to call the provider holds the permit for it.
 pub enum AiPlan {
     NoCall(AiPart),
     Reused(Box<ReusableAnswer>),

@@ -26,6 +26,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint(pub [u8; 32]);
 
+/// A request in the normal form that is stored, with the fingerprint that tells a replay from a conflict.
 #[derive(Clone)]
 pub struct Canonical {
     /// Itself a valid request, with the same fingerprint.
