@@ -2,6 +2,7 @@
 
 mod m0001_initial;
 mod m0002_narrow_queues;
+mod m0003_studies;
 mod stored_request;
 #[cfg(test)]
 mod tests;
@@ -39,6 +40,10 @@ impl Migrator {
 
 impl MigratorTraitSelf for Migrator {
     fn migrations(&self) -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_initial::Initial), Box::new(m0002_narrow_queues::NarrowQueues(self.0.clone()))]
+        vec![
+            Box::new(m0001_initial::Initial),
+            Box::new(m0002_narrow_queues::NarrowQueues(self.0.clone())),
+            Box::new(m0003_studies::Studies),
+        ]
     }
 }

@@ -11,7 +11,7 @@ async fn migrate_applies_what_is_missing_once() {
 
     assert_eq!(
         installation.json(&["migrate"]).await,
-        json!({"applied": ["0001_initial", "0002_narrow_queues"]})
+        json!({"applied": ["0001_initial", "0002_narrow_queues", "0003_studies_additive"]})
     );
     assert_eq!(installation.json(&["migrate"]).await, json!({"applied": []}));
 }

@@ -1,0 +1,30 @@
+//! Format 3 only adds to format 2, so it can be applied beside running nodes.
+
+use sea_orm_migration::prelude::*;
+
+/// Each text runs on both databases, in this order.
+const STEPS: &[&str] = &[];
+
+pub struct Studies;
+
+impl MigrationName for Studies {
+    fn name(&self) -> &str {
+        "0003_studies_additive"
+    }
+}
+
+#[async_trait::async_trait]
+impl MigrationTrait for Studies {
+    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
+        let db = manager.get_connection();
+        for sql in STEPS {
+            db.execute_unprepared(sql).await?;
+        }
+        Ok(())
+    }
+
+    /// The caller runs all migrations in one transaction.
+    fn use_transaction(&self) -> Option<bool> {
+        Some(false)
+    }
+}
