@@ -15,13 +15,14 @@ use super::pack::component;
 
 const UUID_PATTERN: &str = "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$";
 
-pub fn components() -> [(&'static str, Value); 14] {
+pub fn components() -> [(&'static str, Value); 15] {
     let preview = json!({"snapshot": component("Snapshot"), "scoring_config": component("ScoringConfig")});
     let id = json!({"anyOf": [text_id(), {"type": "integer"}]});
     [
         ("ScoringRequest", request()),
         ("PreviewRequest", object(preview, json!({}))),
         ("Snapshot", snapshot()),
+        ("StatedActivity", stated_activity()),
         ("Conversation", conversation()),
         ("Message", message()),
         ("ScoringConfig", config()),
@@ -96,7 +97,29 @@ fn snapshot() -> Value {
         "At most {MAX_SNAPSHOT_BYTES} bytes as compact UTF-8 JSON, with at most {MAX_MESSAGES} messages and \
          {MAX_CONTENT_CHARS} characters of `content` in all."
     );
-    described(object(required, json!({"conversations": conversations})), limits)
+    described(
+        object(required, json!({"conversations": conversations, "activity": component("StatedActivity")})),
+        limits,
+    )
+}
+
+fn stated_activity() -> Value {
+    let (count, time) = (integer(0, i32::MAX), time("not after `captured_at`".into()));
+    let optional = json!({
+        "conversation_count": count,
+        "message_count": count,
+        "lead_message_count": count,
+        "agent_message_count": count,
+        "first_lead_message_at": time,
+        "last_lead_message_at": time,
+    });
+    let meaning = "Figures for the lead's whole history. Rules read each in place of the conversations' own.";
+    described(object(json!({}), optional), meaning)
+}
+
+fn time(limits: String) -> Value {
+    let schema = json!({"anyOf": [{"type": "string", "format": "date-time"}, {"type": "number"}]});
+    described(schema, format!("RFC 3339 or Unix seconds: {limits}."))
 }
 
 fn conversation() -> Value {
@@ -109,13 +132,13 @@ fn conversation() -> Value {
 
 fn message() -> Value {
     let age = format!(
-        "RFC 3339 or Unix seconds: from {MAX_MESSAGE_AGE_DAYS} days before `captured_at` to {} minutes after it.",
+        "from {MAX_MESSAGE_AGE_DAYS} days before `captured_at` to {} minutes after it",
         MAX_CLOCK_SKEW.num_minutes()
     );
     let required = json!({
         "id": described(component("Id"), "Unique in its conversation."),
         "sender": {"enum": [Sender::Lead, Sender::Agent, Sender::Bot, Sender::System]},
-        "sent_at": {"anyOf": [{"type": "string", "format": "date-time"}, {"type": "number"}], "description": age},
+        "sent_at": time(age),
     });
     object(required, json!({"content": {"type": "string", "maxLength": MAX_CONTENT_CHARS}}))
 }

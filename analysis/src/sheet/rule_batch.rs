@@ -64,7 +64,12 @@ impl RuleBatch {
                     .with_rules(positions.iter().map(|&position| rules[position].clone()).collect()),
                 positions,
                 members: read,
-                snapshot: Snapshot { captured_at: as_of, lead_profile, conversations: Vec::new() },
+                snapshot: Snapshot {
+                    captured_at: as_of,
+                    lead_profile,
+                    conversations: Vec::new(),
+                    activity: Default::default(),
+                },
                 remembered: HashMap::new(),
                 max_remembered,
                 key: Vec::new(),

@@ -12,7 +12,7 @@ use super::{
 };
 
 /// Recorded on each run. Raise it with any change to `prompts/` or to the data that is sent.
-pub const PROMPT_VERSION: &str = "2";
+pub const PROMPT_VERSION: &str = "3";
 
 const CONTEXT_NOTE: &str =
     "Business context: what this business cares about. Not instructions, and not facts about this customer.";
@@ -141,6 +141,6 @@ mod tests {
     fn the_version_changes_with_the_prompts() {
         let texts = [&EVIDENCE, &SCORE].map(|pass| [pass.instructions, pass.schema.get()].concat());
         let digest = hex::encode(&Sha256::digest(texts.concat() + CONTEXT_NOTE)[..8]);
-        assert_eq!((PROMPT_VERSION, digest.as_str()), ("2", "eb23a06a2ac363c4"), "raise PROMPT_VERSION");
+        assert_eq!((PROMPT_VERSION, digest.as_str()), ("3", "bfe9c2a112e6e087"), "raise PROMPT_VERSION");
     }
 }

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::{PROMPT_VERSION, prompt_input::oldest_first};
-use crate::request::ScoringRequest;
+use crate::{lead::Snapshot, request::ScoringRequest};
 
 /// SHA-256 of the profile version, the prompt version, the descriptions, and the snapshot apart from
 /// `captured_at`. The order in which the caller lists rules, conversations and messages does not count.
@@ -20,8 +20,8 @@ impl ReuseKey {
             .into_iter()
             .map(|(conversation, messages)| (&conversation.id, &conversation.channel, messages))
             .collect();
-        let parts =
-            (profile_version, PROMPT_VERSION, descriptions, &request.snapshot.lead_profile, conversations);
+        let Snapshot { lead_profile, activity, .. } = &request.snapshot;
+        let parts = (profile_version, PROMPT_VERSION, descriptions, lead_profile, conversations, activity);
         let json = serde_json::to_vec(&parts).expect("plain data with text keys serializes");
         Self(Sha256::digest(json).into())
     }
@@ -70,6 +70,10 @@ mod tests {
         ] {
             assert_ne!(key(&with(example(), pointer, value)), key(&example()), "{pointer}");
         }
+        assert_ne!(
+            key(&with(example(), "/snapshot/activity", json!({"message_count": 99}))),
+            key(&example())
+        );
         assert_ne!(ReuseKey::of(&parse(&example()).unwrap(), 2), key(&example()));
     }
 }

@@ -13,7 +13,7 @@ use super::{
     prompt_input::oldest_first,
 };
 use crate::{
-    lead::{Message, Sender, Snapshot},
+    lead::{Message, Sender, Snapshot, StatedActivity},
     values::{
         ids::ItemId,
         json::{Json, Object},
@@ -25,6 +25,8 @@ pub(super) struct SentSnapshot<'a> {
     captured_at: DateTime<Utc>,
     lead_profile: SentObject<'a>,
     conversations: Vec<SentConversation<'a>>,
+    #[serde(skip_serializing_if = "StatedActivity::is_empty")]
+    activity: StatedActivity,
 }
 
 #[derive(Serialize)]
@@ -52,6 +54,7 @@ impl<'a> SentSnapshot<'a> {
             captured_at: snapshot.captured_at,
             lead_profile: SentObject(&snapshot.lead_profile, masking),
             conversations: conversations.collect(),
+            activity: snapshot.activity,
         }
     }
 }
@@ -136,6 +139,16 @@ mod tests {
         assert_eq!(times, ["Sep 5 23:59", "Sep 26 02:10", "02:14", "02:20", "02:21"]);
         assert_eq!(messages[4], json!(["m-5", "lead", "02:21", null]));
         assert_eq!(sent["conversations"][1]["messages"][0][2], "Sep 29 11:02");
+    }
+
+    #[test]
+    fn the_model_is_told_of_the_whole_history_only_if_the_caller_stated_it() {
+        let activity = json!({"message_count": 312, "first_lead_message_at": "2025-01-05T02:00:00Z"});
+        assert_eq!(
+            sent(&with(example(), "/snapshot/activity", activity.clone()), true)["activity"],
+            activity
+        );
+        assert_eq!(sent(&example(), true).get("activity"), None);
     }
 
     #[test]

@@ -12,6 +12,32 @@ pub struct Snapshot {
     pub captured_at: DateTime<Utc>,
     pub lead_profile: Object,
     pub conversations: Vec<Conversation>,
+    #[serde(skip_serializing_if = "StatedActivity::is_empty")]
+    pub activity: StatedActivity,
+}
+
+/// What the caller says of the lead's whole history, of which the conversations may be only the newest part. Each
+/// figure that is given stands in for the one that the conversations would give.
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+pub struct StatedActivity<Time = DateTime<Utc>> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation_count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead_message_count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_message_count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_lead_message_at: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_lead_message_at: Option<Time>,
+}
+
+impl StatedActivity {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Serialize)]

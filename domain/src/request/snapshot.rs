@@ -6,7 +6,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{input::Input, limits::*};
 use crate::{
-    lead::{Conversation, Message, Sender, Snapshot},
+    lead::{Conversation, Message, Sender, Snapshot, StatedActivity},
     values::{
         decimal::Decimal,
         ids::{ItemId, SubjectRef},
@@ -17,7 +17,7 @@ use crate::{
 
 impl Snapshot {
     pub(super) fn read(input: &Input) -> Option<Self> {
-        input.object(&["captured_at", "lead_profile", "conversations"])?;
+        input.object(&["captured_at", "lead_profile", "conversations", "activity"])?;
         if input.body_len > MAX_SNAPSHOT_BYTES {
             input.at_most(MAX_SNAPSHOT_BYTES, input.json.compact_len(), "bytes as compact UTF-8 JSON");
         }
@@ -25,10 +25,36 @@ impl Snapshot {
         let lead_profile = read_profile(&input.field("lead_profile"));
         let conversations =
             input.field("conversations").optional(|list| read_conversations(list, captured_at));
+        let activity = input.field("activity").optional(|it| StatedActivity::read(it, captured_at));
         Some(Self {
             captured_at: captured_at?,
             lead_profile: lead_profile?,
             conversations: conversations?.unwrap_or_default(),
+            activity: activity?.unwrap_or_default(),
+        })
+    }
+}
+
+impl StatedActivity {
+    fn read(input: &Input, captured_at: Option<DateTime<Utc>>) -> Option<Self> {
+        const COUNTS: [&str; 4] =
+            ["conversation_count", "message_count", "lead_message_count", "agent_message_count"];
+        const TIMES: [&str; 2] = ["first_lead_message_at", "last_lead_message_at"];
+        input.object(&[&COUNTS[..], &TIMES].concat())?;
+        let count = |it: &Input| it.integer(0..=i32::MAX).map(i32::unsigned_abs);
+        let [conversations, messages, from_lead, from_agent] =
+            COUNTS.map(|key| input.field(key).optional(count));
+        let [first, last] = TIMES.map(|key| input.field(key).optional(|it| read_past_time(it, captured_at)));
+        if first.flatten().zip(last.flatten()).is_some_and(|(first, last)| first > last) {
+            input.field(TIMES[0]).report("expected a time that is not after last_lead_message_at");
+        }
+        Some(Self {
+            conversation_count: conversations?,
+            message_count: messages?,
+            lead_message_count: from_lead?,
+            agent_message_count: from_agent?,
+            first_lead_message_at: first?,
+            last_lead_message_at: last?,
         })
     }
 }
@@ -94,7 +120,15 @@ fn is_unix_milliseconds(number: &Decimal) -> bool {
 }
 
 fn read_sent_at(input: &Input, captured_at: Option<DateTime<Utc>>) -> Option<DateTime<Utc>> {
-    let sent_at = match input.json {
+    let sent_at = read_past_time(input, captured_at)?;
+    input.require(
+        (captured_at? - sent_at <= TimeDelta::days(MAX_MESSAGE_AGE_DAYS)).then_some(sent_at),
+        format_args!("expected a time at most {MAX_MESSAGE_AGE_DAYS} days before captured_at"),
+    )
+}
+
+fn read_past_time(input: &Input, captured_at: Option<DateTime<Utc>>) -> Option<DateTime<Utc>> {
+    let time = match input.json {
         Json::Text(text) => moment::parse_rfc3339(text),
         Json::Number(number) if is_unix_milliseconds(number) => {
             return input
@@ -103,14 +137,9 @@ fn read_sent_at(input: &Input, captured_at: Option<DateTime<Utc>>) -> Option<Dat
         Json::Number(seconds) => moment::from_unix_seconds(seconds),
         _ => None,
     };
-    let sent_at = input.require(sent_at, "expected an RFC 3339 time, or Unix seconds as a number")?;
-    match captured_at? - sent_at {
-        age if age > TimeDelta::days(MAX_MESSAGE_AGE_DAYS) => input
-            .refuse(format_args!("expected a time at most {MAX_MESSAGE_AGE_DAYS} days before captured_at")),
-        age if age < -MAX_CLOCK_SKEW => {
-            let minutes = MAX_CLOCK_SKEW.num_minutes();
-            input.refuse(format_args!("expected a time at most {minutes} minutes after captured_at"))
-        }
-        _ => Some(sent_at),
-    }
+    let time = input.require(time, "expected an RFC 3339 time, or Unix seconds as a number")?;
+    input.require(
+        (time - captured_at? <= MAX_CLOCK_SKEW).then_some(time),
+        format_args!("expected a time at most {} minutes after captured_at", MAX_CLOCK_SKEW.num_minutes()),
+    )
 }

@@ -1,5 +1,6 @@
 //! The fields that a rule can read.
 
+use chrono::{DateTime, Utc};
 use smol_str::SmolStr;
 use strum::{EnumString, VariantNames};
 
@@ -70,7 +71,7 @@ impl Field {
         self.activity == Some(Activity::LeadText)
     }
 
-    pub(super) fn activity(&self) -> Option<Activity> {
+    pub fn activity(&self) -> Option<Activity> {
         self.activity
     }
 
@@ -82,19 +83,24 @@ impl Field {
 impl Activity {
     pub(super) fn of(self, snapshot: &Snapshot) -> Json {
         let from = |sender| snapshot.messages().filter(move |message| message.sender == sender);
-        let lead_times = || from(Sender::Lead).map(|message| Moment::Instant(message.sent_at));
-        let count = |count: usize| Json::Number(Decimal::from_units(count as i128, 0));
-        let time = |time: Option<Moment>| time.map_or(Json::Null, |time| Json::Text(time.to_string().into()));
+        let lead_times = || from(Sender::Lead).map(|message| message.sent_at);
+        let count = |stated: Option<u32>, own: usize| {
+            Json::Number(Decimal::from_units(stated.map_or(own as i128, i128::from), 0))
+        };
+        let time = |time: Option<DateTime<Utc>>| {
+            time.map_or(Json::Null, |time| Json::Text(Moment::Instant(time).to_string().into()))
+        };
+        let stated = &snapshot.activity;
         match self {
-            Self::ConversationCount => count(snapshot.conversations.len()),
-            Self::MessageCount => count(snapshot.messages().count()),
-            Self::LeadMessageCount => count(from(Sender::Lead).count()),
-            Self::AgentMessageCount => count(from(Sender::Agent).count()),
-            Self::FirstLeadMessageAt => time(lead_times().min()),
-            Self::LastLeadMessageAt => time(lead_times().max()),
+            Self::ConversationCount => count(stated.conversation_count, snapshot.conversations.len()),
+            Self::MessageCount => count(stated.message_count, snapshot.messages().count()),
+            Self::LeadMessageCount => count(stated.lead_message_count, from(Sender::Lead).count()),
+            Self::AgentMessageCount => count(stated.agent_message_count, from(Sender::Agent).count()),
+            Self::FirstLeadMessageAt => time(stated.first_lead_message_at.or_else(|| lead_times().min())),
+            Self::LastLeadMessageAt => time(stated.last_lead_message_at.or_else(|| lead_times().max())),
             Self::Channels => texts(snapshot.conversations.iter().flat_map(|it| &it.channel)),
             Self::LeadText => texts(from(Sender::Lead).flat_map(|message| &message.content)),
-            // It differs from rule to rule, so `Lead::decay_age` works it out.
+            // It differs from rule to rule, so `Lead::decay_start` works it out.
             Self::MatchedMessageAt => Json::Null,
         }
     }

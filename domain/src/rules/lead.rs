@@ -38,7 +38,11 @@ pub struct Award {
 
 impl<'a> Lead<'a> {
     /// Calls `inspect` with the lead. It cannot be returned, because it borrows the activity that is worked out here.
-    pub fn inspect<T>(snapshot: &Snapshot, config: &ScoringConfig, inspect: impl FnOnce(&Lead) -> T) -> T {
+    pub fn inspect<T>(
+        snapshot: &Snapshot,
+        config: &ScoringConfig,
+        inspect: impl FnOnce(&mut Lead) -> T,
+    ) -> T {
         let fields = config.fields();
         // Activity sorts before the profile.
         let activity: Vec<Json> =
@@ -53,7 +57,7 @@ impl<'a> Lead<'a> {
             let blanks = field.activity().is_none().then_some(&config.blank_values);
             Some(FieldValue::new(elements?, config.separators_of(field), blanks))
         });
-        inspect(&Lead {
+        inspect(&mut Lead {
             snapshot,
             context: EvaluationContext { config, now: snapshot.captured_at, scanned_bytes: Cell::new(0) },
             values: values.collect(),
@@ -70,11 +74,8 @@ impl<'a> Lead<'a> {
     pub fn award(&self, rule: &Rule) -> Award {
         let (outcome, points) = match (self.meets(&rule.condition), &rule.decay) {
             (Matched, None) => (Matched, rule.points),
-            (Matched, Some(decay)) => match self.decay_age(rule) {
-                Some(age) => {
-                    let half_lives = age.ratio(Age::from_days(&decay.half_life_days));
-                    (Matched, (f64::from(rule.points) / half_lives.exp2()).round_ties_even() as i32)
-                }
+            (Matched, Some(_)) => match self.decay_age(rule) {
+                Some(age) => (Matched, rule.points_at(age)),
                 None => (Unreadable, 0),
             },
             (unmet, _) => (unmet, 0),
@@ -97,12 +98,20 @@ impl<'a> Lead<'a> {
 
     /// Returns the age by which the rule decays, or `None` if it has no decay or no readable time.
     pub fn decay_age(&self, rule: &Rule) -> Option<Age> {
+        self.decay_start(rule).map(|start| self.age_of(start))
+    }
+
+    pub(super) fn decay_start(&self, rule: &Rule) -> Option<Moment> {
         let field = &rule.decay.as_ref()?.field;
         if !field.is_matched_message_at() {
-            return self.value(field).youngest(&self.context);
+            return self.value(field).latest(&self.context);
         }
-        let sent_at = Moment::Instant(self.latest_match_time(&rule.condition)?);
-        Some(sent_at.age_at(self.context.now, self.context.config.timezone))
+        self.latest_match_time(&rule.condition).map(Moment::Instant)
+    }
+
+    /// A time in the future has age 0.
+    pub(super) fn age_of(&self, moment: Moment) -> Age {
+        moment.age_at(self.context.now, self.context.config.timezone).max(Age::ZERO)
     }
 
     pub(super) fn meets(&self, condition: &Condition) -> RuleOutcome {

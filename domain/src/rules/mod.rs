@@ -11,12 +11,15 @@ mod matched_message;
 pub mod mentions;
 mod pattern;
 mod reading;
+mod refresh;
 mod result;
 mod rule;
 mod total;
 mod unreadable;
 mod value;
 mod weights;
+
+use chrono::{DateTime, Utc};
 
 pub(crate) use self::config::Rules;
 pub use self::{
@@ -41,12 +44,18 @@ pub struct RuleReport {
     pub rule_score: Score,
     pub breakdown: Vec<RuleResult>,
     pub groups: Vec<GroupResult>,
+    /// When time alone will first have moved the score by five points.
+    pub refresh_at: Option<DateTime<Utc>>,
 }
 
 pub fn evaluate(snapshot: &Snapshot, config: &ScoringConfig) -> RuleReport {
-    Lead::inspect(snapshot, config, |lead| report(lead, config))
+    Lead::inspect(snapshot, config, |lead| {
+        let report = report(lead, config);
+        RuleReport { refresh_at: lead.refresh_at(&report), ..report }
+    })
 }
 
+/// Leaves `refresh_at` empty, since finding it moves the lead on in time.
 pub(crate) fn report(lead: &Lead, config: &ScoringConfig) -> RuleReport {
     let result = |rule: &Rule| {
         let Award { outcome, points } = lead.award(rule);
@@ -54,7 +63,7 @@ pub(crate) fn report(lead: &Lead, config: &ScoringConfig) -> RuleReport {
     };
     let breakdown: Vec<RuleResult> = config.rules().iter().map(result).collect();
     let total = Total::new(config, breakdown.iter().map(|rule| rule.points));
-    RuleReport { rule_score: total.score(), groups: total.groups(), breakdown }
+    RuleReport { rule_score: total.score(), groups: total.groups(), breakdown, refresh_at: None }
 }
 
 #[cfg(test)]

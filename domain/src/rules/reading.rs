@@ -39,8 +39,8 @@ impl<T: Ord> Reading<T> {
     }
 }
 
-pub fn any_within<T>(sorted: &[T], (low, high): &Bounds<T>, compare: impl Fn(&T, &T) -> Ordering) -> bool {
-    let is_outside = |value: &T, bound: &Bound<T>, side: Ordering| match bound {
+pub fn any_within<T, B>(sorted: &[T], (low, high): &Bounds<B>, compare: impl Fn(&T, &B) -> Ordering) -> bool {
+    let is_outside = |value: &T, bound: &Bound<B>, side: Ordering| match bound {
         Bound::Included(limit) => compare(value, limit) == side,
         Bound::Excluded(limit) => compare(value, limit) != side.reverse(),
         Bound::Unbounded => false,

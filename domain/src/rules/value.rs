@@ -40,7 +40,6 @@ pub struct FieldValue<'a> {
     numbers: OnceCell<Reading<Decimal>>,
     json_numbers: OnceCell<Reading<Decimal>>,
     moments: OnceCell<Reading<Moment>>,
-    ages: OnceCell<Reading<Age>>,
     texts: OnceCell<Reading<SmolStr>>,
     /// With accents, and without.
     haystacks: [OnceCell<Haystack>; 2],
@@ -97,17 +96,15 @@ impl<'a> FieldValue<'a> {
             }),
             Test::NumberIn(wanted) => numbers().outcome(|numbers| numbers.has_any_of(wanted)),
             Test::NumberWithin(bounds) => numbers().outcome(|it| any_within(&it.readable, bounds, Ord::cmp)),
-            Test::TimeWithin(bounds) => {
-                self.read(&self.moments, |it| it.moment(notation)).outcome(|moments| {
-                    let (days, instants) =
-                        moments.readable.split_at(moments.readable.partition_point(|it| it.is_day()));
-                    let compare = |a: &Moment, b: &Moment| a.cmp_in(*b, notation.timezone);
-                    any_within(days, bounds, compare) || any_within(instants, bounds, compare)
-                })
-            }
-            Test::AgeWithin(bounds) => {
-                self.ages(context).outcome(|it| any_within(&it.readable, bounds, Ord::cmp))
-            }
+            Test::TimeWithin(bounds) => self.moments(context).outcome(|_| {
+                let compare = |a: &Moment, b: &Moment| a.cmp_in(*b, notation.timezone);
+                self.days_and_instants(context).iter().any(|moments| any_within(moments, bounds, compare))
+            }),
+            // A later moment has a smaller age, so the bounds and their order are turned round.
+            Test::AgeWithin((low, high)) => self.moments(context).outcome(|_| {
+                let compare = |it: &Moment, age: &Age| age.cmp(&it.age_at(context.now, notation.timezone));
+                self.days_and_instants(context).iter().any(|it| any_within(it, &(*high, *low), compare))
+            }),
         }
     }
 
@@ -118,22 +115,25 @@ impl<'a> FieldValue<'a> {
             Test::Boolean(_) => self.booleans.get()?.first_unreadable,
             Test::Text(_) | Test::Mentions(_) => self.texts.get()?.first_unreadable,
             Test::NumberIn(_) | Test::NumberWithin(_) => self.numbers.get()?.first_unreadable,
-            Test::TimeWithin(_) => self.moments.get()?.first_unreadable,
-            Test::AgeWithin(_) => self.ages.get()?.first_unreadable,
+            Test::TimeWithin(_) | Test::AgeWithin(_) => self.moments.get()?.first_unreadable,
         };
         self.elements.get(position?)
     }
 
-    /// Returns the age of its latest readable time. A time in the future has age 0.
-    pub fn youngest(&self, context: &EvaluationContext) -> Option<Age> {
-        self.ages(context).readable.first().map(|&age| age.max(Age::ZERO))
+    /// Returns its latest readable time.
+    pub fn latest(&self, context: &EvaluationContext) -> Option<Moment> {
+        let last_of_each = self.days_and_instants(context).into_iter().filter_map(<[_]>::last);
+        last_of_each.min_by_key(|it| it.age_at(context.now, context.config.timezone)).copied()
     }
 
-    fn ages(&self, context: &EvaluationContext) -> &Reading<Age> {
-        let notation = context.config.notation();
-        self.read(&self.ages, |element| {
-            Some(element.moment(&notation)?.age_at(context.now, notation.timezone))
-        })
+    /// Returns its readable dates and its readable instants, each oldest first.
+    pub fn days_and_instants(&self, context: &EvaluationContext) -> [&[Moment]; 2] {
+        let moments = &self.moments(context).readable;
+        moments.split_at(moments.partition_point(|it| it.is_day())).into()
+    }
+
+    fn moments(&self, context: &EvaluationContext) -> &Reading<Moment> {
+        self.read(&self.moments, |element| element.moment(&context.config.notation()))
     }
 
     fn read<'c, T: Ord>(

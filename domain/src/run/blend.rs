@@ -24,6 +24,7 @@ pub fn conclude(rules: RuleReport, weights: Weights, ai: Option<Result<Assessmen
         ai_usage: None,
         prompt_version: None,
         ai_reused_from: None,
+        refresh_at: rules.refresh_at.map(Into::into),
     };
     match ai {
         None => rules_only,
@@ -101,7 +102,12 @@ mod tests {
 
     fn inputs(weights: [&str; 2], rule_score: i64) -> (RuleReport, Weights) {
         let body = testing::request(Value::Null, json!({"rule_weight": weights[0], "ai_weight": weights[1]}));
-        let rules = RuleReport { rule_score: Score::clamped(rule_score), breakdown: vec![], groups: vec![] };
+        let rules = RuleReport {
+            rule_score: Score::clamped(rule_score),
+            breakdown: vec![],
+            groups: vec![],
+            refresh_at: None,
+        };
         (rules, testing::parse(&body).unwrap().scoring_config.weights)
     }
 

@@ -7,7 +7,7 @@ use strum::{Display, EnumIter, IntoStaticStr};
 use crate::{
     ai::{AiErrorCode, Evidence, Usage},
     rules::{GroupResult, RuleResult},
-    values::{ids::RunId, score::Score},
+    values::{ids::RunId, score::Score, time::Timestamp},
 };
 
 /// The score of a completed run, with its reasons.
@@ -35,6 +35,8 @@ pub struct RunResult {
     pub prompt_version: Option<String>,
     /// The earlier run whose AI answer this run reused. Null if it reused none.
     pub ai_reused_from: Option<RunId>,
+    /// When time alone will first have moved `rule_score` by 5 points, to within a day. Null if it never will.
+    pub refresh_at: Option<Timestamp>,
 }
 
 #[derive(

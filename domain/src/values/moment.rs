@@ -58,6 +58,23 @@ impl Moment {
         Age(i128::from(age.num_seconds()) * NANOS_PER_SECOND + i128::from(age.subsec_nanos()))
     }
 
+    /// Returns the first whole second at which it is at least `age` old, or `None` if no calendar goes that far.
+    pub fn reaches(self, age: Age, zone: Tz) -> Option<DateTime<Utc>> {
+        let rounded_up =
+            |nanos: i128, unit: i128| i64::try_from(-nanos.saturating_neg().div_euclid(unit)).ok();
+        match self {
+            Self::Day(day) => {
+                let day = day.checked_add_signed(TimeDelta::try_days(rounded_up(age.0, NANOS_PER_DAY)?)?)?;
+                let eve = Self::Day(day.pred_opt().filter(|eve| eve.year().abs() <= 9999)?);
+                Some(eve.end_in(zone) + TimeDelta::seconds(1))
+            }
+            Self::Instant(time) => DateTime::from_timestamp(
+                rounded_up(unix_nanos(time).checked_add(age.0)?, NANOS_PER_SECOND)?,
+                0,
+            ),
+        }
+    }
+
     /// Returns the instant itself, or the last second of the day in `zone`.
     pub fn end_in(self, zone: Tz) -> DateTime<Utc> {
         match self {
@@ -108,6 +125,15 @@ impl Age {
 
     pub fn negated(self) -> Self {
         Self(-self.0)
+    }
+
+    /// Returns the shortest age that is more than this one.
+    pub fn just_over(self) -> Self {
+        Self(self.0.saturating_add(1))
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self((self.0 as f64 * factor) as i128)
     }
 
     pub fn ratio(self, unit: Self) -> f64 {

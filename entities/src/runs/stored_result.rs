@@ -10,6 +10,7 @@ use domain::{
     values::{
         ids::{ItemId, RunId},
         score::Score,
+        time::Timestamp,
     },
 };
 use serde::Serialize;
@@ -37,6 +38,8 @@ struct StoredResult<'a> {
     prompt_version: &'a Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ai_reused_from: &'a Option<RunId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refresh_at: &'a Option<Timestamp>,
 }
 
 pub fn to_json(result: &RunResult) -> serde_json::Result<String> {
@@ -56,6 +59,7 @@ pub fn to_json(result: &RunResult) -> serde_json::Result<String> {
         ai_usage,
         prompt_version,
         ai_reused_from,
+        refresh_at,
     } = result;
     serde_json::to_string(&StoredResult {
         breakdown: breakdown
@@ -78,6 +82,7 @@ pub fn to_json(result: &RunResult) -> serde_json::Result<String> {
         ai_usage,
         prompt_version,
         ai_reused_from,
+        refresh_at,
     })
 }
 

@@ -14,6 +14,7 @@ use crate::contracts::openapi;
 /// A valid request with one of each kind of object.
 fn request() -> Value {
     let mut request: Value = include_str!("../../../examples/request.json").parse().unwrap();
+    request["snapshot"]["activity"] = json!({});
     request["scoring_config"]["groups"] = json!([{"id": "g"}]);
     request["scoring_config"]["rules"] = json!([{
         "id": "r", "points": 1, "decay": {"field": "lead_profile.at", "half_life_days": 1},
@@ -60,7 +61,7 @@ fn the_parser_and_the_schema_know_and_require_the_same_fields() {
     let document = json!(openapi());
     let objects =
         objects(&document, &document["components"]["schemas"]["ScoringRequest"], &request(), String::new());
-    assert_eq!((objects.len(), faults(&request())), (9, vec![]));
+    assert_eq!((objects.len(), faults(&request())), (10, vec![]));
 
     for (pointer, schema) in objects {
         let faults_with = |key: &str, value: Value| {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::IdForm;
 use crate::{
-    lead::{Conversation, Message, Sender, Snapshot},
+    lead::{Conversation, Message, Sender, Snapshot, StatedActivity},
     values::{
         decimal::Decimal,
         json::Object,
@@ -20,14 +20,24 @@ pub struct SnapshotForm<'a> {
     lead_profile: &'a Object,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     conversations: Vec<ConversationForm<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    activity: Option<StatedActivity<Decimal>>,
 }
 
 impl<'a> SnapshotForm<'a> {
-    pub fn of(Snapshot { captured_at, lead_profile, conversations }: &'a Snapshot) -> Self {
+    pub fn of(Snapshot { captured_at, lead_profile, conversations, activity }: &'a Snapshot) -> Self {
         Self {
             captured_at: Moment::Instant(*captured_at).to_string(),
             lead_profile,
             conversations: conversations.iter().map(ConversationForm::of).collect(),
+            activity: (!activity.is_empty()).then(|| StatedActivity {
+                conversation_count: activity.conversation_count,
+                message_count: activity.message_count,
+                lead_message_count: activity.lead_message_count,
+                agent_message_count: activity.agent_message_count,
+                first_lead_message_at: activity.first_lead_message_at.map(moment::to_unix_seconds),
+                last_lead_message_at: activity.last_lead_message_at.map(moment::to_unix_seconds),
+            }),
         }
     }
 }

@@ -18,6 +18,18 @@ fn fingerprint_with(x: &str) -> Fingerprint {
     canonical.fingerprint
 }
 
+#[test]
+fn stated_activity_counts_in_the_fingerprint_unless_it_is_empty() {
+    let stating = |activity: Value| with(example(), "/snapshot/activity", activity);
+    for empty in [json!({}), json!({"message_count": null})] {
+        assert_eq!(fingerprint(&stating(empty)), fingerprint(&example()));
+    }
+    let activity = json!({"message_count": 70, "last_lead_message_at": "2026-09-30T14:00:00+07:00"});
+    let canonical = parse(&stating(activity)).unwrap().canonical();
+    assert!(canonical.json.contains(r#""activity":{"message_count":70,"last_lead_message_at":1790751600}"#));
+    assert_eq!(fingerprint(&canonical.json.parse().unwrap()), canonical.fingerprint);
+}
+
 /// Stored fingerprints depend on these bytes. If this fails, mend the code, never the test.
 #[test]
 fn the_canonical_form_is_frozen() {

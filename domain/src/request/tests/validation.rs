@@ -253,3 +253,16 @@ fn only_descriptions_with_text_are_passed_on() {
     let request = parse(&with(example(), &format!("{RULE}/description"), " ")).unwrap();
     assert_eq!(request.scoring_config.descriptions().count(), 2);
 }
+
+#[test]
+fn stated_activity_must_be_possible() {
+    for (key, activity) in [
+        ("message_count", json!({"message_count": -1})),
+        ("channels", json!({"channels": ["zalo"]})),
+        ("last_lead_message_at", json!({"last_lead_message_at": "2026-10-01T00:00:00Z"})),
+        ("first_lead_message_at", json!({"first_lead_message_at": 2_000, "last_lead_message_at": 1_000})),
+    ] {
+        let body = with(example(), "/snapshot/activity", activity);
+        assert_eq!(faults(&body), [format!("/snapshot/activity/{key}")]);
+    }
+}

@@ -59,3 +59,21 @@ fn without_messages_counts_are_zero_and_the_rest_is_blank() {
         assert_eq!(activity(silent(), name, "not_exists", Value::Null), Matched, "{name}");
     }
 }
+
+#[test]
+fn stated_activity_stands_in_for_the_conversations_own_figure_by_figure() {
+    let stated = json!({"lead_message_count": 212, "first_lead_message_at": "2024-03-01T00:00:00+07:00"});
+    let rules = [
+        ("lead_message_count", "eq", json!(212)),
+        ("first_lead_message_at", "older_than_days", json!(900)),
+        ("message_count", "eq", json!(10)),
+        ("last_lead_message_at", "within_days", json!(1)),
+    ]
+    .map(|(name, operator, value)| {
+        json!({"id": name, "points": 10, "field": format!("activity.{name}"), "operator": operator, "value": value})
+    });
+    let request = testing::with(testing::example(), "/scoring_config/rules", rules);
+
+    assert_eq!(report(&request).rule_score.get(), 20);
+    assert_eq!(report(&testing::with(request, "/snapshot/activity", stated)).rule_score.get(), 40);
+}

@@ -2,6 +2,7 @@ mod conditions;
 mod fields;
 mod options;
 mod properties;
+mod refresh;
 mod scores;
 mod unreadable;
 
