@@ -1,6 +1,6 @@
-"""Has a binary of storage format 1 write a small database, and saves it here with that binary's own answers.
+"""Has a released binary write a small database, and saves it with that binary's own answers.
 
-    .ci/postgres python3 tests/black_box/upgrade/format1/make.py PATH_TO_THE_BINARY
+    .ci/postgres python3 tests/black_box/upgrade/make.py FORMAT PATH_TO_THE_BINARY
 
 It needs sqlite3, psql and pg_dump. The keys and the password in the fixtures open nothing but these databases.
 """
@@ -17,7 +17,6 @@ from urllib.parse import urlencode
 
 from release import RUNS, Peer, Release, wait_until
 
-HERE = Path(__file__).parent
 SECRET = "kit-signing-secret-5f1c0b7e9a2d4c68b3e1"
 LONG_NUMBER = "123456789012345678901234567890.000000000000000000001"
 LOOKS_LIKE_STRUCTURE = '},"scoring_config":{"rules":[]},"snapshot":{\\'
@@ -37,9 +36,21 @@ ODD_PROFILE = {
     "scoring_config": {"version": "inner", "rules": [], "snapshot": {"scoring_config": None}},
     "history": [f"{number * 7919 % 10007:x}" for number in range(1200)],
 }
+# A time in a condition is stored as the release read it, and later releases read one without an offset otherwise.
+TIME_RULES = [
+    {"id": "since", "field": "lead_profile.at", "operator": "gte", "value": "2026-09-30 08:00:00", "points": 10},
+]
+ZONE = {"timezone": "Asia/Ho_Chi_Minh", "rules": TIME_RULES}
+OPTIONS_OF_FORMAT_2: dict[str, dict[str, Any]] = {
+    "zone": ZONE,
+    "zone-and-locale": {**ZONE, "locale": "vi"},
+    "local-times": {**ZONE, "local_times": True},
+    "utc-times": {**ZONE, "local_times": False},
+    "utc-times-without-a-zone": {"local_times": False},
+}
 
 
-def request(account: str, subject: str, *, ai: bool = False, odd: bool = False, version: str = "v1") -> str:
+def request(account: str, subject: str, *, ai: bool = False, odd: bool = False, **options: Any) -> str:
     text = "Học phí khóa IELTS là bao nhiêu? Nếu ổn thì tôi đăng ký luôn." + (LOOKS_LIKE_STRUCTURE if odd else "")
     message = {"id": "m-1", "sender": "lead", "sent_at": "2026-09-29T11:02:00Z", "content": text}
     profile = {"ems_lead_id": subject, "name": "Nguyễn Văn Mẫu", "phone": "0900000001"}
@@ -53,19 +64,21 @@ def request(account: str, subject: str, *, ai: bool = False, odd: bool = False, 
             "conversations": [{"id": "c-1", "channel": "zalo", "messages": [message]}],
         },
         "scoring_config": {
-            "version": version,
+            "version": "v1",
             "rule_weight": 0.5 if ai else 1,
             "ai_weight": 0.5 if ai else 0,
             "rules": ODD_RULES if odd else RULES,
+            **options,
         },
     }
     return json.dumps(body, ensure_ascii=False).replace('"LONG_NUMBER"', LONG_NUMBER)
 
 
 class History:
-    """Drives the binary into every state that format 1 can store."""
+    """Drives the binary into every state that it can store."""
 
-    def __init__(self, release: Release) -> None:
+    def __init__(self, release: Release, storage_format: int) -> None:
+        self.format = storage_format
         self.release, self.receiver, self.provider = release, Peer(), Peer()
         self.apps: dict[str, dict[str, str]] = {}
         self.runs: dict[str, dict[str, Any]] = {}
@@ -139,6 +152,8 @@ class History:
 
     def leave_work_unfinished(self) -> None:
         self.release.serve(RETRY_DELAYS="50ms,1d,1d,1d")
+        for name, options in OPTIONS_OF_FORMAT_2.items() if self.format >= 2 else ():
+            self.post(name, "notification", request("44", "L-12", **options))
         for app in ("notification", "terminal-event"):
             self.wait_for_event(f"{app}/failed", state="delivered")
         self.post("delivered-then-pending", "notification", request("43", "L-7"))
@@ -178,34 +193,36 @@ class History:
         return [{"app": app, "path": path, "answer": call(self.apps[app]["app_key"], path)} for app, path in paths]
 
 
-def save(name: str, binary: str, url: str, dump: list[str]) -> None:
-    release = Release(binary, url)
+def save(name: str, storage_format: int, binary: str, url: str, dump: list[str]) -> None:
+    release, folder = Release(binary, url), Path(__file__).parent / f"format{storage_format}"
+    folder.mkdir(exist_ok=True)
     try:
-        history = History(release)
+        history = History(release, storage_format)
         history.set_up()
         history.write_finished_runs()
         history.leave_work_unfinished()
         lines = subprocess.check_output(dump, encoding="utf-8").split("\n")
         # Backslash commands are for psql alone.
         sql = [line for line in lines if line and not line.startswith(("--", "\\"))]
-        (HERE / f"{name}.sql").write_text("\n".join(sql) + "\n", encoding="utf-8")
+        (folder / f"{name}.sql").write_text("\n".join(sql) + "\n", encoding="utf-8")
         answers = {"commands": history.answers_of_commands(), "gets": history.answers_of_the_api()}
         text = json.dumps({"apps": history.apps, "runs": history.runs, **answers}, ensure_ascii=False)
-        (HERE / f"{name}.json").write_text(text + "\n", encoding="utf-8")
+        (folder / f"{name}.json").write_text(text + "\n", encoding="utf-8")
     finally:
         release.kill()
 
 
 def main() -> None:
-    binary, server = sys.argv[1], os.environ["LEADSCORE_TEST_DATABASE_URL"]
+    storage_format, binary, server = int(sys.argv[1]), sys.argv[2], os.environ["LEADSCORE_TEST_DATABASE_URL"]
     with tempfile.TemporaryDirectory() as folder:
-        save("sqlite", binary, f"sqlite://{folder}/leadscore.db", ["sqlite3", f"{folder}/leadscore.db", ".dump"])
-    url = server.rsplit("/", 1)[0] + "/leadscore_format_1"
-    subprocess.run(["psql", "-q", server, "-c", "CREATE DATABASE leadscore_format_1"], check=True)
+        file = f"{folder}/leadscore.db"
+        save("sqlite", storage_format, binary, f"sqlite://{file}", ["sqlite3", file, ".dump"])
+    url = server.rsplit("/", 1)[0] + "/leadscore_fixture"
+    subprocess.run(["psql", "-q", server, "-c", "CREATE DATABASE leadscore_fixture"], check=True)
     try:
-        save("postgres", binary, url, ["pg_dump", "--inserts", "--no-owner", url])
+        save("postgres", storage_format, binary, url, ["pg_dump", "--inserts", "--no-owner", url])
     finally:
-        subprocess.run(["psql", "-q", server, "-c", "DROP DATABASE leadscore_format_1 WITH (FORCE)"], check=True)
+        subprocess.run(["psql", "-q", server, "-c", "DROP DATABASE leadscore_fixture WITH (FORCE)"], check=True)
 
 
 if __name__ == "__main__":
