@@ -46,6 +46,7 @@ pub struct Overload {
 #[strum(serialize_all = "snake_case")]
 pub enum Limit {
     RequestMemory,
+    Turns,
     MaxLiveRuns,
     MaxLiveBytes,
     AiConcurrency,

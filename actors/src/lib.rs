@@ -31,6 +31,7 @@ mod scoring;
 mod supervisor;
 #[cfg(test)]
 mod testing;
+mod turns;
 
 pub use admission::{Admit, Admitted};
 pub use capacity::MemoryPermit;
@@ -42,3 +43,4 @@ pub use node::{Node, Readiness, StartError};
 pub use provider::CallReport;
 pub use routing::Routing;
 pub use rule_cache::RuleCache;
+pub use turns::{Panicked, Party, Resource, Turn, Turns};

@@ -1,6 +1,6 @@
 //! What the actors' tests share: a migrated database with one app, mocks, and the parts that actors are built from.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use actix::{Addr, Arbiter, Handler, MailboxError, dev::channel};
 use config::{Settings, Sources};
@@ -19,6 +19,7 @@ use entities::{
     app_key::AppKey,
     apps,
     audit::Author,
+    deletion::{Erasure, Scope},
     events::{self, EventFilter, EventSummary},
     runs::{self, NewRun},
     schema,
@@ -148,6 +149,7 @@ impl Fixture {
             protocol,
             priority: Default::default(),
             ai_profile_version: None,
+            deadline: Instant::now() + kit::WAIT_TIMEOUT,
         };
         assert_eq!(runs::insert(&self.store, node, &[row]).await.unwrap().len(), 1);
         Arc::new(Run { _permit, ..Run::without_permit(identity, protocol.into(), Priority::Normal) })
@@ -158,6 +160,12 @@ impl Fixture {
         let run = self.pending_run().await;
         self.recorder().send(failure(&run, FailureCode::InternalError)).await.unwrap().unwrap();
         run.identity.run_id
+    }
+
+    /// Erases the account that the fixture's runs belong to.
+    pub async fn erase_account(&self) {
+        let scope = Scope::Account(Request::ACCOUNT.parse().unwrap());
+        Erasure { app: self.app, scope, before: None }.run(&self.store, &AUTHOR, || true).await.unwrap();
     }
 
     pub async fn run(&self, run: RunId) -> Option<RunDetail> {

@@ -7,14 +7,16 @@ use std::{
 
 use anyhow::{Context as _, ensure};
 use clap::{Args, Subcommand};
-use domain::values::ids::{AccountId, AppId, SubjectRef};
-use entities::{
-    apps::{self, Change},
-    deletion::{self, Expired, ExpiryPolicy, Rebuild, Remnants, Scope},
+use domain::values::{
+    ids::{AccountId, AppId, SubjectRef},
+    time::Timestamp,
 };
+use entities::deletion::{self, Erasure, Expired, ExpiryPolicy, Rebuild, Remnants, Scope};
 use serde_json::json;
+use tokio::time::sleep_until;
 
 use super::{context::Context, output::plain};
+use crate::http::parameters::read_time;
 
 const NOT_REBUILT: &str = "The SQLite file is too large to rebuild without stopping admission, so it may keep \
     fragments of the deleted runs. To clear them, run `leadscore purge --compact` at a quiet time.";
@@ -47,9 +49,16 @@ pub enum Command {
 #[derive(Args)]
 pub struct ErasureTarget {
     app_id: AppId,
+    /// Erase only the runs created before this RFC 3339 time. The usage totals and the app then stay
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    before: Option<Timestamp>,
     /// Do not ask first
     #[arg(long, short)]
     yes: bool,
+}
+
+fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
+    read_time(text).ok_or("expected an RFC 3339 time, such as 2026-09-30T08:00:00Z")
 }
 
 const INCOMPLETE: &str = "the deletion is not complete, so run the command again";
@@ -77,6 +86,7 @@ pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
     };
     let failure = if rebuild == Rebuild::Always { "cannot rebuild the file" } else { INCOMPLETE };
     let remnants = deletion::scrub(&context.store, rebuild).await.context(failure)?;
+    ensure!(remnants != Remnants::InLog, "{INCOMPLETE}: a reader keeps deleted text in the write-ahead log");
     if runs > 0 && remnants == Remnants::Fragments {
         writeln!(io::stderr(), "{NOT_REBUILT}")?;
     }
@@ -112,12 +122,14 @@ async fn erase(context: &Context, target: ErasureTarget, scope: Scope) -> anyhow
             Scope::Account(account) => format!("account {:?} in", account.as_str()),
             Scope::App => "all of".into(),
         };
-        confirm(&plain(&format!("Erase {what} app {:?}? This cannot be undone.", app.name)))?;
+        let since =
+            target.before.map(|time| format!("the runs created before {time} of ")).unwrap_or_default();
+        confirm(&plain(&format!("Erase {since}{what} app {:?}? This cannot be undone.", app.name)))?;
     }
-    if let Scope::App = scope {
-        apps::change(store, author, app.app_id, Change::Revoke).await?;
-    }
-    deletion::erase(store, author, app.app_id, &scope).await.context(INCOMPLETE)
+    let erasure = Erasure { app: app.app_id, scope, before: target.before };
+    let erased = erasure.run(store, author, || true).await.context(INCOMPLETE)?;
+    sleep_until(erased.final_at).await;
+    Ok(erased.runs)
 }
 
 fn confirm(question: &str) -> anyhow::Result<()> {

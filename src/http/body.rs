@@ -5,43 +5,81 @@ use std::time::Duration;
 use actix_web::{
     HttpMessage, HttpRequest,
     http::header::{CONTENT_ENCODING, ContentLength},
-    web::{self, Payload},
+    web::Payload,
 };
-use actors::{Caller, MemoryPermit, Node};
+use actors::{MemoryPermit, Party};
 use domain::request::MAX_BODY_BYTES;
 use futures_util::StreamExt;
 use serde::de::IgnoredAny;
 use tokio::time::timeout;
 
-use super::problem::{ErrorCode, Refusal};
+use super::{
+    call::Call,
+    problem::{ErrorCode, Refusal},
+};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(15);
 /// Parsing a larger body takes long enough to hold up the worker's other connections.
 const INLINE_BYTES: usize = 32 << 10;
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
-/// Reads the whole body and gives it to `parse`. Also returns the permit for its memory.
-pub async fn parse<T: Send + 'static>(
-    node: &Node,
-    caller: &Caller,
-    request: &HttpRequest,
-    payload: Payload,
-    parse: impl FnOnce(&[u8]) -> Result<T, Refusal> + Send + 'static,
-) -> Result<(T, MemoryPermit), Refusal> {
-    let parsed = async {
-        let mut memory = node.memory_permit(caller)?;
-        let body = read(request, payload, &mut memory).await?;
-        let is_small = body.len() <= INLINE_BYTES;
+/// A whole body, with the permit for its memory. The two stay together, because a job outlives a client that hangs up.
+pub struct Body {
+    bytes: Vec<u8>,
+    claims_encoding: bool,
+    memory: MemoryPermit,
+}
+
+impl Body {
+    pub async fn read(call: &Call<'_>, request: &HttpRequest, payload: Payload) -> Result<Self, Refusal> {
+        let mut memory = call.memory()?;
+        let bytes = read(request, payload, &mut memory).await.map_err(|it| it.of_app(call.caller.app_id))?;
         let claims_encoding =
             request.headers().get(CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity");
-        // The permit moves in with the body, because a queued parse outlives a client that hangs up.
-        let parse = move || match parse(&body) {
-            Err(_) if is_compressed(&body, claims_encoding) => Err(ErrorCode::UnsupportedMediaType.into()),
-            parsed => Ok((parsed?, memory)),
-        };
-        if is_small { parse() } else { web::block(parse).await.map_err(|_| ErrorCode::InternalError)? }
-    };
-    parsed.await.map_err(|refusal: Refusal| refusal.of_app(caller.app_id))
+        Ok(Self { bytes, claims_encoding, memory })
+    }
+
+    /// Gives the body to `parse`, whose time must depend only on the body's size. A large body waits for a turn among the
+    /// app's bodies of this `kind`. Also returns the permit for its memory.
+    pub async fn parse<T: Send + 'static>(
+        self,
+        call: &mut Call<'_>,
+        kind: &'static str,
+        parse: impl FnOnce(&[u8]) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<(T, MemoryPermit), Refusal> {
+        if self.bytes.len() > INLINE_BYTES {
+            return self.compute(call, kind, parse).await;
+        }
+        self.give_to(parse).map_err(|refusal| refusal.of_app(call.caller.app_id))
+    }
+
+    /// Like [`Self::parse`], for work that can be heavy whatever the body's size.
+    pub async fn compute<T: Send + 'static>(
+        self,
+        call: &mut Call<'_>,
+        kind: &'static str,
+        work: impl FnOnce(&[u8]) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<(T, MemoryPermit), Refusal> {
+        let app = call.caller.app_id;
+        let party = Party::unnamed(app, kind, self.bytes.len());
+        call.compute(party, move || self.give_to(work)).await.map_err(|refusal| refusal.of_app(app))
+    }
+
+    fn give_to<T>(
+        self,
+        work: impl FnOnce(&[u8]) -> Result<T, Refusal>,
+    ) -> Result<(T, MemoryPermit), Refusal> {
+        match work(&self.bytes) {
+            Err(_) if self.is_compressed() => Err(ErrorCode::UnsupportedMediaType.into()),
+            result => Ok((result?, self.memory)),
+        }
+    }
+
+    /// Plain JSON under a stray `Content-Encoding` is not compressed.
+    fn is_compressed(&self) -> bool {
+        (self.claims_encoding || self.bytes.starts_with(GZIP_MAGIC))
+            && serde_json::from_slice::<IgnoredAny>(&self.bytes).is_err()
+    }
 }
 
 async fn read(
@@ -65,9 +103,4 @@ async fn read(
         Ok(body)
     };
     timeout(BODY_TIMEOUT, whole).await.map_err(|_| ErrorCode::RequestTimeout)?
-}
-
-/// Plain JSON under a stray `Content-Encoding` is not compressed.
-fn is_compressed(body: &[u8], claims_encoding: bool) -> bool {
-    (claims_encoding || body.starts_with(GZIP_MAGIC)) && serde_json::from_slice::<IgnoredAny>(body).is_err()
 }

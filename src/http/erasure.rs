@@ -1,87 +1,92 @@
 //! `POST /v1/lead-scoring/erasures`
 
-use std::{
-    str::FromStr,
-    time::{Duration, Instant},
-};
-
 use actix_web::{
     HttpRequest, HttpResponse,
     web::{Data, Payload},
 };
-use actors::Node;
+use actors::{Node, Resource};
 use domain::{
     request::{self, FieldError},
-    values::json::Json,
+    values::{
+        ids::AppId,
+        json::{Json, Object},
+    },
 };
-use entities::{
-    audit::Author,
-    deletion::{self, Scope},
-};
+use entities::deletion::{Erasure, Scope};
 use schemars::JsonSchema;
 use serde::Serialize;
+use tokio::time::sleep_until;
 use tracing::info;
 
 use super::{
-    body,
+    body::Body,
+    call::Call,
+    parameters::{fault, read_time},
     problem::{ErrorCode, Problem, Refusal},
-    runs::{Deadline, authenticate},
 };
 
-/// No batch starts later than this, so the reply comes well within the request's [`Deadline`].
-const WORK_TIME: Duration = Duration::from_secs(1);
-const FIELDS: [&str; 2] = ["account_id", "subject_ref"];
+const FIELDS: [&str; 3] = ["account_id", "subject_ref", "before"];
 
 /// What one call has erased.
 #[derive(Serialize, JsonSchema)]
 pub struct ErasureResult {
     pub runs_erased: u64,
-    /// True if the time ran out first. Send the same request again.
+    /// True if the call stopped while runs were left. Send the same request again.
     pub more: bool,
 }
 
 pub async fn create(node: Data<Node>, http: HttpRequest, payload: Payload) -> Result<HttpResponse, Refusal> {
-    let mut deadline = Deadline::new();
-    let caller = authenticate(&node, &http, &mut deadline).await?;
-    if !caller.may_erase {
+    let mut call = Call::authenticate(&node, &http).await?;
+    let app_id = call.caller.app_id;
+    if !call.caller.may_erase {
         let detail =
             "This app does not have the erasure permission. The operator gives it with set-app-permission.";
-        return Err(Refusal::from(Problem { detail: detail.into(), ..ErrorCode::Forbidden.into() })
-            .of_app(caller.app_id));
+        return Err(
+            Refusal::from(Problem { detail: detail.into(), ..ErrorCode::Forbidden.into() }).of_app(app_id)
+        );
     }
-    let (scope, _) = body::parse(&node, &caller, &http, payload, |body| Ok(parse_scope(body)?)).await?;
+    let body = Body::read(&call, &http, payload).await?;
+    let (erasure, _) = body.parse(&mut call, "erasure", move |body| Ok(parse(app_id, body)?)).await?;
 
-    let (author, until) = (Author::App(caller.app_id), Instant::now() + WORK_TIME);
-    let erased = deadline
-        .wait(deletion::erase_until(node.store(), &author, caller.app_id, &scope, Some(until)))
-        .await?;
-    info!(app_id = %caller.app_id, runs = erased.runs, more = erased.more, "runs erased");
+    let turn = call.turn(Resource::BulkWrites, call.party(erasure.scope.account(), "erasure")).await?;
+    let erased = call.wait(node.erase(erasure, turn)).await?;
+    info!(%app_id, runs = erased.runs, more = erased.more, "runs erased");
+    let _waiting = call.memory();
+    sleep_until(erased.final_at).await;
     Ok(HttpResponse::Ok().json(ErasureResult { runs_erased: erased.runs, more: erased.more }))
 }
 
-/// A misspelt or null `subject_ref` is refused, since reading it as absent would erase the whole account.
-fn parse_scope(body: &[u8]) -> Result<Scope, FieldError> {
-    let fault = |pointer: String, detail: &str| FieldError { pointer, detail: detail.into() };
+/// A misspelt or null field is refused, since reading it as absent would erase more than was meant.
+fn parse(app: AppId, body: &[u8]) -> Result<Erasure, FieldError> {
+    const ACCOUNT: &str = "text of 1 to 255 characters";
+    const SUBJECT: &str = "text of 1 to 255 characters. Leave the field out to erase the whole account";
+    const BEFORE: &str =
+        "an RFC 3339 time, such as 2026-09-30T08:00:00Z. Leave the field out to erase every run";
+
     let Json::Object(fields) = request::body::parse(body)? else {
-        return Err(fault(String::new(), "expected an object with account_id"));
+        return Err(FieldError {
+            pointer: String::new(),
+            detail: "expected an object with account_id".into(),
+        });
     };
     if let Some((unknown, _)) = fields.iter().find(|(name, _)| !FIELDS.contains(name)) {
-        return Err(fault(
-            request::body::pointer_segment(unknown),
-            "expected only account_id and subject_ref",
-        ));
+        return Err(fault(unknown, "only account_id, subject_ref and before"));
     }
-    let account = fields.get("account_id").and_then(parse_id);
-    let account =
-        account.ok_or_else(|| fault("/account_id".into(), "expected text of 1 to 255 characters"))?;
-    let Some(subject) = fields.get("subject_ref") else { return Ok(Scope::Account(account)) };
-    let expected = "expected text of 1 to 255 characters. Leave the field out to erase the whole account";
-    Ok(Scope::Subject(account, parse_id(subject).ok_or_else(|| fault("/subject_ref".into(), expected))?))
+    let account = optional_text(&fields, "account_id", ACCOUNT, |text| text.parse().ok())?;
+    let account = account.ok_or_else(|| fault("account_id", ACCOUNT))?;
+    let scope = match optional_text(&fields, "subject_ref", SUBJECT, |text| text.parse().ok())? {
+        Some(subject) => Scope::Subject(account, subject),
+        None => Scope::Account(account),
+    };
+    Ok(Erasure { app, scope, before: optional_text(&fields, "before", BEFORE, read_time)? })
 }
 
-fn parse_id<T: FromStr>(json: &Json) -> Option<T> {
-    match json {
-        Json::Text(text) => text.parse().ok(),
-        _ => None,
-    }
+fn optional_text<T>(
+    fields: &Object,
+    name: &str,
+    expected: &'static str,
+    read: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, FieldError> {
+    let read = |json: &Json| if let Json::Text(text) = json { read(text) } else { None };
+    fields.get(name).map(|json| read(json).ok_or_else(|| fault(name, expected))).transpose()
 }

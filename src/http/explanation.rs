@@ -1,10 +1,7 @@
 //! `GET /v1/lead-scoring/runs/{run_id}/explanation`
 
-use actix_web::{
-    HttpRequest, HttpResponse,
-    web::{self, Data},
-};
-use actors::Node;
+use actix_web::{HttpRequest, HttpResponse, web::Data};
+use actors::{Node, Party};
 use domain::{
     request::{
         FieldError, ScoringRequest,
@@ -13,14 +10,15 @@ use domain::{
     run::result::RunResult,
     values::ids::RunId,
 };
-use entities::runs;
+use entities::{Store, runs};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracing::error;
 
 use super::{
+    call::Call,
     problem::{ErrorCode, Refusal},
-    runs::{Deadline, authenticate},
+    reply::Reply,
 };
 
 /// What today's rule engine makes of a run's stored request, and why.
@@ -44,24 +42,23 @@ impl Explanation {
 }
 
 pub async fn show(node: Data<Node>, http: HttpRequest) -> Result<HttpResponse, Refusal> {
-    let mut deadline = Deadline::new();
-    let caller = authenticate(&node, &http, &mut deadline).await?;
-    let run_id = http.match_info().query("run_id").parse().map_err(|_| ErrorCode::RunNotFound)?;
-    let run = deadline.wait(runs::find(node.store(), caller.app_id, run_id)).await?;
-    let result = run.ok_or(ErrorCode::RunNotFound)?.result;
-    let mut memory = node.memory_permit(&caller)?;
-    let request = deadline.wait(runs::stored_request(node.store(), caller.app_id, run_id)).await?;
-    let request = request.ok_or(ErrorCode::RunNotFound)?;
-    memory.grow(request.len())?;
+    let mut call = Call::authenticate(&node, &http).await?;
+    let (app, run_id) = (call.caller.app_id, http.match_info().query("run_id"));
+    let run_id = run_id.parse().map_err(|_| ErrorCode::RunNotFound)?;
+    let run = call.wait(node.find_run(app, run_id, call.memory()?)).await?.ok_or(ErrorCode::RunNotFound)?;
+    let (party, mut memory) = (Party::account(app, &run.summary.account_id), call.memory()?);
 
-    // A large request takes long enough to hold up the worker's other connections.
-    let explained = web::block(move || {
+    let read = async move |store: &Store| Ok(runs::stored_request(store, app, run_id).await?);
+    let request = call.read(party.clone(), read).await?.ok_or(ErrorCode::RunNotFound)?;
+    memory.grow(request.len())?;
+    let explain = move || {
         let _memory = memory;
-        Explanation::of(run_id, request.as_bytes(), result.as_ref())
-    });
-    let explanation = explained.await.map_err(|_| ErrorCode::InternalError)?.map_err(|_| {
-        error!(%run_id, "the stored request is not valid");
-        ErrorCode::InternalError
-    })?;
-    Ok(HttpResponse::Ok().json(explanation))
+        let explanation = Explanation::of(run_id, request.as_bytes(), run.result.as_ref()).map_err(|_| {
+            error!(%run_id, "the stored request is not valid");
+            ErrorCode::InternalError
+        });
+        Reply::json(&explanation?)
+    };
+    let reply = call.compute(party, explain).await?;
+    call.reply(reply)
 }

@@ -1,6 +1,7 @@
 //! The HTTP servers and their routes. A handler parses the request, calls the node or the store, and writes the reply.
 
 mod body;
+mod call;
 pub mod erasure;
 pub mod explanation;
 pub mod guard;
@@ -8,6 +9,7 @@ pub mod listing;
 pub mod parameters;
 mod probes;
 pub mod problem;
+mod reply;
 mod runs;
 pub mod trace;
 mod unread;

@@ -1,8 +1,12 @@
-//! What the query strings of the paged routes have in common.
+//! What the routes' parameters have in common.
 
 use std::collections::HashSet;
 
-use domain::request::{FieldError, body::pointer_segment};
+use chrono::DateTime;
+use domain::{
+    request::{FieldError, body::pointer_segment},
+    values::{moment, time::Timestamp},
+};
 
 pub const DEFAULT_PAGE_SIZE: u16 = 100;
 pub const MAX_PAGE_SIZE: u16 = 1000;
@@ -33,4 +37,16 @@ pub fn fault(name: &str, expected: Expected) -> FieldError {
 pub fn page_size(value: &str) -> Result<u16, Expected> {
     let size = value.parse().ok().filter(|size| (1..=MAX_PAGE_SIZE).contains(size));
     size.ok_or("a whole number from 1 to 1000")
+}
+
+/// Takes any spelling that a request's body may have, and also a time whose year in UTC is beyond 0 to 9999.
+pub fn read_time(text: &str) -> Option<Timestamp> {
+    let strict = DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc());
+    clamp_time(strict.or_else(|| moment::parse_rfc3339(text))?.timestamp_micros())
+}
+
+/// Keeps a time within 1970 to 9999, because SQLite compares times as text, where a five-digit year sorts first.
+pub fn clamp_time(unix_micros: i64) -> Option<Timestamp> {
+    const END_OF_9999: i64 = 253_402_300_799_999_999;
+    DateTime::from_timestamp_micros(unix_micros.clamp(0, END_OF_9999)).map(Into::into)
 }

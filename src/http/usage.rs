@@ -4,14 +4,18 @@ use actix_web::{HttpRequest, HttpResponse, web::Data};
 use actors::Node;
 use chrono::NaiveDate;
 use domain::values::ids::AccountId;
-use entities::usage::{self, UsageFilter, UsageKey};
+use entities::{
+    Store, StoreError,
+    usage::{self, UsageFilter, UsageKey},
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
+    call::Call,
     parameters::{self, DEFAULT_PAGE_SIZE, EXPECTED_CURSOR, EXPECTED_ID, Expected},
     problem::Refusal,
-    runs::{Deadline, authenticate},
+    reply::Reply,
 };
 use crate::usage::{DailyUsage, parse_day, period};
 
@@ -47,22 +51,31 @@ impl UsageQuery {
 }
 
 pub async fn list(node: Data<Node>, http: HttpRequest) -> Result<HttpResponse, Refusal> {
-    let mut deadline = Deadline::new();
-    let caller = authenticate(&node, &http, &mut deadline).await?;
+    let mut call = Call::authenticate(&node, &http).await?;
     let mut query = UsageQuery::default();
     parameters::read_each(http.query_string(), |name, value| query.set(name, value))?;
     let (from, to) = period(query.from, query.to, node.store().now().utc().date_naive())
         .ok_or_else(|| parameters::fault("from", "a day that is not after `to`, whose default is today"))?;
-    let filter = UsageFilter { app_id: caller.app_id, account_id: query.account_id, from, to };
+    let party = call.party(query.account_id.as_ref(), "usage");
+    let filter = UsageFilter { app_id: call.caller.app_id, account_id: query.account_id, from, to };
     let limit = query.limit.unwrap_or(DEFAULT_PAGE_SIZE);
+    let read = async move |store: &Store| Reply::json(&read_page(store, &filter, query.after, limit).await?);
+    let reply = call.read(party, read).await?;
+    call.reply(reply)
+}
 
+async fn read_page(
+    store: &Store,
+    filter: &UsageFilter,
+    after: Option<UsageKey>,
+    limit: u16,
+) -> Result<UsagePage, StoreError> {
     // The extra row tells whether there is another page.
-    let read = usage::page(node.store(), &filter, query.after.as_ref(), u32::from(limit) + 1);
-    let mut rows = deadline.wait(read).await?;
+    let mut rows = usage::page(store, filter, after.as_ref(), u32::from(limit) + 1).await?;
     let has_more = rows.len() > usize::from(limit);
     rows.truncate(limit.into());
     let next_cursor = rows.last().filter(|_| has_more).map(|row| write_cursor(&row.key));
-    Ok(HttpResponse::Ok().json(UsagePage { usage: rows.into_iter().map(Into::into).collect(), next_cursor }))
+    Ok(UsagePage { usage: rows.into_iter().map(Into::into).collect(), next_cursor })
 }
 
 /// The account is in hex, so that a cursor needs no escaping in a URL.

@@ -1,6 +1,7 @@
 //! Retention, and erasure on request.
 
 mod expiry;
+mod finality;
 
 use std::time::{Duration, Instant};
 
@@ -151,8 +152,7 @@ async fn a_reader_of_the_file_holds_up_no_admission_and_the_next_purge_finishes_
     let backup = app.database.session().await;
     backup.execute("BEGIN; SELECT count(*) FROM runs").await;
 
-    let erasure =
-        kit::Node::spawn(app.command(&["delete-account", &app.app().id, Request::ACCOUNT, "--yes"]));
+    let erasure = start_erasure(&app);
     while erasure.is_running() {
         app.client().submit(&Request::rules_only().account("other")).await;
     }
@@ -190,9 +190,8 @@ async fn a_large_file_is_rebuilt_only_on_request() {
     assert!(!app.database.dump().await.contains("erase-me"));
 }
 
-/// Erases `count` copies of a run while another account's runs are posted.
-/// Returns the time that each POST took, and what the command printed.
-async fn admissions_during_erasure_of(count: u64) -> (Vec<Duration>, String) {
+/// Starts a daemon whose one account has a finished run and `count` older copies of it.
+async fn with_copies_of_a_run(count: u64) -> TestApp {
     let app = leadscore().start().await;
     app.client().submit(&Request::rules_only()).await;
     app.settled().await;
@@ -213,10 +212,40 @@ async fn admissions_during_erasure_of(count: u64) -> (Vec<Duration>, String) {
             SELECT {new_id}, {new_id}, {time}, {result} FROM results CROSS JOIN copies"
     );
     app.database.execute(&copy).await;
+    app
+}
 
-    let erasure =
-        kit::Node::spawn(app.command(&["delete-account", &app.app().id, Request::ACCOUNT, "--yes"]));
-    let mut times = Vec::new();
+fn start_erasure(app: &TestApp) -> kit::Node {
+    kit::Node::spawn(app.command(&["delete-account", &app.app().id, Request::ACCOUNT, "--yes"]))
+}
+
+#[tokio::test]
+async fn runs_are_admitted_while_many_are_erased() {
+    let app = with_copies_of_a_run(3000).await;
+    let left = async || app.database.count(&format!("runs WHERE account_id = '{}'", Request::ACCOUNT)).await;
+    let erasure = start_erasure(&app);
+    eventually("the erasure has begun", async || left().await <= 3000).await;
+
+    let mut admitted_meanwhile = 0;
+    loop {
+        app.client().submit(&Request::rules_only().account("other")).await;
+        if left().await == 0 {
+            break;
+        }
+        admitted_meanwhile += 1;
+    }
+
+    assert!(admitted_meanwhile >= 3, "only {admitted_meanwhile} POSTs began and ended within the erasure");
+    assert!(erasure.exited().await.success());
+    assert_eq!(erasure.log(), "Runs deleted: 3001\n");
+    assert_eq!(app.database.count("runs").await, admitted_meanwhile + 1);
+}
+
+#[tokio::test]
+#[ignore = "measures speed, and takes minutes"]
+async fn admission_stays_responsive_while_a_million_runs_go() {
+    let app = with_copies_of_a_run(1_000_000).await;
+    let (erasure, mut times) = (start_erasure(&app), Vec::new());
     while erasure.is_running() {
         let started = Instant::now();
         app.client().submit(&Request::rules_only().account("other")).await;
@@ -224,23 +253,7 @@ async fn admissions_during_erasure_of(count: u64) -> (Vec<Duration>, String) {
     }
 
     assert!(erasure.exited().await.success());
-    assert_eq!(app.database.count("runs").await, times.len() as u64);
-    (times, erasure.log())
-}
-
-#[tokio::test]
-async fn runs_are_admitted_while_many_are_erased() {
-    let (times, printed) = admissions_during_erasure_of(3000).await;
-
-    assert!(!times.is_empty());
-    assert_eq!(printed, "Runs deleted: 3001\n");
-}
-
-#[tokio::test]
-#[ignore = "measures speed, and takes minutes"]
-async fn admission_stays_responsive_while_a_million_runs_go() {
-    let (mut times, printed) = admissions_during_erasure_of(1_000_000).await;
-
+    let printed = erasure.log();
     // The runs admitted meanwhile can make the file large enough for a line about `purge --compact` before this one.
     assert!(printed.ends_with("Runs deleted: 1000001\n"), "{printed}");
     times.sort_unstable();

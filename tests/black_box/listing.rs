@@ -96,20 +96,21 @@ async fn newest_first_pages_backwards_and_include_result_gives_whole_runs() {
 #[tokio::test]
 async fn a_page_of_large_results_ends_early_and_loses_no_run() {
     let app = leadscore().apps(2).start().await;
-    let rule = |id| json!({"id": id, "field": "lead_profile.phone", "operator": "exists", "points": 0});
-    for (client, rules, first_page) in [(app.client_of(0), 1, 101), (app.client_of(1), 200, 100)] {
+    let group = |number| json!({"id": format!("{number:0>255}"), "max_points": 10});
+    for (client, groups, first_page) in [(app.client_of(0), 1, 50..51), (app.client_of(1), 200, 30..40)] {
         let request =
-            || Request::rules_only().with("/scoring_config/rules", Value::from_iter((0..rules).map(rule)));
+            || Request::rules_only().with("/scoring_config/groups", Value::from_iter((0..groups).map(group)));
         let submitted =
-            futures_util::future::join_all((0..101).map(async |_| client.insist(&request()).await)).await;
+            futures_util::future::join_all((0..50).map(async |_| client.insist(&request()).await)).await;
         app.settled().await;
 
         let first = page(&client, "include=result&limit=1000").await;
         let mut listed = run_ids(&first);
-        assert_eq!(listed.len(), first_page);
+        assert!(first_page.contains(&listed.len()), "{} runs", listed.len());
+        assert!(first.to_string().len() < 2_200_000);
         if let Some(cursor) = first["next_cursor"].as_str() {
             listed.extend(run_ids(&page(&client, &format!("include=result&cursor={cursor}")).await));
         }
-        assert!(listed.len() == 101 && submitted.iter().all(|run_id| listed.contains(run_id)));
+        assert!(listed.len() == 50 && submitted.iter().all(|run_id| listed.contains(run_id)));
     }
 }

@@ -40,3 +40,13 @@ pub async fn audit_log(installation: &Installation) -> Vec<String> {
     let sql = "SELECT author || ' ' || action || ' ' || subject AS line FROM audit_log ORDER BY at";
     installation.database.rows(sql).await.iter().map(|row| row["line"].as_str().unwrap().into()).collect()
 }
+
+/// Makes the next commit of a run take six seconds on PostgreSQL, which is longer than the daemon waits for it.
+pub async fn make_first_admission_slow(app: &TestApp) {
+    // A deferred trigger runs during the commit, where no statement timeout applies.
+    let slow_first_commit = "CREATE SEQUENCE commits;
+        CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS $$
+            BEGIN IF nextval('commits') = 1 THEN PERFORM pg_sleep(6); END IF; RETURN NULL; END $$;
+        CREATE CONSTRAINT TRIGGER slow AFTER INSERT ON runs INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION slow()";
+    app.database.execute(slow_first_commit).await;
+}

@@ -1,5 +1,7 @@
 //! Taking a request's permits, which comes before its insert.
 
+use std::time::Instant;
+
 use actix::ArbiterHandle;
 use domain::{
     request::{Canonical, ScoringRequest},
@@ -28,6 +30,7 @@ pub(super) struct Candidate {
     pub reuse: Option<ReuseTag>,
     pub request_span: Span,
     pub thread: ArbiterHandle,
+    pub deadline: Instant,
     /// What the run needs to start, or why it cannot, such as overload or no webhook mapping. The error is the answer
     /// only if no run has the idempotency key.
     pub permits: Result<Permits, AdmitError>,
@@ -44,7 +47,8 @@ pub(super) struct Permits {
 
 impl AdmissionWriter {
     pub(super) async fn candidate(&self, Arrival { message, tag, earlier_answer }: Arrival) -> Candidate {
-        let Admit { caller, request, canonical, priority, vkey, memory, thread, span, queued_at } = message;
+        let Admit { caller, request, canonical, priority, vkey, memory, thread, span, queued_at, deadline } =
+            message;
         self.metrics.admission_wait(queued_at.elapsed());
         let identity = RunIdentity::of(&request, RunId(Uuid::now_v7()), caller.app_id, self.store.stamp());
         let ai_profile_version = caller.active_profile.as_ref().map(|profile| profile.version);
@@ -60,6 +64,7 @@ impl AdmissionWriter {
             reuse: tag,
             request_span: span,
             thread,
+            deadline,
             permits,
             _memory: memory,
         }
@@ -89,6 +94,7 @@ impl Candidate {
             protocol: permits.format.protocol,
             ai_profile_version: self.ai_profile_version,
             priority: self.priority,
+            deadline: self.deadline,
         })
     }
 }

@@ -6,7 +6,7 @@
 //! 1. Requests that allow reuse, to look for an earlier AI answer.
 //! 2. Inserts. A new run is scheduled and answered from here.
 //! 3. Requests that were not inserted, to learn whether they are replays.
-//! 4. Inserts that got no answer, which are repeated until the database says what became of them.
+//! 4. Inserts that got no answer, to learn what became of them. They are never repeated.
 //!
 //! A restart loses only the message that caused it, whose caller gets a 503. The queues outlive it.
 
@@ -25,7 +25,7 @@ use domain::{
 use tracing::Span;
 pub use writer::AdmissionWriter;
 
-use self::{candidate::Candidate, reuse::Arrival, writer::FollowUpQueues};
+use self::{reuse::Arrival, writer::FollowUpQueues};
 use crate::{
     AdmitError, Caller, MemoryPermit,
     batch::{BatchOptions, BatchResponse, Batcher, Queued},
@@ -46,6 +46,8 @@ pub struct Admit {
     /// The HTTP request's span, which becomes the parent of the run's.
     pub span: Span,
     pub queued_at: Instant,
+    /// When the caller will be told that storage is unavailable. After that, no insert of this request may start.
+    pub deadline: Instant,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,12 +79,11 @@ impl Actor for Admission {
 
     fn started(&mut self, _: &mut Context<Self>) {
         let [looking_up, resolving, inserting] = std::array::from_fn(|_| self.writer.clone());
-        let by_size = BatchOptions { bytes: |it: &Candidate| it.canonical.json.len(), ..Default::default() };
         let follow_ups = FollowUpQueues {
             not_inserted: Batcher::start(Default::default(), async move |batch| {
                 looking_up.look_up(batch).await
             }),
-            in_doubt: Batcher::start(by_size, async move |batch| resolving.resolve(batch).await),
+            in_doubt: Batcher::start(Default::default(), async move |batch| resolving.resolve(batch).await),
         };
         let by_size =
             BatchOptions { bytes: |it: &Arrival| it.message.canonical.json.len(), ..Default::default() };

@@ -36,6 +36,7 @@ fn message(app_id: AppId, request: &Request) -> Admit {
         thread: Arbiter::current(),
         span: Span::none(),
         queued_at: Instant::now(),
+        deadline: Instant::now() + kit::WAIT_TIMEOUT,
     }
 }
 
@@ -131,4 +132,18 @@ async fn a_panic_during_a_commit_loses_none_of_its_runs() {
     for run in [run, admit_new(&admission, &fixture, &Request::rules_only()).await] {
         assert_eq!(fixture.finished(run.run_id).await.summary.status, RunStatus::Completed);
     }
+}
+
+#[actix::test]
+async fn a_request_whose_caller_has_had_its_503_is_not_stored() {
+    let fixture = Fixture::new().await;
+    let admission = start(&fixture);
+    let late = Admit { deadline: Instant::now(), ..message(fixture.app, &Request::rules_only()) };
+
+    let (late, in_time) =
+        tokio::join!(admission.send(late), admission.send(message(fixture.app, &Request::rules_only())));
+
+    assert_eq!(late.unwrap(), Err(AdmitError::StorageUnavailable));
+    assert!(matches!(in_time.unwrap(), Ok(Admitted::New(_))));
+    assert_eq!(fixture.database.count("runs").await, 1);
 }

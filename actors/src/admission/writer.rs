@@ -8,6 +8,7 @@ use entities::{
     runs::{self, ExistingRun},
 };
 use futures_util::{FutureExt, future::join_all};
+use tokio::time::sleep_until;
 use tracing::{debug, error, error_span, warn};
 
 use super::{Admitted, Arrival, Waiting, candidate::Candidate};
@@ -60,7 +61,7 @@ impl AdmissionWriter {
             match inserted {
                 Ok(true) => self.answer(waiting, Ok(KeyOwner::Itself)),
                 Ok(false) => {
-                    // The permits are returned now. This error counts only if the key's run is erased before the look-up.
+                    // The permits are returned now. This error counts only if the look-up finds no run with the key.
                     waiting.item.permits = Err(AdmitError::StorageUnavailable);
                     follow_ups.not_inserted.push(waiting);
                 }
@@ -77,19 +78,29 @@ impl AdmissionWriter {
         batch.into_iter().zip(key_owners).for_each(|(waiting, key_owner)| self.answer(waiting, key_owner));
     }
 
-    /// Repeats an insert that got no answer, for as long as it takes. The new insert waits for the first to end. If it
-    /// then finds a row with our run id, the first did commit, so we schedule the run although its caller has had a 503.
+    /// Finds out what became of an insert that got no answer. Repeating it could bring back a lead that has been erased
+    /// since. If it did commit, the run is scheduled, although its caller may have had a 503.
     pub(super) async fn resolve(&self, batch: Vec<Waiting<Candidate>>) {
-        let insert_again = async |batch: &[_]| {
-            self.insert(batch).await?;
-            self.key_owners(batch).await
+        let key_owners = async |batch: &[Waiting<Candidate>]| {
+            isolating_bad_rows(batch, async |batch| until_stored(|| self.key_owners(batch)).await).await
         };
-        let key_owners =
-            isolating_bad_rows(&batch, async |batch| until_stored(|| insert_again(batch)).await).await;
-        batch.into_iter().zip(key_owners).for_each(|(waiting, key_owner)| self.answer(waiting, key_owner));
+        let (found, mut unseen) = (key_owners(&batch).await, Vec::new());
+        for (waiting, key_owner) in batch.into_iter().zip(found) {
+            match key_owner {
+                Ok(KeyOwner::Itself) => self.answer(waiting, key_owner),
+                _ => unseen.push(waiting),
+            }
+        }
+        let Some(deadline) = unseen.iter().map(|waiting| waiting.item.deadline).max() else { return };
+
+        // The insert may be on its way until its deadline, and may then take any time to commit.
+        sleep_until(deadline.into()).await;
+        _ = until_stored(|| runs::wait_for_inserts(&self.store)).await;
+        let found = key_owners(&unseen).await;
+        unseen.into_iter().zip(found).for_each(|(waiting, key_owner)| self.answer(waiting, key_owner));
     }
 
-    /// Returns, for each candidate, whether its idempotency key was free.
+    /// Returns, for each candidate, whether it was stored.
     async fn insert(&self, batch: &[Waiting<Candidate>]) -> Result<Vec<bool>, StoreError> {
         if batch.is_empty() {
             return Ok(Vec::new());

@@ -1,9 +1,11 @@
 //! What this node counts, for Prometheus. No label holds anything that a caller sent.
 
+mod rounds;
 mod storage;
 mod waits;
 
 use std::{
+    collections::BTreeMap,
     fmt,
     sync::{Arc, LazyLock},
 };
@@ -13,6 +15,7 @@ use domain::{
     run::{FailureCode, Outcome, result::ScoringMode},
 };
 use entities::Store;
+use parking_lot::Mutex;
 use prometheus_client::{
     encoding::text::encode,
     metrics::{
@@ -25,6 +28,7 @@ use prometheus_client::{
 };
 use strum::IntoEnumIterator;
 
+pub(crate) use self::rounds::Task;
 use self::{storage::Storage, waits::Waits};
 use crate::{capacity::RunPermits, provider::AiStep};
 
@@ -45,6 +49,7 @@ struct Instruments {
     ai_tokens: Counters<1>,
     deliveries: Counters<1>,
     restarts: Counters<1>,
+    tasks: Mutex<BTreeMap<&'static str, Task>>,
     waits: Waits,
     storage: Storage,
 }
@@ -72,6 +77,7 @@ impl Default for Instruments {
             ai_tokens: zeroed("kind", ["prompt", "completion"]),
             deliveries: zeroed("result", ["delivered", "retry", "dead"]),
             restarts: Counters::default(),
+            tasks: Mutex::default(),
             waits: Waits::default(),
             storage: Storage::default(),
         }
@@ -143,6 +149,7 @@ impl Metrics {
             "Log lines that standard error did not take",
             LOG_LINES_DROPPED.clone(),
         );
+        rounds::register(&mut registry, counted.tasks.lock().values());
         counted.waits.register(&mut registry);
         counted.storage.register(&mut registry, store).await;
 

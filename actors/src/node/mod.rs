@@ -1,6 +1,7 @@
 //! One running daemon's actors, and what the HTTP edge and the signals may ask of them.
 
 mod drain;
+mod erase;
 mod start;
 
 use std::{
@@ -11,16 +12,17 @@ use std::{
 use actix::Addr;
 use domain::{
     run::RunDetail,
-    values::ids::{NodeId, RunId},
+    values::ids::{AppId, NodeId, RunId},
 };
 use entities::{Store, StoreError, app_key::KeyHash};
 pub use start::StartError;
 use tokio::sync::watch;
 use tracing::{info, warn};
 
+use self::erase::PendingErasures;
 use crate::{
     Admit, AdmitError, Admitted, AuthError, Caller, DryRun, Limit, MemoryPermit, Metrics, Overload, Routing,
-    RuleCache,
+    RuleCache, Turns,
     admission::Admission,
     capacity::{MemoryPermits, RunPermits},
     gatekeeper::{Authenticate, Gatekeeper},
@@ -28,6 +30,7 @@ use crate::{
     provider::Provider,
     reader::{FindRun, Reader},
     recovery::{Recovery, Sweep},
+    retention::Retention,
     supervisor::Supervisor,
 };
 
@@ -39,6 +42,8 @@ pub struct Node {
     rule_cache: RuleCache,
     run_permits: RunPermits,
     memory_permits: MemoryPermits,
+    turns: Turns,
+    erasures: PendingErasures,
     recovered: watch::Receiver<bool>,
     stopping: AtomicBool,
     gatekeeper: Addr<Gatekeeper>,
@@ -47,6 +52,7 @@ pub struct Node {
     provider: Addr<Provider>,
     outbox: Addr<Outbox>,
     recovery: Addr<Recovery>,
+    retention: Addr<Retention>,
     supervisor: Supervisor,
 }
 
@@ -81,6 +87,10 @@ impl Node {
         &self.rule_cache
     }
 
+    pub fn turns(&self) -> &Turns {
+        &self.turns
+    }
+
     pub fn dry_run(&self) -> DryRun {
         DryRun { provider: self.provider.clone(), routing: self.routing.clone() }
     }
@@ -103,14 +113,14 @@ impl Node {
         self.admission.send(message).await.unwrap_or(Err(AdmitError::StorageUnavailable))
     }
 
-    /// Returns `None` unless the caller has that run. `memory` is what limits the reads that may wait.
+    /// Returns `None` unless the app has that run. `memory` is what limits the reads that may wait.
     pub async fn find_run(
         &self,
-        caller: &Caller,
+        app_id: AppId,
         run_id: RunId,
         memory: MemoryPermit,
     ) -> Result<Option<RunDetail>, StoreError> {
-        let message = FindRun { app_id: caller.app_id, run_id, _memory: memory };
+        let message = FindRun { app_id, run_id, _memory: memory };
         self.reader.send(message).await.unwrap_or(Err(StoreError::Panicked))
     }
 

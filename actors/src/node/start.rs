@@ -7,7 +7,7 @@ use tokio::sync::watch;
 
 use super::Node;
 use crate::{
-    Metrics, Routing, RuleCache,
+    Metrics, Routing, RuleCache, Turns,
     admission::{self, Admission},
     capacity::{MemoryPermits, RunPermits},
     gatekeeper::Gatekeeper,
@@ -33,7 +33,8 @@ pub enum StartError {
 }
 
 impl Node {
-    /// The actors that mostly wait for the database share the calling thread, and the two that speak TLS get one each.
+    /// The actors that mostly wait for the database share the calling thread. The two that speak TLS get one each, and so
+    /// does Reader, which decodes results.
     pub async fn start(settings: &Settings) -> Result<Self, StartError> {
         let store =
             Store::connect(&settings.database_url, Purpose::Daemon { pool_size: settings.database_pool })
@@ -44,6 +45,7 @@ impl Node {
             (Routing::new(settings), Metrics::default(), RunPermits::new(limits));
         let (supervisor, here) = (Supervisor::new(metrics.clone()), Arbiter::current());
         let new_thread = || Arbiter::new().handle();
+        let turns = Turns::new(settings.database_pool);
 
         let sender = WebhookSender {
             client: client_builder(proxy)?.build()?,
@@ -73,7 +75,7 @@ impl Node {
         };
         let admission = supervisor.start(Admission::new(writer), &here);
         let gatekeeper = supervisor.start(Gatekeeper::new(store.clone()), &here);
-        let reader = supervisor.start(Reader::new(store.clone()), &here);
+        let reader = supervisor.start(Reader::new(store.clone()), &new_thread());
 
         let (announce_recovered, recovered) = watch::channel(false);
         let sweeper = Sweeper {
@@ -81,10 +83,12 @@ impl Node {
             run_permits: run_permits.clone(),
             recorder: recorder.clone().recipient(),
         };
-        let recovery = supervisor.start(Recovery::new(membership, sweeper, announce_recovered), &here);
+        let recovery =
+            supervisor.start(Recovery::new(membership, sweeper, announce_recovered, &metrics), &here);
         let expiry = ExpiryPolicy::new(settings.retention, &settings.retry_schedule);
         let rule_cache = RuleCache::default();
-        supervisor.start(Retention::new(store.clone(), expiry, rule_cache.clone(), metrics.clone()), &here);
+        let retention = supervisor
+            .start(Retention::new(store.clone(), expiry, rule_cache.clone(), metrics.clone()), &here);
 
         Ok(Self {
             id,
@@ -94,6 +98,8 @@ impl Node {
             rule_cache,
             run_permits,
             memory_permits: MemoryPermits::default(),
+            turns,
+            erasures: Default::default(),
             recovered,
             stopping: false.into(),
             gatekeeper,
@@ -102,6 +108,7 @@ impl Node {
             provider,
             outbox,
             recovery,
+            retention,
             supervisor,
         })
     }

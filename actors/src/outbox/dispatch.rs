@@ -3,10 +3,7 @@
 use std::time::{Duration, Instant};
 
 use actix::{ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
-use domain::{
-    values::{ids::AppId, time::Timestamp},
-    webhook::ATTEMPT_TIMEOUT,
-};
+use domain::values::ids::AppId;
 use entities::{
     MAX_BATCH_ROWS,
     events::{self, Attempt, ClaimRequest, Destination, DueQueue, Lease},
@@ -29,9 +26,10 @@ pub(super) struct Wake(pub Vec<DueQueue>);
 #[rtype(result = "()")]
 pub(super) struct PermitsReturned(pub Vec<AppId>);
 
+/// An event's turn has ended. There is no attempt if the event was not to be sent after all.
 #[derive(Message)]
 #[rtype(result = "()")]
-struct Attempted(HeldEvent, Attempt);
+struct Attempted(HeldEvent, Option<Attempt>);
 
 /// A claim has ended, with these events.
 #[derive(Message)]
@@ -86,17 +84,9 @@ impl Outbox {
     }
 
     fn send(&mut self, held: HeldEvent, ctx: &mut Context<Self>) {
-        // A reload may have changed the mapping, and a pause of this process may have used up the lease.
-        let mapping =
-            self.sender.routing.mapping(held.app_id).filter(|mapping| mapping.protocol() == held.protocol);
-        let Some(mapping) = mapping.filter(|_| self.time_until(held.event.lease.until) > ATTEMPT_TIMEOUT)
-        else {
-            self.app(held.app_id).schedule.sent(&held.event.queue);
-            return self.writer.release(held);
-        };
         let (sender, outbox) = (self.sender.clone(), ctx.address());
         actix::spawn(async move {
-            let attempt = sender.attempt(&mapping, &held.event).await;
+            let attempt = sender.send_if_still_wanted(&held).await;
             outbox.do_send(Attempted(held, attempt));
         });
     }
@@ -128,11 +118,6 @@ impl Outbox {
             outbox.do_send(Claimed(app_id, requests, held.collect()));
         });
     }
-
-    /// Zero if the time has passed.
-    fn time_until(&self, time: Timestamp) -> Duration {
-        (time.utc() - self.sender.store.now().utc()).to_std().unwrap_or_default()
-    }
 }
 
 impl Handler<Wake> for Outbox {
@@ -141,7 +126,7 @@ impl Handler<Wake> for Outbox {
     fn handle(&mut self, Wake(queues): Wake, ctx: &mut Context<Self>) {
         let mut apps = Vec::new();
         for due in queues {
-            match due.due_at.map(|time| self.time_until(time)).unwrap_or_default() {
+            match due.due_at.map(|time| self.sender.time_until(time)).unwrap_or_default() {
                 Duration::ZERO => {
                     self.app(due.app_id).schedule.add_stored(&due.queue, due.due_at);
                     apps.push(due.app_id);
@@ -168,7 +153,10 @@ impl Handler<Attempted> for Outbox {
     fn handle(&mut self, Attempted(held, attempt): Attempted, ctx: &mut Context<Self>) {
         let app_id = held.app_id;
         self.app(app_id).schedule.sent(&held.event.queue);
-        self.writer.settle(held, attempt);
+        match attempt {
+            Some(attempt) => self.writer.settle(held, attempt),
+            None => self.writer.release(held),
+        }
         self.dispatch(app_id, ctx);
     }
 }

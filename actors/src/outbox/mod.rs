@@ -52,6 +52,8 @@ const LEASES_KEPT_FOR_CLAIMS: usize = 2;
 /// The right to hold one event's lease. It is dropped once the event's row has been written again.
 pub struct LeasePermit {
     _permit: OwnedSemaphorePermit,
+    /// The statement that leased the event began after this time, so the event had not been erased by then.
+    taken_at: Instant,
 }
 
 /// An event that this node has leased.
@@ -118,7 +120,7 @@ impl Outbox {
 
 impl AppDeliveries {
     fn take_permit(&self) -> Option<LeasePermit> {
-        Some(LeasePermit { _permit: self.leases.clone().try_acquire_owned().ok()? })
+        Some(LeasePermit { _permit: self.leases.clone().try_acquire_owned().ok()?, taken_at: Instant::now() })
     }
 }
 

@@ -1,6 +1,9 @@
 //! One attempt to deliver one event: sign it, send it, and decide what follows from the answer.
 
-use std::{panic::AssertUnwindSafe, time::Instant};
+use std::{
+    panic::AssertUnwindSafe,
+    time::{Duration, Instant},
+};
 
 use domain::{
     values::time::Timestamp,
@@ -11,7 +14,8 @@ use domain::{
 };
 use entities::{
     Store,
-    events::{Attempt, Disposition, LeasedEvent},
+    deletion::MAX_UNCHECKED_AGE,
+    events::{self, Attempt, Disposition, LeasedEvent},
 };
 use futures_util::FutureExt;
 use reqwest::{
@@ -20,6 +24,7 @@ use reqwest::{
 };
 use tracing::{debug, error, warn};
 
+use super::HeldEvent;
 use crate::{Metrics, Routing, outbound::read_capped};
 
 #[derive(Clone)]
@@ -32,7 +37,30 @@ pub struct WebhookSender {
 }
 
 impl WebhookSender {
-    pub(super) async fn attempt(&self, mapping: &Mapping, event: &LeasedEvent) -> Attempt {
+    /// Returns `None` if the event has to go back unsent. It may have been erased, a reload may have changed its mapping,
+    /// or a pause of this process may have used up its lease.
+    pub(super) async fn send_if_still_wanted(&self, held: &HeldEvent) -> Option<Attempt> {
+        let mapping =
+            self.routing.mapping(held.app_id).filter(|mapping| mapping.protocol() == held.protocol)?;
+        let mut checked_at = held.permit.taken_at;
+        while self.time_until(held.event.lease.until) > ATTEMPT_TIMEOUT {
+            if checked_at.elapsed() < MAX_UNCHECKED_AGE {
+                return Some(self.attempt(&mapping, &held.event).await);
+            }
+            checked_at = Instant::now();
+            if events::is_unsent(&self.store, held.event.event_id).await != Ok(true) {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Returns zero if the time has passed.
+    pub(super) fn time_until(&self, time: Timestamp) -> Duration {
+        (time.utc() - self.store.now().utc()).to_std().unwrap_or_default()
+    }
+
+    async fn attempt(&self, mapping: &Mapping, event: &LeasedEvent) -> Attempt {
         let (started_at, stopwatch) = (self.store.now(), Instant::now());
         // A panic counts as a failed attempt, so an event that always causes one ends up dead.
         let sent = AssertUnwindSafe(self.send(mapping, event, started_at)).catch_unwind().await;

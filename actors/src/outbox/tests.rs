@@ -1,6 +1,12 @@
-use domain::{run::FailureCode, webhook::EventState};
-use entities::events::EventSummary;
-use kit::{Answer, MockReceiver, SIGNING_SECRET, eventually};
+use domain::{
+    run::{FailureCode, Priority},
+    webhook::EventState,
+};
+use entities::{
+    deletion::MAX_UNCHECKED_AGE,
+    events::{ClaimRequest, Destination, EventSummary, Lease},
+};
+use kit::{Answer, MockReceiver, Request, SIGNING_SECRET, eventually};
 
 use super::*;
 use crate::{
@@ -8,16 +14,19 @@ use crate::{
     testing::{Fixture, failure},
 };
 
-fn start(fixture: &Fixture) -> OutboxHandle {
-    let sender = WebhookSender {
+fn sender(fixture: &Fixture) -> WebhookSender {
+    WebhookSender {
         client: client_builder(None).unwrap().build().unwrap(),
         store: fixture.store.clone(),
         routing: fixture.routing.clone(),
         schedule: fixture.settings.retry_schedule.clone(),
         metrics: fixture.metrics.clone(),
-    };
+    }
+}
+
+fn start(fixture: &Fixture) -> OutboxHandle {
     let (node, concurrency) = (fixture.node, fixture.settings.limits.delivery_concurrency);
-    OutboxHandle { outbox: fixture.supervise(Outbox::new(sender, node, concurrency)), node }
+    OutboxHandle { outbox: fixture.supervise(Outbox::new(sender(fixture), node, concurrency)), node }
 }
 
 async fn all_events(fixture: &Fixture, state: EventState) -> Vec<EventSummary> {
@@ -98,4 +107,24 @@ async fn new_events_behind_a_slow_receiver_go_back_to_the_database_and_are_each_
     fixture.receiver.release();
     assert!(all_events(&fixture, EventState::Delivered).await.iter().all(|event| event.attempts == 1));
     assert_eq!((fixture.receiver.call_count(), fixture.receiver.most_open_calls()), (6, 1));
+}
+
+#[actix::test]
+async fn an_event_whose_claim_was_answered_late_is_sent_unless_it_has_been_erased() {
+    let fixture = Fixture::new().await;
+    fixture.ended_run().await;
+    let (app_id, protocol) = (fixture.app, Protocol::Notification);
+    let queue = QueueKey { account: Request::ACCOUNT.into(), priority: Priority::Normal };
+    let lease = Lease::new(fixture.node, (fixture.store.now().utc() + kit::WAIT_TIMEOUT).into());
+    let requests = [ClaimRequest { queue, due_from: None, count: 1 }];
+    let claimed = events::claim(&fixture.store, Destination { app_id, protocol }, &requests, lease).await;
+    let _permit = Arc::new(Semaphore::new(1)).try_acquire_owned().unwrap();
+    let permit = LeasePermit { _permit, taken_at: Instant::now() - MAX_UNCHECKED_AGE };
+    let held = HeldEvent { app_id, protocol, event: claimed.unwrap().remove(0), permit };
+
+    assert!(sender(&fixture).send_if_still_wanted(&held).await.is_some());
+    fixture.erase_account().await;
+    assert!(sender(&fixture).send_if_still_wanted(&held).await.is_none());
+
+    assert_eq!(fixture.receiver.call_count(), 1);
 }

@@ -13,15 +13,16 @@ mod sweeper;
 
 use std::time::Duration;
 
-use actix::{
-    Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, ResponseFuture, Supervised, WrapFuture,
+use actix::{Actor, AsyncContext, Context, Handler, Message, ResponseFuture, Supervised, WrapFuture};
+use entities::{
+    StoreError,
+    nodes::{HEARTBEAT_INTERVAL, Membership},
 };
-use entities::{StoreError, nodes::Membership};
 use tokio::sync::watch;
 
 use self::peers::PeerWatch;
 pub use self::sweeper::Sweeper;
-use crate::supervisor::long_lived;
+use crate::{Metrics, metrics::Task, supervisor::long_lived};
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -44,6 +45,8 @@ pub struct Recovery {
     membership: Membership,
     sweeper: Sweeper,
     peers: PeerWatch,
+    heartbeats: Task,
+    sweeps: Task,
     has_left: bool,
 }
 
@@ -51,16 +54,20 @@ long_lived!(Recovery, "recovery");
 
 impl Recovery {
     /// `recovered` becomes true once no run of an earlier, crashed node is left.
-    pub fn new(membership: Membership, sweeper: Sweeper, recovered: watch::Sender<bool>) -> Self {
-        Self { membership, sweeper, peers: PeerWatch::new(recovered), has_left: false }
-    }
-
-    fn sweep_regularly(&mut self, ctx: &mut Context<Self>) {
-        ctx.run_later(SWEEP_INTERVAL, |this, ctx| {
-            // A failure is the database's, and the heartbeat reports those.
-            let swept = this.sweeper.clone().end_orphans(this.membership.node());
-            ctx.spawn(swept.into_actor(this).map(|_, this, ctx| this.sweep_regularly(ctx)));
-        });
+    pub fn new(
+        membership: Membership,
+        sweeper: Sweeper,
+        recovered: watch::Sender<bool>,
+        metrics: &Metrics,
+    ) -> Self {
+        Self {
+            membership,
+            sweeper,
+            peers: PeerWatch::new(recovered),
+            heartbeats: metrics.task("heartbeat", HEARTBEAT_INTERVAL),
+            sweeps: metrics.task("recovery", SWEEP_INTERVAL),
+            has_left: false,
+        }
     }
 }
 
@@ -69,7 +76,9 @@ impl Actor for Recovery {
 
     fn started(&mut self, ctx: &mut Context<Self>) {
         self.beat(ctx);
-        self.sweep_regularly(ctx);
+        let (sweeper, node) = (self.sweeper.clone(), self.membership.node());
+        let sweep = async move || sweeper.clone().end_orphans(node).await;
+        ctx.spawn(self.sweeps.clone().repeat(sweep).into_actor(self));
     }
 }
 

@@ -89,8 +89,9 @@ impl Recovery {
         if self.has_left {
             return;
         }
-        let membership = self.membership.clone();
-        ctx.spawn(async move { membership.beat().await }.into_actor(self).map(|peers, this, ctx| {
+        let (membership, heartbeats) = (self.membership.clone(), self.heartbeats.clone());
+        let beat = async move { heartbeats.round(membership.beat()).await };
+        ctx.spawn(beat.into_actor(self).map(|peers, this, ctx| {
             match peers {
                 Ok(peers) => {
                     this.peers.observe(peers).into_iter().for_each(|node| this.recover_node(node, ctx))

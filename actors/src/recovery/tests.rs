@@ -13,7 +13,12 @@ async fn start(fixture: &mut Fixture) -> (Addr<Recovery>, watch::Receiver<bool>)
         (fixture.store.clone(), fixture.run_permits.clone(), fixture.recorder().recipient());
     let (announce, recovered) = watch::channel(false);
     (
-        fixture.supervise(Recovery::new(membership, Sweeper { store, run_permits, recorder }, announce)),
+        fixture.supervise(Recovery::new(
+            membership,
+            Sweeper { store, run_permits, recorder },
+            announce,
+            &fixture.metrics,
+        )),
         recovered,
     )
 }

@@ -1,13 +1,15 @@
-//! Retention deletes the runs that have outlived `RETENTION`, adds older runs to the usage totals, and empties the
-//! [`RuleCache`].
+//! Retention deletes the runs that have outlived `RETENTION`, clears a SQLite file of what was deleted, adds older runs
+//! to the usage totals, and empties the [`RuleCache`].
 //!
-//! It owns three timers and takes no message. Every node does this work, and they need not agree: each commit locks the
-//! app's usage cursor, and deleting a run twice deletes it once. A restart loses nothing, since the next round goes on
-//! from what has been committed.
+//! It works by timers, and takes one message, [`Scrub`]. Every node does this work, and they need not agree: each commit
+//! locks the app's usage cursor, and deleting a run twice deletes it once. A restart loses nothing, since the next round
+//! goes on from what has been committed.
 
-use std::time::Duration;
+mod scrub;
 
-use actix::{Actor, ActorFutureExt, AsyncContext, Context, Supervised, WrapFuture};
+use std::{sync::Arc, time::Duration};
+
+use actix::{Actor, AsyncContext, Context, Handler, Message, Supervised, WrapFuture};
 use entities::{
     Store, StoreError, apps,
     audit::Author,
@@ -16,51 +18,47 @@ use entities::{
 };
 use tracing::{info, warn};
 
-use crate::{Metrics, RuleCache, rule_cache, supervisor::long_lived};
+use self::scrub::Scrubber;
+use crate::{Metrics, RuleCache, metrics::Task, rule_cache, supervisor::long_lived};
 
-const USAGE_INTERVAL: Duration = Duration::from_mins(1);
-/// Far longer than a run's insert can take to commit.
-const USAGE_LAG: Duration = Duration::from_mins(5);
+/// A read of the usage has to sum the runs that are not in the totals yet, so these two are short.
+const USAGE_INTERVAL: Duration = Duration::from_secs(15);
+/// A run's insert starts within 5 s of the run's creation or not at all. The rest allows for a clock that steps.
+const USAGE_LAG: Duration = Duration::from_secs(45);
+
+/// Something has been erased, so a SQLite file is to be cleared of it soon.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub struct Scrub(pub Rebuild);
 
 pub struct Retention {
     store: Store,
     policy: ExpiryPolicy,
     rule_cache: RuleCache,
     metrics: Metrics,
+    scrubber: Arc<Scrubber>,
+    expiry: Task,
+    usage: Task,
 }
 
 long_lived!(Retention, "retention");
 
 impl Retention {
     pub fn new(store: Store, policy: ExpiryPolicy, rule_cache: RuleCache, metrics: Metrics) -> Self {
-        Self { store, policy, rule_cache, metrics }
-    }
-
-    fn expire_regularly(&mut self, ctx: &mut Context<Self>) {
-        let expired = expire(self.store.clone(), self.policy, self.metrics.clone());
-        ctx.spawn(expired.into_actor(self).map(|expired, this, ctx| {
-            if let Err(error) = expired {
-                warn!(%error, "cannot delete expired runs now");
-            }
-            let interval =
-                (this.policy.retention / 10).clamp(Duration::from_secs(1), Duration::from_mins(10));
-            ctx.run_later(interval, Self::expire_regularly);
-        }));
-    }
-
-    fn count_usage_regularly(&mut self, ctx: &mut Context<Self>) {
-        ctx.spawn(count_usage(self.store.clone()).into_actor(self).map(|counted, _, ctx| {
-            if let Err(error) = counted {
-                warn!(%error, "cannot add runs to the usage totals now");
-            }
-            ctx.run_later(USAGE_INTERVAL, Self::count_usage_regularly);
-        }));
+        let interval = (policy.retention / 10).clamp(Duration::from_secs(1), Duration::from_mins(10));
+        let (expiry, usage) = (metrics.task("retention", interval), metrics.task("usage", USAGE_INTERVAL));
+        Self { store, policy, rule_cache, metrics, scrubber: Arc::default(), expiry, usage }
     }
 }
 
-async fn expire(store: Store, policy: ExpiryPolicy, metrics: Metrics) -> Result<(), StoreError> {
+async fn expire(
+    store: &Store,
+    policy: ExpiryPolicy,
+    metrics: &Metrics,
+    scrubber: &Scrubber,
+) -> Result<(), StoreError> {
     // A series that starts at zero lets an alert see its first increase.
-    apps::list(&store).await?.iter().for_each(|app| metrics.undelivered_events_expired(app.app_id, 0));
+    apps::list(store).await?.iter().for_each(|app| metrics.undelivered_events_expired(app.app_id, 0));
     let mut deleted = 0;
     let report = |Expired { app_id, runs, undelivered_events }| {
         deleted += runs;
@@ -69,18 +67,18 @@ async fn expire(store: Store, policy: ExpiryPolicy, metrics: Metrics) -> Result<
             metrics.undelivered_events_expired(app_id, undelivered_events);
         }
     };
-    deletion::expire(&store, &Author::Retention, policy, report).await?;
-    // The log is truncated also where nothing was deleted, since the last round may have failed to.
-    deletion::scrub(&store, if deleted > 0 { Rebuild::IfQuick } else { Rebuild::Never }).await?;
+    let expired = deletion::expire(store, &Author::Retention, policy, report).await;
+    // The log is truncated also where nothing was deleted, since a crash may have come before the last scrub.
+    scrubber.request(if deleted > 0 { Rebuild::IfQuick } else { Rebuild::Never });
     if deleted > 0 {
         info!(runs = deleted, "expired runs deleted");
     }
-    Ok(())
+    expired
 }
 
-async fn count_usage(store: Store) -> Result<(), StoreError> {
-    for app in apps::list(&store).await? {
-        usage::roll_up(&store, app.app_id, USAGE_LAG).await?;
+async fn count_usage(store: &Store) -> Result<(), StoreError> {
+    for app in apps::list(store).await? {
+        usage::roll_up(store, app.app_id, USAGE_LAG).await?;
     }
     Ok(())
 }
@@ -89,13 +87,29 @@ impl Actor for Retention {
     type Context = Context<Self>;
 
     fn started(&mut self, ctx: &mut Context<Self>) {
-        self.expire_regularly(ctx);
-        self.count_usage_regularly(ctx);
+        let (store, policy, metrics) = (self.store.clone(), self.policy, self.metrics.clone());
+        let (scrubber, expiry, usage) = (self.scrubber.clone(), self.expiry.clone(), self.usage.clone());
+        let work = async move {
+            tokio::join!(
+                expiry.repeat(async || expire(&store, policy, &metrics, &scrubber).await),
+                usage.repeat(async || count_usage(&store).await),
+                scrubber.work(&store),
+            );
+        };
+        ctx.spawn(work.into_actor(self));
         ctx.run_interval(rule_cache::MAX_AGE, |this, _| this.rule_cache.clear());
     }
 }
 
 impl Supervised for Retention {}
+
+impl Handler<Scrub> for Retention {
+    type Result = ();
+
+    fn handle(&mut self, Scrub(rebuild): Scrub, _: &mut Context<Self>) {
+        self.scrubber.request(rebuild);
+    }
+}
 
 #[cfg(test)]
 mod tests;

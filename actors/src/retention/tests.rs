@@ -1,12 +1,9 @@
 use domain::values::ids::RunId;
-use entities::{
-    deletion::Scope,
-    usage::{UsageFilter, UsageRow},
-};
-use kit::{Request, eventually};
+use entities::usage::{UsageFilter, UsageRow};
+use kit::eventually;
 
 use super::*;
-use crate::testing::{AUTHOR, Fixture};
+use crate::testing::Fixture;
 
 const AT_ONCE: ExpiryPolicy =
     ExpiryPolicy { retention: Duration::from_millis(1), delivery_grace: Duration::ZERO };
@@ -56,7 +53,7 @@ async fn each_run_is_counted_once_whether_it_is_stored_rolled_up_or_deleted() {
         (2, 1)
     );
 
-    expire(fixture.store.clone(), AT_ONCE, fixture.metrics.clone()).await.unwrap();
+    expire(&fixture.store, AT_ONCE, &fixture.metrics, &Scrubber::default()).await.unwrap();
     assert_eq!((counted_runs(&fixture).await, fixture.run(after_the_live_one).await), (2, None));
 
     let failure = crate::testing::failure(&live, domain::run::FailureCode::InternalError);
@@ -64,7 +61,28 @@ async fn each_run_is_counted_once_whether_it_is_stored_rolled_up_or_deleted() {
     roll_up().await;
     assert_eq!(counted_runs(&fixture).await, 3);
 
-    let account = Scope::Account(Request::ACCOUNT.parse().unwrap());
-    deletion::erase(&fixture.store, &AUTHOR, fixture.app, &account).await.unwrap();
+    fixture.erase_account().await;
     assert_eq!((counted_runs(&fixture).await, fixture.database.count("rule_sets").await), (0, 0));
+}
+
+#[actix::test]
+async fn a_run_that_commits_later_than_the_lag_is_counted() {
+    kit::require_postgres!();
+    let fixture = Fixture::new().await;
+    let (blocker, database) = (fixture.database.session().await, &fixture.database);
+    blocker.execute("SELECT pg_advisory_lock(1)").await;
+    database.execute("CREATE SEQUENCE inserts").await;
+    database.trigger("INSERT ON runs", "nextval('inserts') = 2", "PERFORM pg_advisory_xact_lock(1)").await;
+    fixture.ended_run().await;
+
+    tokio::join!(fixture.ended_run(), async {
+        let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'";
+        eventually("the insert waits", async || database.count(waiting).await == 1).await;
+        let mut roll_up = Box::pin(usage::roll_up(&fixture.store, fixture.app, Duration::ZERO));
+        assert!(tokio::time::timeout(Duration::from_secs(1), &mut roll_up).await.is_err());
+        blocker.execute("SELECT pg_advisory_unlock(1)").await;
+        roll_up.await.unwrap();
+    });
+
+    assert_eq!(counted_runs(&fixture).await, 2);
 }

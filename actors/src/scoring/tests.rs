@@ -1,13 +1,12 @@
 use actix::{Addr, Handler};
 use domain::run::{Priority, RunStatus, result::ScoringMode};
-use entities::deletion::{self, Scope};
 use kit::{Request, eventually};
 
 use super::*;
 use crate::{
     provider::Provider,
     supervisor::Panic,
-    testing::{AUTHOR, Fixture, parsed, workload},
+    testing::{Fixture, parsed, workload},
 };
 
 impl Handler<Panic> for Scoring {
@@ -77,9 +76,7 @@ async fn a_run_erased_while_it_waits_for_a_slot_reaches_no_provider() {
     let only_slot = ai_job(&fixture, &scheduler.provider).await;
     schedule(&fixture, &scheduler, fixture.pending_run().await).await;
 
-    deletion::erase(&fixture.store, &AUTHOR, fixture.app, &Scope::Account(Request::ACCOUNT.parse().unwrap()))
-        .await
-        .unwrap();
+    fixture.erase_account().await;
     drop(only_slot);
 
     fixture.run_permits.all_returned().await;

@@ -16,7 +16,11 @@ use crate::{
     usage,
 };
 
-pub const BATCH_RUNS: u64 = 250;
+/// On SQLite a new run waits for the batch in progress, which has to zero all that it deletes. These two keep that short.
+pub const BATCH_RUNS: u64 = 100;
+const BATCH_BYTES: i64 = 1 << 20;
+/// Both databases answer this without reading the text.
+pub const SNAPSHOT_BYTES: &str = "CAST(octet_length(snapshot) AS bigint)";
 /// A waiting SQLite writer in another process sleeps between its tries, and has to find the lock free on one of them.
 const MIN_PAUSE: Duration = Duration::from_millis(10);
 /// A batch can lose a deadlock to a run that is just ending, or lose a rule set to a run that is just being admitted.
@@ -27,6 +31,18 @@ pub struct Deleted {
     pub runs: u64,
     /// The events among theirs that no receiver ever acknowledged.
     pub undelivered_events: u64,
+    /// True if a run had not ended or an event was still to be sent, so that a node may have it in memory.
+    pub had_work_in_progress: bool,
+}
+
+/// Shortens a batch to about [`BATCH_BYTES`] of snapshots. It keeps at least one run.
+pub fn limit_bytes<Run>(batch: &mut Vec<Run>, bytes: impl Fn(&Run) -> i64) {
+    let mut total = 0;
+    batch.retain(|run| {
+        let fits = total < BATCH_BYTES;
+        total += bytes(run);
+        fits
+    });
 }
 
 /// Deletes the runs, and calls `audit` in the same transaction. It then pauses for as long as that took.
@@ -49,7 +65,9 @@ pub async fn delete(
             Err(error) => return Err(error),
             Ok(deleted) => {
                 sleep(started.elapsed().max(MIN_PAUSE)).await;
-                return Ok(deleted);
+                // An earlier try may have committed without an answer, and then nobody knows what it deleted.
+                let had_work_in_progress = deleted.had_work_in_progress || tries_left < TRIES - 1;
+                return Ok(Deleted { had_work_in_progress, ..deleted });
             }
         }
     }
@@ -64,7 +82,8 @@ async fn delete_rows(
 ) -> Result<Deleted, StoreError> {
     let ids = || runs.iter().copied();
     let counted_until = usage::lock_cursor(transaction, app).await?;
-    live_run::Entity::delete_many().filter(live_run::Column::RunId.is_in(ids())).exec(transaction).await?;
+    let live = live_run::Entity::delete_many().filter(live_run::Column::RunId.is_in(ids()));
+    let live = live.exec(transaction).await?.rows_affected;
     usage::add_before_deletion(store, transaction, runs, counted_until).await?;
 
     let results = result::Entity::delete_many().filter(result::Column::RunId.is_in(ids()));
@@ -91,7 +110,11 @@ async fn delete_rows(
         .exec(transaction)
         .await?;
     let undelivered = unsent.iter().filter(|event| !delivered_before.contains(event));
-    Ok(Deleted { runs: rule_sets.len() as u64, undelivered_events: undelivered.count() as u64 })
+    Ok(Deleted {
+        runs: rule_sets.len() as u64,
+        undelivered_events: undelivered.count() as u64,
+        had_work_in_progress: live > 0 || !unsent.is_empty(),
+    })
 }
 
 /// Returns one column of each deleted row. sea-orm's own method would read back whole rows.

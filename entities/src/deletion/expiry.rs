@@ -74,7 +74,8 @@ async fn expire_app(
     let entry = Entry::new(store, author, Action::EventsExpired, app_id);
     let (mut after, mut undelivered) = (None, 0);
     loop {
-        let old_runs = next_old_runs(store, app_id, policy, after).await?;
+        let mut old_runs = next_old_runs(store, app_id, policy, after).await?;
+        batch::limit_bytes(&mut old_runs, |run| run.bytes);
         let Some(last) = old_runs.last() else { return Ok(()) };
         after = Some((last.created_at, last.id));
 
@@ -90,7 +91,7 @@ async fn expire_app(
                 events => entry.write_with(transaction, json!({ "events": undelivered + events })).await,
             }
         });
-        let Deleted { runs, undelivered_events } = deleted.await?;
+        let Deleted { runs, undelivered_events, .. } = deleted.await?;
         undelivered += undelivered_events;
         report(Expired { app_id, runs, undelivered_events });
     }
@@ -101,6 +102,7 @@ async fn expire_app(
 struct OldRun {
     id: Uuid,
     created_at: DateTime<Utc>,
+    bytes: i64,
     has_ended: bool,
     event_is_pending: bool,
 }
@@ -116,6 +118,7 @@ async fn next_old_runs(
     let select = Entity::find()
         .select_only()
         .columns([Column::Id, Column::CreatedAt])
+        .expr_as(Expr::cust(batch::SNAPSHOT_BYTES), "bytes")
         .expr_as(result::Column::RunId.is_not_null(), "has_ended")
         .expr_as(outbox::Column::DueAt.is_not_null(), "event_is_pending")
         .join(JoinType::LeftJoin, Relation::Result.def())

@@ -6,7 +6,7 @@ mod batch;
 mod erasure;
 mod expiry;
 
-pub use erasure::{Erased, Scope, erase, erase_until};
+pub use erasure::{Erased, Erasure, MAX_UNCHECKED_AGE, Scope};
 pub use expiry::{Expired, ExpiryPolicy, expire};
 
 pub use crate::store::scrub::{Rebuild, Remnants};

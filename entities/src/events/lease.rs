@@ -4,7 +4,7 @@ use domain::values::{
     ids::{EventId, NodeId},
     time::Timestamp,
 };
-use sea_orm::{EntityTrait, UpdateMany};
+use sea_orm::{EntityTrait, QuerySelect, UpdateMany};
 use uuid::Uuid;
 
 use crate::{
@@ -41,6 +41,12 @@ pub async fn release(store: &Store, events: &[(EventId, Lease)]) -> Result<(), S
     let update =
         BatchStatement::new(RELEASE, events, |(event, _)| event.0).column("lease", |(_, lease)| lease.token);
     store.write(async |db| update.run(db).await.map(drop)).await
+}
+
+/// Returns false if the event has been erased, has expired or has been delivered.
+pub async fn is_unsent(store: &Store, event: EventId) -> Result<bool, StoreError> {
+    let select = Entity::find_by_id(event.0).select_only().column(Column::EventId).into_tuple::<Uuid>();
+    store.read(async |db| Ok(select.one(db).await?.is_some())).await
 }
 
 pub(crate) fn without_lease() -> UpdateMany<Entity> {

@@ -16,7 +16,7 @@ pub use inspect::{
     DamagedEvent, EventDetail, EventFilter, EventPage, EventSummary, LoggedAttempt, find, list,
 };
 pub(crate) use lease::without_lease;
-pub use lease::{Lease, release};
+pub use lease::{Lease, is_unsent, release};
 pub use queues::{Destination, DueQueue, QueueKey, due_queues};
 pub use redeliver::{Redelivery, redeliver, redeliver_dead};
 pub use settle::{Attempt, Disposition, settle};

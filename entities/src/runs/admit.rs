@@ -1,28 +1,40 @@
 //! Storing new runs. The unique index, and nothing before it, decides which request is the first.
+//!
+//! A statement can be held up on its way for any length of time. So each row carries its request's deadline, and the
+//! database skips a row that arrives later. Otherwise it could bring back a lead that has been erased meanwhile.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Instant,
+};
 
+use chrono::Utc;
 use domain::{
     request::{Canonical, Fingerprint},
     run::{Priority, RunIdentity, RunSummary},
     values::ids::{AccountId, AppId, NodeId, RequestId, RunId},
     webhook::Protocol,
 };
-use migration::{StoredRequest, rule_set_id};
-use sea_orm::FromQueryResult;
+use migration::rule_set_id;
+use sea_orm::{DbBackend, FromQueryResult};
 use uuid::Uuid;
 
 use super::row::RunRow;
 use crate::{Store, StoreError, store::BatchStatement};
 
-const INSERT_RUNS: &str =
-    "INSERT INTO runs (id, app_id, request_id, account_id, subject_ref, scoring_config_version,
-        created_at, fingerprint, protocol, priority, ai_profile_version, rule_set_id, snapshot)
-    SELECT key, app_id, request_id, account_id, subject_ref, scoring_config_version,
-        created_at, fingerprint, protocol, priority, ai_profile_version, rule_set_id, snapshot
-    FROM batch WHERE true
-    ON CONFLICT (app_id, request_id, account_id) DO NOTHING
-    RETURNING id, rule_set_id";
+macro_rules! insert_runs {
+    ($unix_time:literal) => {
+        concat!(
+            "INSERT INTO runs (id, app_id, request_id, account_id, subject_ref, scoring_config_version,
+                created_at, fingerprint, protocol, priority, ai_profile_version, rule_set_id, snapshot)
+            SELECT key, app_id, request_id, account_id, subject_ref, scoring_config_version,
+                created_at, fingerprint, protocol, priority, ai_profile_version, rule_set_id, snapshot
+            FROM batch WHERE deadline > ",
+            $unix_time,
+            " ON CONFLICT (app_id, request_id, account_id) DO NOTHING RETURNING id, rule_set_id"
+        )
+    };
+}
 const INSERT_LIVE_RUNS: &str = "INSERT INTO live_runs (run_id, app_id, node_id, created_at, running)
     SELECT key, app_id, node_id, created_at, false FROM batch";
 const INSERT_RULE_SETS: &str = "INSERT INTO rule_sets (id, app_id, account_id, body)
@@ -49,28 +61,28 @@ pub struct NewRun<'a> {
     pub protocol: Protocol,
     pub priority: Priority,
     pub ai_profile_version: Option<i32>,
+    /// When the request's caller stops waiting. The run is not stored if its insert starts later.
+    pub deadline: Instant,
 }
 
 #[derive(Clone, Copy)]
 struct NewRow<'a> {
     run: NewRun<'a>,
-    request: StoredRequest<'a>,
     rule_set_id: Uuid,
 }
 
 impl<'a> NewRow<'a> {
-    fn of(&run: &NewRun<'a>) -> Result<Self, StoreError> {
-        let request = StoredRequest::split(&run.request.json).ok_or(StoreError::Undecodable("a request"))?;
-        let rule_set_id =
-            rule_set_id(run.identity.app_id.0, run.identity.account_id.as_str(), request.rule_set);
-        Ok(Self { run, request, rule_set_id })
+    fn of(&run: &NewRun<'a>) -> Self {
+        let RunIdentity { app_id, account_id, .. } = run.identity;
+        Self { run, rule_set_id: rule_set_id(app_id.0, account_id.as_str(), run.request.scoring_config()) }
     }
 }
 
-/// Commits the runs as `pending`, each with its request, and returns those whose idempotency key was free.
+/// Commits the runs as `pending`, each with its request. Returns those that were in time and whose idempotency key was
+/// free.
 pub async fn insert(store: &Store, node: NodeId, runs: &[NewRun<'_>]) -> Result<HashSet<RunId>, StoreError> {
     // Two nodes that insert the same keys in different orders would deadlock.
-    let mut rows = runs.iter().map(NewRow::of).collect::<Result<Vec<_>, _>>()?;
+    let mut rows: Vec<_> = runs.iter().map(NewRow::of).collect();
     rows.sort_by_key(|row| {
         (row.run.identity.app_id, row.run.identity.request_id, &row.run.identity.account_id)
     });
@@ -97,7 +109,16 @@ async fn insert_rows(
     rows: &[NewRow<'_>],
     rule_sets: &[NewRow<'_>],
 ) -> Result<HashSet<RunId>, StoreError> {
-    let runs = BatchStatement::new(INSERT_RUNS, rows, |row| row.run.identity.run_id.0)
+    let (sql, database_time) = match store.backend() {
+        DbBackend::Sqlite => (insert_runs!("unixepoch('subsec')"), Utc::now()),
+        _ => (insert_runs!("date_part('epoch', clock_timestamp())"), store.now().utc()),
+    };
+    let (now, unix_time) = (Instant::now(), database_time.timestamp_micros() as f64 / 1e6);
+    let runs = BatchStatement::new(sql, rows, |row| row.run.identity.run_id.0)
+        .column("deadline", |row| match row.run.deadline.checked_duration_since(now) {
+            Some(time_left) => unix_time + time_left.as_secs_f64(),
+            None => 0.0,
+        })
         .column("app_id", |row| row.run.identity.app_id.0)
         .column("request_id", |row| row.run.identity.request_id.0)
         .column("account_id", |row| row.run.identity.account_id.as_str())
@@ -109,7 +130,7 @@ async fn insert_rows(
         .column("priority", |row| <&str>::from(row.run.priority))
         .column("ai_profile_version", |row| row.run.ai_profile_version)
         .column("rule_set_id", |row| row.rule_set_id)
-        .column("snapshot", |row| row.request.snapshot);
+        .column("snapshot", |row| row.run.request.snapshot());
     let live_runs = BatchStatement::new(INSERT_LIVE_RUNS, rows, |row| row.run.identity.run_id.0)
         .column("app_id", |row| row.run.identity.app_id.0)
         .column("node_id", |_| node.0)
@@ -117,7 +138,7 @@ async fn insert_rows(
     let rule_sets = BatchStatement::new(INSERT_RULE_SETS, rule_sets, |row| row.rule_set_id)
         .column("app_id", |row| row.run.identity.app_id.0)
         .column("account_id", |row| row.run.identity.account_id.as_str())
-        .column("body", |row| row.request.rule_set);
+        .column("body", |row| row.run.request.scoring_config());
 
     let follow_ups = [live_runs.for_returned("id"), rule_sets.for_returned("rule_set_id")];
     Ok(store.write_guarded(runs, &follow_ups).await?.into_iter().map(RunId).collect())

@@ -2,6 +2,7 @@
 
 mod admit;
 pub mod export;
+mod inserts_in_flight;
 pub(crate) mod known_rule_sets;
 pub(crate) mod listing;
 mod read;
@@ -12,6 +13,7 @@ mod stored_result;
 pub(crate) mod transitions;
 
 pub use admit::{ExistingRun, IdempotencyKey, NewRun, find_existing, insert};
+pub use inserts_in_flight::wait_for_inserts;
 pub use listing::{Cursor, Listing, RunOrder, RunQuery, list};
 pub use read::{find, find_each, recent_failures, stored_request};
 pub use recovery::{LiveRun, LiveRuns, end_unreadable, live_ids, still_live};

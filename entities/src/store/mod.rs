@@ -127,6 +127,11 @@ impl Store {
         _ = timeout(Duration::from_secs(2), self.0.pools.current().close()).await;
     }
 
+    /// How long to wait for something in the database before its caller has to be told.
+    pub(crate) fn patience(&self) -> Duration {
+        self.0.purpose.database_timeout()
+    }
+
     pub(crate) fn pools(&self) -> &PoolManager {
         &self.0.pools
     }

@@ -18,7 +18,7 @@ const PAUSE: Duration = Duration::from_millis(200);
 const TRIES: u32 = 30;
 
 /// When to rebuild a SQLite file from its remaining rows. Nothing else can write during a rebuild.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rebuild {
     Never,
     IfQuick,
@@ -31,6 +31,8 @@ pub enum Remnants {
     None,
     /// The file is too large for [`Rebuild::IfQuick`], so its pages may keep parts of deleted rows.
     Fragments,
+    /// A program that keeps reading the file, such as a backup, kept the write-ahead log from being truncated.
+    InLog,
 }
 
 impl Store {
@@ -50,20 +52,20 @@ impl Store {
             }
             connection.close().await?;
         }
-        truncate_write_ahead_log(options).await?;
-        Ok(remnants)
+        Ok(if truncate_write_ahead_log(options).await? { remnants } else { Remnants::InLog })
     }
 }
 
-async fn truncate_write_ahead_log(options: &SqliteConnectOptions) -> Result<(), StoreError> {
+/// Returns false if a reader prevented it.
+async fn truncate_write_ahead_log(options: &SqliteConnectOptions) -> Result<bool, StoreError> {
     let mut connection = options.clone().busy_timeout(WAIT).connect().await?;
     for _ in 0..TRIES {
         let checkpoint = sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)");
         let is_busy: bool = checkpoint.fetch_one(&mut connection).await?;
         if !is_busy {
-            return Ok(connection.close().await?);
+            return Ok(connection.close().await.map(|()| true)?);
         }
         sleep(PAUSE).await;
     }
-    Err(StoreError::Unavailable("a reader keeps deleted text in the write-ahead log".into()))
+    Ok(false)
 }

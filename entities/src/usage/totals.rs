@@ -14,6 +14,7 @@ use super::sum_of_runs;
 use crate::{
     Store, StoreError,
     models::{live_run, run, usage_cursor, usage_total},
+    runs,
 };
 
 /// Keeps each commit short, also when a whole upgraded database has yet to be added.
@@ -21,9 +22,14 @@ const RUNS_PER_COMMIT: u64 = 2000;
 
 /// Adds the app's runs that are older than `lag` and than its oldest live run, in several commits.
 ///
-/// A run gets its time before its insert commits. `lag` has to be longer than that gap, or the cursor would pass the run.
+/// A run gets its time before its insert starts. `lag` has to be longer than that gap, or the cursor would pass the run.
 pub async fn roll_up(store: &Store, app: AppId, lag: Duration) -> Result<(), StoreError> {
     let limit = store.now().utc() - lag;
+    // Reading first keeps an idle app from costing a commit.
+    if !store.read(async |db| has_uncounted_runs(db, app, limit).await).await? {
+        return Ok(());
+    }
+    runs::wait_for_inserts(store).await?;
     let oldest_live = live_run::Entity::find()
         .select_only()
         .column(live_run::Column::CreatedAt)
@@ -33,7 +39,6 @@ pub async fn roll_up(store: &Store, app: AppId, lag: Duration) -> Result<(), Sto
     let oldest_live = store.read(async |db| Ok(oldest_live.one(db).await?)).await?;
     let limit = oldest_live.map_or(limit, |time: DateTime<Utc>| time.min(limit));
 
-    // Reading first keeps an idle app from costing a commit.
     while store.read(async |db| has_uncounted_runs(db, app, limit).await).await? {
         let started = tokio::time::Instant::now();
         store.transaction(async |transaction| add_next_runs(store, transaction, app, limit).await).await?;

@@ -118,11 +118,16 @@ pub fn erase_runs() -> Value {
 }
 
 pub fn erasure_request() -> Value {
+    let before = json!({
+        "type": "string",
+        "format": "date-time",
+        "description": "Only the runs whose `created_at` is before this time are erased. The usage totals then stay.",
+    });
     json!({
         "type": "object",
-        "description": "Without `subject_ref`, the whole account is erased. It may not be null.",
+        "description": "Without `subject_ref`, the whole account is erased. No field may be null.",
         "required": ["account_id"],
-        "properties": {"account_id": text_id(), "subject_ref": text_id()},
+        "properties": {"account_id": text_id(), "subject_ref": text_id(), "before": before},
         "additionalProperties": false,
     })
 }

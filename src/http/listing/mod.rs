@@ -11,21 +11,20 @@ use domain::{
         time::Timestamp,
     },
 };
-use entities::{Store, StoreError, runs};
+use entities::{
+    Store, StoreError,
+    runs::{self, Cursor},
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::query::{ListingQuery, write_cursor};
-use super::{
-    parameters::MAX_PAGE_SIZE,
-    problem::Refusal,
-    runs::{Deadline, authenticate},
-};
+use super::{call::Call, parameters::MAX_PAGE_SIZE, problem::Refusal, reply::Reply};
 
-/// A result lists up to 200 rules, so a thousand results could take tens of megabytes. They are read this many at a
-/// time, and the page ends early once it lists [`MAX_RULES_PER_PAGE`] rules.
-const RESULTS_PER_READ: u16 = 100;
-const MAX_RULES_PER_PAGE: usize = 20_000;
+/// A page ends early with the run that takes it past this size.
+const MAX_PAGE_BYTES: usize = 2 << 20;
+/// One result can take over 100 KB, so results are read only this many at a time.
+const RESULTS_PER_READ: u16 = 32;
 
 /// One page of an app's runs.
 #[derive(Serialize, JsonSchema)]
@@ -62,27 +61,39 @@ impl ListedRun {
             error: include_result.then_some(run.error),
         }
     }
+
+    /// Returns the cursor of a page that ends with this run.
+    fn cursor(&self) -> String {
+        write_cursor(Cursor { created_at: self.summary.created_at, run_id: self.summary.run_id })
+    }
 }
 
 pub async fn list(node: Data<Node>, http: HttpRequest) -> Result<HttpResponse, Refusal> {
-    let mut deadline = Deadline::new();
-    let caller = authenticate(&node, &http, &mut deadline).await?;
-    let query = ListingQuery::parse(http.query_string())?;
-    Ok(HttpResponse::Ok().json(deadline.wait(read_page(node.store(), caller.app_id, query)).await?))
+    let mut call = Call::authenticate(&node, &http).await?;
+    let (app, query) = (call.caller.app_id, ListingQuery::parse(http.query_string())?);
+    let party = call.party(query.runs.account_id.as_ref(), "listing");
+    let read = async move |store: &Store| Reply::json(&read_page(store, app, query).await?);
+    let reply = call.read(party, read).await?;
+    call.reply(reply)
 }
 
 async fn read_page(store: &Store, app: AppId, query: ListingQuery) -> Result<RunPage, StoreError> {
     let ListingQuery { runs: mut query, limit: mut remaining } = query;
     let per_read = if query.include_result { RESULTS_PER_READ } else { MAX_PAGE_SIZE };
-    let (mut listed, mut rules) = (Vec::new(), 0);
+    let (mut listed, mut bytes) = (Vec::new(), 0);
     loop {
         let count = remaining.min(per_read);
         let read = runs::list(store, app, &query, count).await?;
-        rules +=
-            read.runs.iter().flat_map(|run| &run.result).map(|result| result.breakdown.len()).sum::<usize>();
-        listed.extend(read.runs.into_iter().map(|run| ListedRun::new(run, query.include_result)));
+        for run in read.runs {
+            if bytes >= MAX_PAGE_BYTES {
+                return Ok(RunPage { next_cursor: listed.last().map(ListedRun::cursor), runs: listed });
+            }
+            let run = ListedRun::new(run, query.include_result);
+            bytes += serde_json::to_vec(&run).map_or(0, |json| json.len());
+            listed.push(run);
+        }
         (remaining, query.cursor) = (remaining - count, read.next);
-        if remaining == 0 || query.cursor.is_none() || rules >= MAX_RULES_PER_PAGE {
+        if remaining == 0 || query.cursor.is_none() {
             return Ok(RunPage { runs: listed, next_cursor: query.cursor.map(write_cursor) });
         }
     }

@@ -1,13 +1,11 @@
 //! The listing's query string, and the text form of its cursor.
 
-use chrono::DateTime;
-use domain::{
-    request::FieldError,
-    values::{moment, time::Timestamp},
-};
+use domain::request::FieldError;
 use entities::runs::{Cursor, RunOrder, RunQuery};
 
-use crate::http::parameters::{self, DEFAULT_PAGE_SIZE, EXPECTED_CURSOR, EXPECTED_ID, Expected};
+use crate::http::parameters::{
+    self, DEFAULT_PAGE_SIZE, EXPECTED_CURSOR, EXPECTED_ID, Expected, clamp_time, read_time,
+};
 
 const PARAMETERS: &str =
     "account_id, request_id, subject_ref, status, degraded, created_after, order, include, cursor or limit";
@@ -50,18 +48,6 @@ impl ListingQuery {
     }
 }
 
-/// Takes any spelling that a request's body may have, and also a time whose year in UTC is beyond 0 to 9999.
-fn read_time(text: &str) -> Option<Timestamp> {
-    let strict = DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc());
-    clamp_time(strict.or_else(|| moment::parse_rfc3339(text))?.timestamp_micros())
-}
-
-/// Keeps a time within 1970 to 9999, because SQLite compares times as text, where a five-digit year sorts first.
-fn clamp_time(unix_micros: i64) -> Option<Timestamp> {
-    const END_OF_9999: i64 = 253_402_300_799_999_999;
-    DateTime::from_timestamp_micros(unix_micros.clamp(0, END_OF_9999)).map(Into::into)
-}
-
 pub fn write_cursor(cursor: Cursor) -> String {
     format!("{}_{}", cursor.created_at.utc().timestamp_micros(), cursor.run_id.0.simple())
 }
@@ -73,6 +59,7 @@ fn read_cursor(text: &str) -> Option<Cursor> {
 
 #[cfg(test)]
 mod tests {
+    use chrono::DateTime;
     use domain::values::ids::RunId;
 
     use super::*;

@@ -6,7 +6,7 @@ use actix_web::{
     HttpResponse, ResponseError,
     http::{StatusCode, header},
 };
-use actors::{AdmitError, AuthError, Limit, Overload};
+use actors::{AdmitError, AuthError, Limit, Overload, Panicked};
 use domain::{
     request::FieldError,
     values::ids::{AccountId, AppId, RequestId},
@@ -113,6 +113,12 @@ impl From<ErrorCode> for Refusal {
 impl From<Overload> for Refusal {
     fn from(overload: Overload) -> Self {
         Self { overload: Some(overload), ..ErrorCode::Overloaded.into() }
+    }
+}
+
+impl From<Panicked> for Refusal {
+    fn from(_: Panicked) -> Self {
+        ErrorCode::InternalError.into()
     }
 }
 

@@ -6,7 +6,10 @@ use futures_util::future::join_all;
 use kit::{Request, TestApp, contains, eventually, require_own_postgres, require_postgres, within};
 use tokio::time::sleep;
 
-use crate::{leadscore, support::assert_hybrid};
+use crate::{
+    leadscore,
+    support::{assert_hybrid, make_first_admission_slow},
+};
 
 const SLOW_COMMIT: Duration = Duration::from_secs(6);
 
@@ -106,12 +109,7 @@ async fn a_run_whose_admission_waits_six_seconds_for_a_standby_is_scored() {
 async fn a_run_whose_admission_takes_six_seconds_to_commit_is_scored() {
     require_postgres!();
     let app = leadscore().ai().start().await;
-    // A deferred trigger runs during the commit, where no statement timeout applies.
-    let slow_first_commit = "CREATE SEQUENCE commits;
-        CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS $$
-            BEGIN IF nextval('commits') = 1 THEN PERFORM pg_sleep(6); END IF; RETURN NULL; END $$;
-        CREATE CONSTRAINT TRIGGER slow AFTER INSERT ON runs INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION slow()";
-    app.database.execute(slow_first_commit).await;
+    make_first_admission_slow(&app).await;
 
     assert_scored_after_a_retry(&app, async {}).await;
 }

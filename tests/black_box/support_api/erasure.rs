@@ -1,5 +1,6 @@
 //! `POST /v1/lead-scoring/erasures`, and its permission.
 
+use chrono::{DateTime, FixedOffset};
 use kit::{Client, Reply, Request, TestApp};
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -76,6 +77,9 @@ async fn a_slip_never_widens_an_erasure_to_the_account() {
         (r#"{"account_id": "42", "subject_ref": ""}"#, "/subject_ref"),
         (r#"{"account_id": "42", "subjectRef": "L-9"}"#, "/subjectRef"),
         (r#"{"account_id": "43", "account_id": "42"}"#, ""),
+        (r#"{"account_id": "42", "before": null}"#, "/before"),
+        (r#"{"account_id": "42", "before": "2099-01-01"}"#, "/before"),
+        (r#"{"account_id": "42", "before": 4070908800}"#, "/before"),
         (r#"{"subject_ref": "L-9"}"#, "/account_id"),
         (r#"["42"]"#, ""),
     ] {
@@ -83,4 +87,39 @@ async fn a_slip_never_widens_an_erasure_to_the_account() {
         assert_eq!(problem["errors"][0]["pointer"], pointer, "{body}");
     }
     app.client().get_run(&run_id).await.expect(200);
+}
+
+#[tokio::test]
+async fn with_a_time_the_route_and_each_command_erase_only_the_runs_created_before_it() {
+    let app = leadscore().start().await;
+    permit(&app, "true").await;
+    let (client, id) = (app.client(), &app.app().id);
+    let mut runs = Vec::new();
+    for _ in 0..6 {
+        runs.push(client.score(&Request::rules_only().subject("L-9")).await);
+    }
+    app.settled().await;
+    let created = |run: usize| runs[run]["created_at"].as_str().unwrap();
+    let in_vietnam = DateTime::parse_from_rfc3339(created(2))
+        .unwrap()
+        .with_timezone(&FixedOffset::east_opt(7 * 3600).unwrap());
+
+    for body in [
+        json!({"account_id": "42", "subject_ref": "L-9", "before": created(1)}),
+        json!({"account_id": "42", "before": in_vietnam.to_rfc3339()}),
+    ] {
+        let reply = documented("post", ERASURES, 200, erase(&client, body).await);
+        assert_eq!(reply, json!({"runs_erased": 1, "more": false}));
+    }
+    let commands: [&[&str]; 3] =
+        [&["delete-subject", id, "42", "L-9"], &["delete-account", id, "42"], &["delete-app", id]];
+    for (command, kept) in commands.into_iter().zip(3..) {
+        let command = [command, &["--yes", "--before", created(kept)]].concat();
+        assert_eq!(app.json(&command).await, json!({"deleted_runs": 1}));
+    }
+
+    client.get_run(runs[5]["run_id"].as_str().unwrap()).await.expect(200);
+    let usage = client.get("/v1/lead-scoring/usage").await.json["usage"].take();
+    assert_eq!(usage.as_array().unwrap().iter().filter_map(|day| day["runs"].as_u64()).sum::<u64>(), 6);
+    assert_eq!(app.run(&["delete-app", id, "--yes", "--before", "yesterday"]).await.code, Some(2));
 }

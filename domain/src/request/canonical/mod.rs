@@ -10,7 +10,7 @@
 mod config;
 mod snapshot;
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
@@ -32,6 +32,20 @@ pub struct Canonical {
     /// Itself a valid request, with the same fingerprint.
     pub json: String,
     pub fingerprint: Fingerprint,
+    snapshot: Range<usize>,
+    scoring_config: Range<usize>,
+}
+
+impl Canonical {
+    /// The snapshot's JSON, which is stored with its run.
+    pub fn snapshot(&self) -> &str {
+        &self.json[self.snapshot.clone()]
+    }
+
+    /// The rules' JSON, which is stored once for all the runs that have the same.
+    pub fn scoring_config(&self) -> &str {
+        &self.json[self.scoring_config.clone()]
+    }
 }
 
 impl ScoringRequest {
@@ -43,31 +57,51 @@ impl ScoringRequest {
     /// `config` must be [`of_config`] of this request's rules. `capacity` is a guess at the length of the whole.
     pub(super) fn canonical_with(&self, config: &str, capacity: usize) -> Canonical {
         let Self { request_id, account_id, subject_ref, snapshot, scoring_config: _ } = self;
-        let form = RequestForm {
+        let ids = IdsForm {
             request_id: *request_id,
             account_id: account_id.as_str(),
             subject_ref: subject_ref.as_str(),
-            snapshot: SnapshotForm::of(snapshot),
         };
-        let mut json = to_json(&form, capacity);
-        // The rules are the object's last member.
+        let mut json = Vec::with_capacity(capacity);
+        write_json(&mut json, &ids);
+        // The two large members follow the ids in the same object.
         json.pop();
-        json.extend([r#","scoring_config":"#, config, "}"]);
+        let snapshot =
+            add_member(&mut json, "snapshot", |json| write_json(json, &SnapshotForm::of(snapshot)));
+        let scoring_config = add_member(&mut json, "scoring_config", |json| json.extend(config.as_bytes()));
+        json.push(b'}');
         // A guess can be far too high, as for a body that is mostly spaces, and the footprint counts only the length.
         if json.capacity() > 2 * json.len() {
             json.shrink_to_fit();
         }
-        Canonical { fingerprint: Fingerprint(Sha256::digest(&json).into()), json }
+        Canonical {
+            fingerprint: Fingerprint(Sha256::digest(&json).into()),
+            json: into_text(json),
+            snapshot,
+            scoring_config,
+        }
     }
 }
 
 pub(super) fn of_config(config: &ScoringConfig) -> String {
-    to_json(&ConfigForm::of(config), 128 * config.rules().len())
+    let mut json = Vec::with_capacity(128 * config.rules().len());
+    write_json(&mut json, &ConfigForm::of(config));
+    into_text(json)
 }
 
-fn to_json(form: &impl Serialize, capacity: usize) -> String {
-    let mut json = Vec::with_capacity(capacity);
-    serde_json::to_writer(&mut json, form).expect("the form has only text keys and valid numbers");
+/// Returns where the member's value is.
+fn add_member(json: &mut Vec<u8>, name: &str, write_value: impl FnOnce(&mut Vec<u8>)) -> Range<usize> {
+    [",\"", name, "\":"].iter().for_each(|part| json.extend(part.as_bytes()));
+    let start = json.len();
+    write_value(json);
+    start..json.len()
+}
+
+fn write_json(json: &mut Vec<u8>, form: &impl Serialize) {
+    serde_json::to_writer(json, form).expect("the form has only text keys and valid numbers");
+}
+
+fn into_text(json: Vec<u8>) -> String {
     String::from_utf8(json).expect("JSON is UTF-8")
 }
 
@@ -79,11 +113,10 @@ impl fmt::Debug for Canonical {
 }
 
 #[derive(Serialize)]
-struct RequestForm<'a> {
+struct IdsForm<'a> {
     request_id: RequestId,
     account_id: &'a str,
     subject_ref: &'a str,
-    snapshot: SnapshotForm<'a>,
 }
 
 /// An id, written as an integer if that reads back as the same id, and otherwise as text.
