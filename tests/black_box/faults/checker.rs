@@ -3,16 +3,21 @@
 use std::{
     collections::{HashMap, HashSet},
     hash::Hash,
+    time::{Duration, Instant},
 };
 
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 use super::{
+    callers::Erased,
     cluster::Injury,
     record::{Record, text},
     requests::expected_score,
 };
+
+/// How much later than its start a request may be seen to arrive, on a busy machine.
+const IN_TRANSIT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Breach {
@@ -26,6 +31,9 @@ pub enum Breach {
     AdmittedTwice,
     ScoredTwice,
     NeverAcknowledged,
+    ReturnedAfterErasure,
+    SentToProviderAfterErasure,
+    AnnouncedAfterErasure,
 }
 
 fn group<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> HashMap<K, Vec<T>> {
@@ -39,11 +47,13 @@ fn group<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -
 pub fn breaches(record: &Record) -> Vec<(Breach, String)> {
     let stored = group(&record.stored, |row| text(row, "id"));
     let accepted = group(&record.accepted, |run| run.request_id.as_str());
-    let ai_calls = group(&record.ai_calls, |(request_id, pass)| (request_id.as_str(), *pass));
+    let ai_calls = group(&record.ai_calls, |call| (call.request_id.as_str(), call.is_score_pass));
     let deliveries = group(&record.deliveries, |delivery| delivery.run_id.as_str());
     let mut stored_requests = HashSet::new();
 
-    let lost = record.accepted.iter().filter(|run| !stored.contains_key(run.run_id.as_str()));
+    let erased = group(&record.erased, |erased| erased.run.run_id.as_str());
+    let is_missing = |run_id: &str| !stored.contains_key(run_id) && !erased.contains_key(run_id);
+    let lost = record.accepted.iter().filter(|run| is_missing(&run.run_id));
     let mut breaches: Vec<_> = lost.map(|run| (Breach::Lost, run.run_id.clone())).collect();
     for (&run_id, rows) in &stored {
         let (run, sent) = (rows[0], deliveries.get(run_id).map_or(&[][..], Vec::as_slice));
@@ -66,8 +76,27 @@ pub fn breaches(record: &Record) -> Vec<(Breach, String)> {
         breaches
             .extend(checks.into_iter().filter_map(|(breach, found)| found.then(|| (breach, run_id.into()))));
     }
+    for erased in &record.erased {
+        let (request_id, run_id) = (erased.run.request_id.as_str(), erased.run.run_id.as_str());
+        let mut calls =
+            [false, true].into_iter().filter_map(|pass| ai_calls.get(&(request_id, pass))).flatten();
+        let mut sent = deliveries.get(run_id).into_iter().flatten();
+        let checks = [
+            (Breach::ReturnedAfterErasure, stored_requests.contains(request_id)),
+            (Breach::SentToProviderAfterErasure, calls.any(|call| is_after(erased, call.at, record))),
+            (Breach::AnnouncedAfterErasure, sent.any(|sent| is_after(erased, sent.at, record))),
+        ];
+        breaches
+            .extend(checks.into_iter().filter_map(|(breach, found)| found.then(|| (breach, run_id.into()))));
+    }
     breaches.sort();
     breaches
+}
+
+/// Returns true if a request that arrived at this time must have been started after the erasure was answered.
+fn is_after(erased: &Erased, arrival: Instant, record: &Record) -> bool {
+    let frozen = record.freezes.iter().filter(|freeze| freeze.start <= erased.answered_at + IN_TRANSIT);
+    arrival > frozen.map(|freeze| freeze.end).fold(erased.answered_at, Instant::max) + IN_TRANSIT
 }
 
 fn has_its_score(run: &Value) -> bool {

@@ -8,11 +8,12 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use chrono::{DateTime, Utc};
 use kit::{Answer, Client, Node, PostgresServer, Proxy, SIGNING_SECRET, TestApp, TestDatabase};
+use rand::seq::IndexedRandom;
 
 use crate::leadscore;
 
@@ -21,6 +22,8 @@ pub struct Cluster {
     pub receiver_is_failing: Arc<AtomicBool>,
     pub deliveries: Arc<Mutex<Vec<Delivery>>>,
     pub injuries: RefCell<Vec<Injury>>,
+    /// When a node was frozen. It may then finish a request that it had decided to send.
+    pub freezes: RefCell<Vec<Range<Instant>>>,
     /// True if the trial may change the settings of PostgreSQL.
     pub has_own_server: bool,
     pub app: TestApp,
@@ -31,6 +34,7 @@ pub struct Delivery {
     pub run_id: String,
     pub body: String,
     pub acknowledged: bool,
+    pub at: Instant,
 }
 
 /// A time in which a node may lose its live runs.
@@ -65,6 +69,7 @@ impl Cluster {
         let builder = if has_own_server { leadscore().own_postgres() } else { leadscore() };
         let app = builder.ai().set("RETRY_DELAYS", "200ms,400ms,800ms,1s").start().await;
         app.node.stop().await;
+        app.json(&["set-app-permission", &app.app().id, "--erasure", "true"]).await;
         app.ai.delay(Duration::from_millis(100));
         let tables =
             "CREATE TABLE changed_results (run_id uuid); CREATE TABLE admissions (run_id uuid, node_id uuid)";
@@ -91,6 +96,7 @@ impl Cluster {
             receiver_is_failing: Arc::default(),
             deliveries: Arc::default(),
             injuries: RefCell::default(),
+            freezes: RefCell::default(),
             has_own_server,
             app,
         };
@@ -103,13 +109,22 @@ impl Cluster {
         self.app.receiver().answer_with(move |call| {
             let acknowledged = !failing.load(Ordering::SeqCst) && call.is_signed_with(SIGNING_SECRET);
             let run_id = call.json()["run_id"].as_str().unwrap().to_owned();
-            deliveries.lock().unwrap().push(Delivery { run_id, body: call.text().to_owned(), acknowledged });
+            deliveries.lock().unwrap().push(Delivery {
+                run_id,
+                body: call.text().to_owned(),
+                acknowledged,
+                at: call.at,
+            });
             Answer::status(if acknowledged { 202 } else { 500 })
         });
     }
 
     pub fn client(&self, member: &Member) -> Client {
         member.node().client(&self.app.app().key)
+    }
+
+    pub fn any_client(&self) -> Client {
+        self.client(self.members.choose(&mut rand::rng()).unwrap())
     }
 
     pub async fn replace_node(&self, member: &Member) {

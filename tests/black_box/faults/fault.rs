@@ -1,6 +1,9 @@
 //! The faults. Each one mends what it broke before it returns.
 
-use std::{sync::atomic::Ordering, time::Duration};
+use std::{
+    sync::atomic::Ordering,
+    time::{Duration, Instant},
+};
 
 use chrono::Utc;
 use kit::{Proxy, Signal, eventually};
@@ -8,6 +11,7 @@ use rand::{RngExt, rngs::StdRng, seq::SliceRandom};
 use tokio::{io::AsyncWriteExt, net::TcpStream, time::sleep};
 
 use super::{
+    callers::flood_with_reads,
     cluster::{Cluster, Injury, Member},
     requests::{self, MARK},
 };
@@ -42,6 +46,8 @@ pub struct Fault {
     /// For an outage: whether it hits the other nodes too.
     hits_all: bool,
     lasts: Duration,
+    /// Whether a flood of reads goes on at the same time.
+    with_reads: bool,
 }
 
 impl Fault {
@@ -67,7 +73,13 @@ impl Fault {
                 let usual = Duration::from_millis(random.random_range(millis));
                 let lasts = if is_long { UNTIL_TAKEN_FOR_DEAD } else { usual };
                 let member = random.random_range(0..cluster.members.len());
-                plan.push(Self { kind, member, hits_all: random.random(), lasts });
+                plan.push(Self {
+                    kind,
+                    member,
+                    hits_all: random.random(),
+                    lasts,
+                    with_reads: random.random_bool(0.25),
+                });
             }
         }
         plan
@@ -77,7 +89,10 @@ impl Fault {
         eprintln!("{self:?}");
         let (node_ids, start) =
             (self.injured(cluster).iter().map(Member::node_id).collect::<Vec<_>>(), Utc::now());
-        self.break_and_mend(cluster, random).await;
+        tokio::select! {
+            () = self.break_and_mend(cluster, random) => {}
+            () = flood_with_reads(cluster), if self.with_reads => {}
+        }
         let during = start..Utc::now() + RECONNECTION;
         let injuries = node_ids.into_iter().map(|node_id| Injury { node_id, during: during.clone() });
         cluster.injuries.borrow_mut().extend(injuries);
@@ -113,9 +128,11 @@ impl Fault {
                 cluster.replace_node(member).await;
             }
             Kind::Freeze => {
+                let start = Instant::now();
                 member.node().signal(Signal::STOP);
                 sleep(self.lasts).await;
                 member.node().signal(Signal::CONT);
+                cluster.freezes.borrow_mut().push(start..Instant::now());
             }
             Kind::ResetClients => reset_clients(cluster, member, random).await,
             Kind::FailReceiver => {

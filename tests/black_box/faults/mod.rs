@@ -9,10 +9,13 @@ mod fault;
 mod record;
 mod requests;
 
-use std::{cell::Cell, time::Instant};
+use std::{
+    cell::Cell,
+    time::{Duration, Instant},
+};
 
 use chrono::{DateTime, Utc};
-use kit::eventually;
+use kit::{WAIT_TIMEOUT, eventually};
 use rand::{SeedableRng, rngs::StdRng};
 
 use self::{
@@ -20,10 +23,11 @@ use self::{
     checker::{Breach, breaches},
     cluster::{Cluster, Injury},
     fault::Fault,
-    record::Record,
+    record::{AiCall, Record},
 };
 
 struct Trial {
+    callers: usize,
     runs: usize,
     faults: usize,
     /// Whether a freeze or an outage may last until the peers take a node for dead.
@@ -46,7 +50,7 @@ impl Trial {
             }
             done.set(true);
         };
-        tokio::join!(injure, callers.call_until(&cluster, &done));
+        tokio::join!(injure, callers.call_until(self.callers, &cluster, &done));
 
         let record = Record::take(&cluster, callers).await;
         eprintln!("seed {seed}, {} faults in {:.0?}: {record}", self.faults, started.elapsed());
@@ -56,26 +60,34 @@ impl Trial {
 
 #[tokio::test]
 async fn the_promise_holds_through_each_kind_of_fault() {
-    Trial { runs: 800, faults: 11, long_faults: false }.run().await;
+    Trial { callers: 32, runs: 800, faults: 11, long_faults: false }.run().await;
 }
 
 #[tokio::test]
-#[ignore = "takes minutes, and wants a release build"]
+#[ignore = "takes about 20 minutes"]
 async fn the_promise_holds_through_a_long_trial() {
-    Trial { runs: 300_000, faults: 308, long_faults: true }.run().await;
+    let (callers, runs) = if cfg!(debug_assertions) { (8, 6_000) } else { (32, 150_000) };
+    Trial { callers, runs, faults: 308, long_faults: true }.run().await;
 }
 
 #[tokio::test]
 async fn the_checker_finds_each_kind_of_breach() {
     let (cluster, callers) = (Cluster::start().await, Callers::default());
-    let mut runs = Vec::new();
-    for request in std::iter::repeat_with(requests::random).filter(|it| requests::wants_ai(it.id())).take(10)
-    {
-        runs.push(callers.call(&cluster, &request).await);
+    let requests: Vec<_> =
+        std::iter::repeat_with(requests::random).filter(|it| requests::wants_ai(it.id())).take(14).collect();
+    let mut accepted = Vec::new();
+    for request in &requests {
+        accepted.push(callers.post(&cluster, request, WAIT_TIMEOUT).await.0);
     }
+    let runs: Vec<_> = accepted.iter().map(|run| run.run_id.clone()).collect();
     let app = &cluster.app;
     app.settled().await;
 
+    // The last of these stays erased, which is no breach.
+    for run in &accepted[10..] {
+        callers.erase(&cluster, run.clone()).await;
+    }
+    let returned = cluster.any_client().submit(&requests[10]).await;
     let forgeries = [
         "DELETE FROM runs WHERE id = ?",
         "DELETE FROM results WHERE run_id = ?",
@@ -101,8 +113,12 @@ async fn the_checker_finds_each_kind_of_breach() {
         .for_each(|sent| sent.body = "failed".into());
     record.injuries.push(Injury { node_id: kit::uuid(), during: DateTime::<Utc>::MIN_UTC..Utc::now() });
     record.accepted.push(record.accepted[7].clone());
-    record.ai_calls.push((record.accepted[8].request_id.clone(), true));
+    let (request_id, later) = (accepted[8].request_id.clone(), Instant::now() + Duration::from_secs(2));
+    record.ai_calls.push(AiCall { request_id, is_score_pass: true, at: later });
     record.deliveries.retain(|delivery| delivery.run_id != runs[9]);
+    record.erased[0].answered_at = later;
+    record.ai_calls.iter_mut().find(|call| call.request_id == requests[11].id()).unwrap().at = later;
+    record.deliveries.iter_mut().find(|sent| sent.run_id == runs[12]).unwrap().at = later;
 
     let kinds = [
         Breach::Lost,
@@ -115,6 +131,13 @@ async fn the_checker_finds_each_kind_of_breach() {
         Breach::AdmittedTwice,
         Breach::ScoredTwice,
         Breach::NeverAcknowledged,
+        Breach::ReturnedAfterErasure,
+        Breach::SentToProviderAfterErasure,
+        Breach::AnnouncedAfterErasure,
     ];
-    assert_eq!(breaches(&record), kinds.into_iter().zip(runs).collect::<Vec<_>>());
+    let mut expected: Vec<_> = kinds.into_iter().zip(runs.clone()).collect();
+    // The lead that returns is really scored again, which is a breach of its own.
+    expected.push((Breach::ScoredTwice, returned));
+    expected.sort();
+    assert_eq!(breaches(&record), expected);
 }

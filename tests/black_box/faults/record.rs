@@ -3,24 +3,33 @@
 use std::{
     collections::{BTreeMap, HashSet},
     fmt,
+    ops::Range,
+    time::Instant,
 };
 
 use serde_json::Value;
 
 use super::{
-    callers::{Accepted, Callers},
+    callers::{Accepted, Callers, Erased},
     cluster::{Cluster, Delivery, Injury},
     requests::MARK,
 };
 
 pub struct Record {
     pub accepted: Vec<Accepted>,
-    /// The request's id, and whether it was the second pass.
-    pub ai_calls: Vec<(String, bool)>,
+    pub erased: Vec<Erased>,
+    pub ai_calls: Vec<AiCall>,
     pub deliveries: Vec<Delivery>,
     pub injuries: Vec<Injury>,
+    pub freezes: Vec<Range<Instant>>,
     /// Each run with its result and event, also those whose caller hung up.
     pub stored: Vec<Value>,
+}
+
+pub struct AiCall {
+    pub request_id: String,
+    pub is_score_pass: bool,
+    pub at: Instant,
 }
 
 /// A column of a stored row. It is empty for null.
@@ -38,14 +47,19 @@ impl Record {
                 runs.id IN (SELECT run_id FROM changed_results) AS changed
             FROM runs JOIN admissions ON admissions.run_id = runs.id LEFT JOIN results ON results.run_id = runs.id
                 LEFT JOIN outbox ON outbox.event_id = results.event_id";
-        let traced =
-            |call: &kit::Call| (call.text().split_once(MARK).unwrap().1[..36].into(), call.is_score_pass());
+        let traced = |call: &kit::Call| AiCall {
+            request_id: call.text().split_once(MARK).unwrap().1[..36].into(),
+            is_score_pass: call.is_score_pass(),
+            at: call.at,
+        };
         Self {
             stored: app.database.rows(select).await,
-            accepted: callers.0.into_inner(),
+            accepted: callers.accepted.take(),
+            erased: callers.erased.take(),
             ai_calls: app.ai.take_calls().iter().map(traced).collect(),
             deliveries: cluster.deliveries.lock().unwrap().clone(),
             injuries: cluster.injuries.take(),
+            freezes: cluster.freezes.take(),
         }
     }
 }
@@ -63,10 +77,10 @@ impl fmt::Display for Record {
             .iter()
             .filter(|sent| sent.acknowledged && !acknowledged.insert(&sent.run_id))
             .count();
-        let accepted = self.accepted.len();
+        let (accepted, erased) = (self.accepted.len(), self.erased.len());
         write!(
             out,
-            "{accepted} accepted, runs {ends:?}, events {events:?}, {repeats} repeated acknowledgements"
+            "{accepted} accepted, {erased} erased, runs {ends:?}, events {events:?}, {repeats} repeated acknowledgements"
         )
     }
 }

@@ -19,11 +19,21 @@ fn base_score(request_id: &str) -> u64 {
     2 * hex_digit(request_id, 1)
 }
 
+pub fn account(request_id: &str) -> String {
+    format!("account-{}", hex_digit(request_id, 2))
+}
+
+/// Each request is about a lead of its own, so that erasing one lead erases one run.
+pub fn subject(request_id: &str) -> String {
+    format!("lead-{request_id}")
+}
+
 pub fn random() -> Request {
     let id = kit::uuid();
     let request = if wants_ai(&id) { Request::ai() } else { Request::rules_only() };
     request
-        .account(&format!("account-{}", hex_digit(&id, 2)))
+        .account(&account(&id))
+        .subject(&subject(&id))
         .profile("notes", format!("{MARK}{id}"))
         .with("/scoring_config/base_score", base_score(&id))
         .with("/request_id", id)
