@@ -2,6 +2,8 @@
 
 use std::{io, path::PathBuf};
 
+use crate::ConfigWarning;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
     #[error("cannot read the settings file {}: {cause}. Check --config or AI_PLATFORM_CONFIG", path.display())]
@@ -14,4 +16,6 @@ pub enum ConfigError {
     UnknownKey { path: PathBuf, key: String, known: String },
     #[error("bad setting {setting}: {reason}")]
     Invalid { setting: String, reason: String },
+    #[error(transparent)]
+    Mistake(ConfigWarning),
 }

@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Refuses an unknown key in the file. An unknown variable only gets a warning, because other programs share the
+    /// Refuses an unknown key in the file. An unknown variable is only returned, because other programs share the
     /// environment.
     pub fn finish(self) -> Result<Vec<ConfigWarning>, ConfigError> {
         if let Some((key, path)) = self.file.keys().next().zip(self.sources.file()) {

@@ -11,7 +11,11 @@ use strum::EnumString;
 
 use crate::{ConfigError, ConfigWarning, OutboundProxy, Sources, Webhooks, reader::Reader, tables, values};
 
-/// It has no `Debug`, since the proxy's URL may hold a password.
+/// A run waits for at most its profile's timeout, and then calls for as long again. No timeout is over 10 minutes, so
+/// every run ends within this. A drain ends with its last run, and so hardly ever takes this long.
+const DEFAULT_SHUTDOWN_GRACE: Duration = Duration::from_mins(21);
+
+/// This type has no `Debug`, since the proxy's URL may hold a password.
 pub struct Settings {
     pub database_url: SecretString,
     pub database_pool: u32,
@@ -58,9 +62,7 @@ impl Settings {
             .get("environment", |text| values::choice(text, "production or development"))?
             .unwrap_or(Environment::Production);
         let database_url = read.get_secret("database_url", values::database_url)?;
-        if database_url.is_none() && sources.has_unprefixed_database_url {
-            warnings.push(ConfigWarning::UnprefixedDatabaseUrl);
-        }
+        let has_database_url = database_url.is_some();
         let bypass = read.get("outbound_no_proxy", values::bypass_list)?.unwrap_or_default();
         let mut settings = Self {
             environment,
@@ -93,11 +95,19 @@ impl Settings {
             log_format: read
                 .get("log_format", |text| values::choice(text, "text or json"))?
                 .unwrap_or(LogFormat::Text),
-            shutdown_grace: read.get("shutdown_grace", values::duration)?.unwrap_or(Duration::from_secs(130)),
+            shutdown_grace: read.get("shutdown_grace", values::duration)?.unwrap_or(DEFAULT_SHUTDOWN_GRACE),
             retention: read.get("retention", values::retention)?.unwrap_or(Duration::from_hours(90 * 24)),
             warnings,
         };
         settings.warnings.extend(read.finish()?);
-        Ok(settings)
+        if !has_database_url {
+            settings.warnings.extend(sources.stray_database_variable().map(ConfigWarning::StrayDatabaseUrl));
+        }
+        match settings.warnings.iter().find(|warning| warning.is_fatal_in_production()) {
+            Some(mistake) if environment == Environment::Production => {
+                Err(ConfigError::Mistake(mistake.clone()))
+            }
+            _ => Ok(settings),
+        }
     }
 }

@@ -11,6 +11,8 @@ use serde_json::{Map, Value};
 use crate::ConfigError;
 
 const PREFIX: &str = "AI_PLATFORM_";
+/// A hosting platform or an operator may set these, and leadscore does not read them.
+const FOREIGN_DATABASE_VARIABLES: [&str; 3] = ["DATABASE_URL", "DATABASE_URL_FILE", "LEADSCORE_DATABASE_URL"];
 
 /// The settings file, if any, and the environment that overrides it.
 #[derive(Clone, Default)]
@@ -18,8 +20,8 @@ pub struct Sources {
     file: Option<PathBuf>,
     /// The variables, by the key that the file would use for each.
     pub(crate) environment: BTreeMap<String, String>,
-    /// True if `DATABASE_URL` is set. Many hosting platforms set it, and leadscore does not read it.
-    pub(crate) has_unprefixed_database_url: bool,
+    /// The first of [`FOREIGN_DATABASE_VARIABLES`] that is set.
+    foreign_database_variable: Option<&'static str>,
 }
 
 impl Sources {
@@ -30,7 +32,9 @@ impl Sources {
         Self {
             file,
             environment: variables.filter(|(_, value)| !value.trim().is_empty()).collect(),
-            has_unprefixed_database_url: env::var_os("DATABASE_URL").is_some_and(|url| !url.is_empty()),
+            foreign_database_variable: FOREIGN_DATABASE_VARIABLES
+                .into_iter()
+                .find(|name| env::var_os(name).is_some_and(|url| !url.is_empty())),
         }
     }
 
@@ -57,6 +61,14 @@ impl Sources {
     /// Returns true if a variable names a file that holds the setting.
     pub fn has_file_variable(&self, key: &str) -> bool {
         self.environment.contains_key(&file_form(key))
+    }
+
+    /// Returns a variable that seems meant to name the database. Call it only if the real setting is absent.
+    pub(crate) fn stray_database_variable(&self) -> Option<String> {
+        let is_postgres = |url: &str| url.starts_with("postgres://") || url.starts_with("postgresql://");
+        let misnamed =
+            self.environment.iter().find(|(_, value)| is_postgres(value)).map(|(key, _)| variable(key));
+        misnamed.or(self.foreign_database_variable.map(String::from))
     }
 
     pub(crate) fn read_file(&self) -> Result<Map<String, Value>, ConfigError> {

@@ -34,6 +34,7 @@ fn the_example_file_is_valid_and_shows_the_real_defaults() {
         |s: &Settings| (s.limits, s.listen, s.metrics_listen, s.database_pool, s.shutdown_grace, s.retention);
     assert_eq!(plain(&example), plain(&defaults));
     assert_eq!((example.keep_alive, example.shutdown_delay), (defaults.keep_alive, defaults.shutdown_delay));
+    assert_eq!(example.retry_schedule, defaults.retry_schedule);
     let review = ReviewPolicy { degraded: true, confidence_below: Some(0.5) };
     assert_eq!(
         example.webhooks[&APP.parse().unwrap()].format(),
@@ -128,7 +129,7 @@ fn either_form_of_a_variable_overrides_the_file_and_both_at_once_are_refused() {
 fn an_unknown_variable_gets_a_warning_and_a_near_miss_a_suggestion() {
     let sources = Sources::default().with("retenton", "1d").with("service_host", "x").with("config", "x");
     assert_eq!(
-        Settings::load(&sources).unwrap().warnings,
+        Settings::load(&sources.with("environment", "development")).unwrap().warnings,
         [
             ConfigWarning::MisspeltVariable {
                 found: "AI_PLATFORM_RETENTON".into(),
@@ -137,6 +138,16 @@ fn an_unknown_variable_gets_a_warning_and_a_near_miss_a_suggestion() {
             ConfigWarning::UnknownVariable("AI_PLATFORM_SERVICE_HOST".into()),
         ]
     );
+}
+
+#[test]
+fn production_refuses_a_variable_that_would_leave_a_default_in_its_place() {
+    let with = |key, value| Sources::default().with(key, value);
+    assert!(refusal(&with("retenton", "365d")).contains("AI_PLATFORM_RETENTION?"));
+    let misnamed = with("pg", "postgres://crm:hunter2@db/leads");
+    assert!(refusal(&misnamed).starts_with("AI_PLATFORM_PG is set, but"));
+    assert!(Settings::load(&misnamed.with("database_url", "sqlite://leads.db")).is_ok());
+    assert!(Settings::load(&with("service_host", "10.0.0.1")).is_ok());
 }
 
 #[test]

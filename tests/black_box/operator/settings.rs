@@ -44,7 +44,7 @@ async fn secrets_come_from_files_without_their_final_newline_and_are_reloaded() 
 }
 
 #[tokio::test]
-async fn the_start_and_doctor_warn_of_settings_that_look_like_mistakes() {
+async fn in_development_the_start_and_doctor_warn_of_settings_that_look_like_mistakes() {
     let mut installation = leadscore().sqlite().install().await;
     installation.unset("DATABASE_URL");
     installation.env("DATABASE_URL", "postgres://crm:hunter2@127.0.0.1/crm");
@@ -70,4 +70,18 @@ async fn the_start_and_doctor_warn_of_settings_that_look_like_mistakes() {
         assert!(text.contains(&format!("SQLite file {}", file.display())), "{text}");
         assert!(!text.contains("hunter2") && !text.contains(SIGNING_SECRET), "{text}");
     }
+}
+
+#[tokio::test]
+async fn production_refuses_database_url_without_ours_and_creates_no_file() {
+    let mut installation = leadscore().sqlite().set("ENVIRONMENT", "production").install().await;
+    installation.env("DATABASE_URL", "postgres://crm:hunter2@127.0.0.1/crm");
+    installation.migrate().await;
+    installation.unset("DATABASE_URL");
+
+    for command in ["migrate", "serve", "doctor", "list-apps"] {
+        let line = installation.run(&[command]).await.failure();
+        assert!(line.contains("Set AI_PLATFORM_DATABASE_URL") && !line.contains("hunter2"), "{line}");
+    }
+    assert_eq!(installation.folder().read_dir().unwrap().count(), 0);
 }
