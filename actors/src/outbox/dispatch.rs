@@ -43,6 +43,7 @@ impl Outbox {
         ctx.spawn(due.into_actor(self).map(|due, this, ctx| {
             let due = due.inspect_err(|error| debug!(%error, "cannot poll")).unwrap_or_default();
             ctx.run_later(POLL_INTERVAL, Self::poll);
+            this.catch_up(&due);
             this.handle(Wake(due), ctx);
         }));
     }
@@ -154,7 +155,10 @@ impl Handler<Attempted> for Outbox {
         let app_id = held.app_id;
         self.app(app_id).schedule.sent(&held.event.queue);
         match attempt {
-            Some(attempt) => self.writer.settle(held, attempt),
+            Some(attempt) => {
+                self.app(app_id).recent.add(&attempt);
+                self.writer.settle(held, attempt);
+            }
             None => self.writer.release(held),
         }
         self.dispatch(app_id, ctx);

@@ -10,6 +10,7 @@
 //! A restart loses only its timers. Attempts, claims and writes run as tasks that report back by message, and the
 //! schedules are kept.
 
+mod catch_up;
 mod dispatch;
 mod handle;
 mod schedule;
@@ -34,11 +35,11 @@ use entities::{
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tracing::{error, info, warn};
 
+use self::{catch_up::RecentAttempts, schedule::DeliverySchedule, writer::OutboxWriter};
 pub use self::{
     handle::{NewEvent, OutboxHandle},
     sender::WebhookSender,
 };
-use self::{schedule::DeliverySchedule, writer::OutboxWriter};
 use crate::supervisor::long_lived;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -92,6 +93,7 @@ pub struct Outbox {
 struct AppDeliveries {
     schedule: DeliverySchedule<HeldEvent>,
     leases: Arc<Semaphore>,
+    recent: RecentAttempts,
 }
 
 long_lived!(Outbox, "outbox");
@@ -106,6 +108,7 @@ impl Outbox {
         self.apps.entry(app).or_insert_with(|| AppDeliveries {
             schedule: DeliverySchedule::new(self.concurrency),
             leases: Arc::new(Semaphore::new(self.concurrency * LEASES_PER_DELIVERY)),
+            recent: RecentAttempts::default(),
         })
     }
 

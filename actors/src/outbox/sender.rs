@@ -74,9 +74,10 @@ impl WebhookSender {
                 NextStep::RetryIn(delay) => Disposition::DueAt((self.store.now().utc() + delay).into()),
                 NextStep::Dead => Disposition::Dead,
             };
-        let (acknowledgement, error) = match outcome {
-            AttemptOutcome::Delivered(acknowledgement) => (acknowledgement, None),
-            AttemptOutcome::Retry { error, .. } | AttemptOutcome::Refused(error) => (None, Some(error)),
+        let (acknowledgement, error, retry_after) = match outcome {
+            AttemptOutcome::Delivered(acknowledgement) => (acknowledgement, None, None),
+            AttemptOutcome::Retry { error, retry_after } => (None, Some(error), retry_after),
+            AttemptOutcome::Refused(error) => (None, Some(error), None),
         };
         let attempt = Attempt {
             event_id: event.event_id,
@@ -89,6 +90,7 @@ impl WebhookSender {
             error,
             acknowledgement,
             disposition,
+            not_before: retry_after.map(|wait| (self.store.now().utc() + wait).into()),
         };
         self.report(event, &attempt);
         attempt

@@ -10,7 +10,7 @@ use super::AttemptOutcome;
 /// How many attempts an event gets, and gets again with each redelivery.
 pub const ATTEMPTS: u32 = 5;
 const MAX_DELAYS: usize = ATTEMPTS as usize - 1;
-/// Keeps the arithmetic on due times, here and in SQL, far from overflow.
+/// This limit keeps the arithmetic on due times, here and in SQL, far from overflow.
 const MAX_DELAY: Duration = Duration::from_secs(30 * 24 * 3600);
 const JITTER: f64 = 0.2;
 
@@ -48,12 +48,13 @@ pub enum NextStep {
 pub struct RetrySchedule([Duration; MAX_DELAYS]);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected 1 to {MAX_DELAYS} delays of at most 30 days each, such as 10s,2m,15m,1h")]
+#[error("expected 1 to {MAX_DELAYS} delays of at most 30 days each, such as 10s,10m,3h,21h")]
 pub struct InvalidSchedule;
 
 impl Default for RetrySchedule {
+    /// The delays add up to a day, so that a receiver that is down overnight still gets its events.
     fn default() -> Self {
-        Self([10, 2 * 60, 15 * 60, 60 * 60].map(Duration::from_secs))
+        Self([10, 10 * 60, 3 * 3600, 21 * 3600].map(Duration::from_secs))
     }
 }
 
@@ -110,7 +111,7 @@ mod tests {
     fn there_are_five_attempts_however_short_the_list() {
         assert_eq!(
             steps(RetrySchedule::default()),
-            [wait(10), wait(120), wait(900), wait(3600), NextStep::Dead]
+            [wait(10), wait(600), wait(3 * 3600), wait(21 * 3600), NextStep::Dead]
         );
         let short = RetrySchedule::new([1, 2].map(Duration::from_secs).into()).unwrap();
         assert_eq!(steps(short), [wait(1), wait(2), wait(2), wait(2), NextStep::Dead]);

@@ -3,6 +3,7 @@
 //! An event's bytes are stored with its run's result. It has a row in `outbox` only until it is delivered.
 
 mod backlog;
+mod bring_forward;
 mod claim;
 mod inspect;
 mod lease;
@@ -11,6 +12,7 @@ mod redeliver;
 mod settle;
 
 pub use backlog::{Backlog, backlogs, pending_protocols};
+pub use bring_forward::bring_forward;
 pub use claim::{ClaimRequest, LeasedEvent, claim};
 pub use inspect::{
     DamagedEvent, EventDetail, EventFilter, EventPage, EventSummary, LoggedAttempt, find, list,

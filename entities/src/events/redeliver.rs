@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-/// Puts a delivered event back into the outbox.
+/// This statement puts a delivered event back into the outbox.
 const REQUEUE: &str =
     "INSERT INTO outbox (event_id, run_id, app_id, created_at, due_at, account_id, protocol, priority,
         state, redeliveries)
@@ -35,6 +35,7 @@ fn restart(store: &Store) -> UpdateMany<Entity> {
         .col_expr(Column::State, OutboxState::Pending.into())
         .col_expr(Column::DueAt, store.now().utc().into())
         .col_expr(Column::Attempts, 0.into())
+        .col_expr(Column::BroughtForward, false.into())
         .col_expr(Column::Redeliveries, Expr::col(Column::Redeliveries).add(1))
 }
 

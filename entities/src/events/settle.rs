@@ -16,6 +16,7 @@ const DELETE_DELIVERED: &str = "DELETE FROM outbox
     RETURNING event_id";
 const UPDATE_FAILED: &str =
     "UPDATE outbox SET attempts = batch.number, due_at = batch.due_at, last_error = batch.error,
+        not_before = batch.not_before,
         state = CASE WHEN batch.due_at IS NULL THEN 'dead' ELSE 'pending' END, lease = NULL, leased_by = NULL
     FROM batch WHERE event_id IN_BATCH AND event_id = batch.key AND outbox.lease = batch.lease
     RETURNING event_id";
@@ -57,6 +58,8 @@ pub struct Attempt {
     pub error: Option<DeliveryError>,
     pub acknowledgement: Option<Acknowledgement>,
     pub disposition: Disposition,
+    /// The end of the wait that the receiver asked for with `Retry-After`.
+    pub not_before: Option<Timestamp>,
 }
 
 /// Logs every attempt, and moves on each event whose lease still holds. Doing it twice changes nothing.
@@ -75,6 +78,7 @@ pub async fn settle(store: &Store, attempts: &[Attempt]) -> Result<(), StoreErro
     let update = guard(UPDATE_FAILED, &failed)
         .column("number", |attempt| attempt.number)
         .column("due_at", |attempt| attempt.disposition.due_at().map(Timestamp::utc))
+        .column("not_before", |attempt| attempt.not_before.map(Timestamp::utc))
         .column("error", |attempt| attempt.error.map(<&str>::from));
     moved.extend(store.write_guarded(update, &follow_up(&failed)).await?);
 

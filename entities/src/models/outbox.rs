@@ -20,6 +20,8 @@ pub struct Model {
     pub priority: String,
     pub state: OutboxState,
     pub last_error: Option<String>,
+    pub not_before: Option<DateTimeUtc>,
+    pub brought_forward: bool,
 }
 
 /// A delivered event has no row.

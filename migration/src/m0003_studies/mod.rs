@@ -3,7 +3,7 @@
 use sea_orm_migration::prelude::*;
 
 /// Each text runs on both databases, in this order.
-const STEPS: &[&str] = &[];
+const STEPS: &[&str] = &[include_str!("early_retries.sql")];
 
 pub struct Studies;
 

@@ -4,6 +4,7 @@ mod backups;
 mod network;
 mod pooler;
 mod postgres;
+mod receiver_outages;
 mod settings;
 mod stopping;
 mod tls;
