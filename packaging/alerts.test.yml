@@ -25,3 +25,14 @@ tests:
         exp_alerts:
           - exp_labels: {app_id: a, severity: ticket}
       - {alertname: LeadscoreEventsExpired, eval_time: 80m, exp_alerts: []}
+  - name: losing one pod of two is no outage, and losing the last one is
+    interval: 1m
+    input_series:
+      - {series: 'up{job="leadscore", instance="a"}', values: 1 1 stale}
+      - {series: 'up{job="leadscore", instance="b"}', values: 1+0x9 stale}
+    alert_rule_test:
+      - {alertname: LeadscoreDown, eval_time: 9m, exp_alerts: []}
+      - alertname: LeadscoreDown
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {job: leadscore, severity: page}

@@ -1,9 +1,10 @@
-# Prometheus alert rules, for a scrape job named "leadscore". docs/monitoring.md says what to do about each.
+# Prometheus alert rules, for a scrape job named "leadscore". docs/operations.md says what to do about each.
 groups:
   - name: leadscore
     rules:
       - alert: LeadscoreDown
-        expr: up{job="leadscore"} == 0
+        # Service discovery drops a target that is gone, so with no node left there is no series at all.
+        expr: up{job="leadscore"} == 0 or absent(up{job="leadscore"})
         for: 2m
         labels: {severity: page}
       - alert: LeadscoreStorageUnavailable

@@ -1,4 +1,4 @@
-# Two nodes on an existing PostgreSQL. docs/containers.md shows how to create the secret that they read.
+# Two nodes on an existing PostgreSQL. docs/install.md shows how to create the secret that they read.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -13,8 +13,8 @@ spec:
     metadata:
       labels: {app: leadscore}
     spec:
-      # SHUTDOWN_DELAY, SHUTDOWN_GRACE (130 s) and 20 s to spare, so that a rollout interrupts no run.
-      terminationGracePeriodSeconds: 160
+      # This covers SHUTDOWN_DELAY, the longest run (21 min) and 30 s to spare. A pod exits when its last run ends.
+      terminationGracePeriodSeconds: 1300
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:

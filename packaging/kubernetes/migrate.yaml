@@ -1,4 +1,4 @@
-# Creates or upgrades the schema. Run it to its end before leadscore.yaml, as docs/containers.md shows.
+# Creates or upgrades the schema. Run it to its end before leadscore.yaml, as docs/install.md shows.
 apiVersion: batch/v1
 kind: Job
 metadata:

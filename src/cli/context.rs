@@ -23,7 +23,7 @@ pub struct Context {
 impl Context {
     pub async fn open(sources: &Sources, output: Output, purpose: Purpose) -> anyhow::Result<Self> {
         let settings = Settings::load(sources)?;
-        let store = Store::connect(&settings.database_url, purpose).await?;
+        let store = Store::connect_in(settings.environment, &settings.database_url, purpose).await?;
         let user = ["SUDO_USER", "USER"].into_iter().find_map(|name| env::var(name).ok());
         let author =
             Author::Command(user.unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw())));

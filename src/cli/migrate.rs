@@ -22,8 +22,7 @@ pub async fn run(context: &Context) -> anyhow::Result<()> {
     let applied =
         schema::migrate(&context.store, move |progress| report(progress, &mut last_report.lock())).await?;
     context.store.close().await;
-    let database = DatabaseInfo::of(&context.settings.database_url)?;
-    // This is the command that would create a SQLite file where PostgreSQL was meant.
+    let database = DatabaseInfo::of(&context.settings.database_url, context.settings.environment)?;
     for warning in context.settings.warnings.iter().map(ToString::to_string).chain(database.warnings) {
         super::complain(&format!("warning: {warning}"));
     }

@@ -30,6 +30,8 @@ use crate::http::{self, ConnectionLimits};
 
 /// The queue of connections that are not yet accepted. The standard library's 128 overflows in a burst.
 const BACKLOG: u32 = 4096;
+/// How long a stop may take after its grace, to end the remaining runs and close its connections.
+const STOP_MARGIN: Duration = Duration::from_secs(30);
 /// The settings that SIGHUP replaces.
 const RELOADED: [&str; 2] = ["app_webhooks", "provider_keys"];
 
@@ -66,10 +68,11 @@ impl Daemon {
         };
 
         // These come after the steps that can fail, so that a refused start prints only its reason.
-        let database = DatabaseInfo::of(&settings.database_url)?;
+        let database = DatabaseInfo::of(&settings.database_url, settings.environment)?;
         info!(database = database.name, "connected");
         let warnings = settings.warnings.iter().map(ToString::to_string).chain(database.warnings);
-        warnings.chain(open_files.warning()).for_each(|warning| warn!("{warning}"));
+        let durability = node.store().durability_warnings().await.unwrap_or_default();
+        warnings.chain(durability).chain(open_files.warning()).for_each(|warning| warn!("{warning}"));
 
         let mut servers = Vec::new();
         if let Some(listener) = metrics {
@@ -101,8 +104,8 @@ impl Daemon {
             () = self.handle_signals_until_stop() => Ok(()),
         };
 
-        _ = sd_notify::notify(&[NotifyState::Stopping]);
         let (node, delay) = (self.node.clone(), self.settings.shutdown_delay);
+        announce_stop(delay + self.settings.shutdown_grace + STOP_MARGIN);
         // A load balancer goes on sending requests until it has seen /readyz fail.
         node.fail_readiness();
         let is_urgent = !delay.is_zero() && self.keep_serving(delay).await;
@@ -164,6 +167,13 @@ impl Daemon {
             Err(error) => error!(%error, "cannot reload, so the old settings stay"),
         }
     }
+}
+
+/// Asks systemd to allow the stop this long, whatever the unit's `TimeoutStopSec` says.
+fn announce_stop(longest: Duration) {
+    // The crate's own variant for this holds at most 71 minutes.
+    let extend = format!("EXTEND_TIMEOUT_USEC={}", longest.as_micros());
+    _ = sd_notify::notify(&[NotifyState::Stopping, NotifyState::Custom(&extend)]);
 }
 
 fn bind(address: SocketAddr, setting: &str) -> anyhow::Result<TcpListener> {

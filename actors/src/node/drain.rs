@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use domain::webhook::ATTEMPT_TIMEOUT;
 use futures_util::FutureExt;
 use tokio::{
     select,
@@ -17,6 +18,8 @@ use crate::{
 
 /// How long the last runs' events get to go out. What is left stays in the database, for a peer or the next start.
 const LAST_DELIVERIES: Duration = Duration::from_secs(2);
+/// How long the attempts in flight get to end and be written. After that their leases have run out anyway.
+const LAST_ATTEMPTS: Duration = ATTEMPT_TIMEOUT.saturating_mul(2);
 const IDLE_CHECK: Duration = Duration::from_millis(10);
 
 impl Node {
@@ -39,7 +42,7 @@ impl Node {
         self.outbox.do_send(Close);
         select! {
             biased;
-            () = self.outbox_idle() => {}
+            _ = timeout(LAST_ATTEMPTS, self.outbox_idle()) => {}
             () = grace_over => {}
         }
         self.leave().await;

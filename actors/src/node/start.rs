@@ -36,9 +36,8 @@ impl Node {
     /// The actors that mostly wait for the database share the calling thread. The two that speak TLS get one each, and so
     /// does Reader, which decodes results.
     pub async fn start(settings: &Settings) -> Result<Self, StartError> {
-        let store =
-            Store::connect(&settings.database_url, Purpose::Daemon { pool_size: settings.database_pool })
-                .await?;
+        let purpose = Purpose::Daemon { pool_size: settings.database_pool };
+        let store = Store::connect_in(settings.environment, &settings.database_url, purpose).await?;
         let membership = Membership::join(&store).await?;
         let (id, limits, proxy) = (membership.node(), settings.limits, settings.outbound_proxy.as_ref());
         let (routing, metrics, run_permits) =

@@ -18,3 +18,9 @@ pub fn acquire(database: &Path) -> Result<File, ConnectError> {
         Err(TryLockError::Error(cause)) => Err(cannot_lock(cause)),
     }
 }
+
+/// Returns true if a daemon is serving the file, whose path must be canonical.
+pub fn is_held(database: &Path) -> bool {
+    File::open(database.with_added_extension("lock"))
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}

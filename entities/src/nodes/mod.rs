@@ -3,7 +3,7 @@
 //! On PostgreSQL a node writes a heartbeat and holds a session advisory lock. SQLite serves one daemon, by a file
 //! lock, so there every other node is dead.
 
-mod file_lock;
+pub(crate) mod file_lock;
 mod heartbeat;
 
 use std::{fs::File, sync::Arc, time::Duration};

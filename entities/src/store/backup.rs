@@ -6,14 +6,15 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
+use migration::Migrator;
 use secrecy::SecretString;
 use sqlx::{
     ConnectOptions, Connection,
     sqlite::{SqliteConnectOptions, SqliteJournalMode},
 };
 
-use super::target::{Target, Unsuitable};
-use crate::{ConnectError, Purpose, StoreError};
+use super::target::{Target, sqlite_checks};
+use crate::{ConnectError, Purpose};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {
@@ -37,9 +38,7 @@ pub enum BackupError {
 /// SQLite's own `.backup` starts again at each commit, so it never ends under load. `VACUUM INTO` reads one snapshot,
 /// and does not hold writers up.
 pub async fn create(url: &SecretString, destination: &Path) -> Result<u64, BackupError> {
-    let Target::Sqlite(source) = Target::parse(url, Purpose::Command)? else {
-        return Err(BackupError::Postgres);
-    };
+    let source = Target::open_sqlite(url, Purpose::Command).await?.ok_or(BackupError::Postgres)?;
     let cannot_write = |cause| BackupError::Write { path: destination.into(), cause };
     let path = path::absolute(destination).map_err(cannot_write)?;
     // SQLite would apply a leftover log to the new file, and corrupt it.
@@ -59,11 +58,17 @@ pub async fn create(url: &SecretString, destination: &Path) -> Result<u64, Backu
 
     let mut connection = source.connect().await?;
     let copied = sqlx::query("VACUUM INTO ?").bind(copy_path).execute(&mut connection).await;
+    let migrations =
+        sqlx::query_scalar("SELECT count(*) FROM seaql_migrations").fetch_one(&mut connection).await;
     connection.close().await?;
     copied?;
+    // The copy is still in SQLite's default mode, so this check leaves no -wal or -shm file behind.
+    sqlite_checks::check_integrity(copy.path()).await?;
+    // An older schema may be restored for an older release, which would never take the mark off.
+    let is_current = migrations.is_ok_and(|count: i64| count >= Migrator::names().len() as i64);
     // A file remembers its journal mode, and `serve` does not set it.
     let options = SqliteConnectOptions::new().filename(copy_path).journal_mode(SqliteJournalMode::Wal);
-    check_file(&options).await?;
+    sqlite_checks::set_mark(&options, if is_current { sqlite_checks::BACKUP_MARK } else { 0 }).await?;
 
     let finish = || {
         copy.as_file().sync_all()?;
@@ -75,30 +80,8 @@ pub async fn create(url: &SecretString, destination: &Path) -> Result<u64, Backu
 
 /// Reads a whole SQLite file, with no deadline. It does nothing on PostgreSQL.
 pub async fn check_integrity(url: &SecretString) -> Result<(), ConnectError> {
-    match Target::parse(url, Purpose::Command)? {
-        Target::Sqlite(options) => check_file(&options).await,
-        Target::Postgres(_) => Ok(()),
+    match Target::open_sqlite(url, Purpose::Command).await? {
+        Some(options) => sqlite_checks::check_integrity(options.get_filename()).await,
+        None => Ok(()),
     }
-}
-
-async fn check_file(options: &SqliteConnectOptions) -> Result<(), ConnectError> {
-    let first_finding = async {
-        let mut connection = options.connect().await?;
-        let found =
-            sqlx::query_scalar::<_, String>("PRAGMA integrity_check(1)").fetch_one(&mut connection).await;
-        connection.close().await.and(found)
-    };
-    match first_finding.await {
-        Ok(finding) if finding == "ok" => Ok(()),
-        Ok(finding) => Err(Unsuitable::Corrupt(finding.replace('\n', " ")).into()),
-        Err(sqlx::Error::Database(error)) if is_corruption(error.as_ref()) => {
-            Err(Unsuitable::Corrupt(error.message().into()).into())
-        }
-        Err(error) => Err(StoreError::from(error).into()),
-    }
-}
-
-/// Returns true for `SQLITE_CORRUPT` and `SQLITE_NOTADB`, which are in the low byte of an extended result code.
-fn is_corruption(error: &dyn sqlx::error::DatabaseError) -> bool {
-    error.code().and_then(|code| code.parse::<u32>().ok()).is_some_and(|code| matches!(code & 0xff, 11 | 26))
 }

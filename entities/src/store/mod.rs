@@ -3,6 +3,7 @@
 pub mod backup;
 mod batch;
 mod clock;
+mod durability;
 mod error;
 mod pools;
 mod probe;
@@ -12,7 +13,7 @@ mod target;
 use std::{path::Path, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
-use domain::values::time::Timestamp;
+use domain::values::{endpoint::Environment, time::Timestamp};
 use sea_orm::{
     ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, SqliteTransactionMode, Statement,
     TransactionOptions, TransactionTrait, Value,
@@ -75,8 +76,17 @@ struct Inner {
 }
 
 impl Store {
+    /// Connects as strictly as in production.
     pub async fn connect(url: &SecretString, purpose: Purpose) -> Result<Self, ConnectError> {
-        let target = Target::parse(url, purpose)?;
+        Self::connect_in(Environment::Production, url, purpose).await
+    }
+
+    pub async fn connect_in(
+        environment: Environment,
+        url: &SecretString,
+        purpose: Purpose,
+    ) -> Result<Self, ConnectError> {
+        let target = Target::open(url, environment, purpose).await?;
         target.probe(purpose).await?;
         let pools = PoolManager::new(target.clone(), purpose);
         let (clock, write_probe, known_rule_sets) = Default::default();

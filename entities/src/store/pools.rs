@@ -71,11 +71,13 @@ fn pool<Db: Database>(size: u32, purpose: Purpose) -> PoolOptions<Db> {
 
 fn session_settings(purpose: Purpose) -> String {
     // The server gives up too, so a frozen node cannot sit on row locks. A 202 has to be durable, so an inherited
-    // `synchronous_commit = off` is overridden. Any stronger value is kept.
+    // `synchronous_commit = off` is overridden. Any stronger value is kept. Inherited limits on a session's or a
+    // transaction's time would end a migration or an idle pool, and only PostgreSQL 17 knows the second.
     let timeout = purpose.database_timeout().as_millis();
     let mut settings = format!(
         "SET statement_timeout = {timeout}; SET lock_timeout = {timeout};
          SET idle_in_transaction_session_timeout = {timeout}; SET jit = off;
+         SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('idle_session_timeout', 'transaction_timeout');
          SELECT set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), false)"
     );
     if let Purpose::Daemon { .. } = purpose {

@@ -50,8 +50,7 @@ pub async fn check(findings: &mut Findings, settings: &Settings, store: &Store) 
     findings.add("ai_key", status, detail);
 
     if settings.shutdown_grace <= 2 * spec.timeout.get() {
-        let detail =
-            "a deploy can interrupt runs. Set AI_PLATFORM_SHUTDOWN_GRACE over twice the profile's timeout";
+        let detail = "a deploy can interrupt runs. Unset AI_PLATFORM_SHUTDOWN_GRACE, or set it over twice the profile's timeout";
         findings.add("shutdown_grace", Status::Warning, detail);
     }
     Ok(())

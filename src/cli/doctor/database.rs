@@ -7,16 +7,16 @@ use super::{Findings, Status};
 
 /// Returns the store if the other checks can read from it.
 pub async fn check(findings: &mut Findings, settings: &Settings) -> Option<Store> {
-    let url = &settings.database_url;
-    if let Ok(DatabaseInfo { name, warnings }) = DatabaseInfo::of(url) {
+    let (url, environment) = (&settings.database_url, settings.environment);
+    if let Ok(DatabaseInfo { name, warnings }) = DatabaseInfo::of(url, environment) {
         findings.add("database_url", Status::Ok, name);
         warnings.iter().for_each(|warning| findings.add("database_url", Status::Warning, warning));
     }
     let connect = async {
         backup::check_integrity(url).await?;
         // The daemon's purpose gets the strictest checks of the server and the role.
-        Store::connect(url, Purpose::Daemon { pool_size: 2 }).await?.close().await;
-        Store::connect(url, Purpose::Command).await
+        Store::connect_in(environment, url, Purpose::Daemon { pool_size: 2 }).await?.close().await;
+        Store::connect_in(environment, url, Purpose::Command).await
     };
     let store = match connect.await {
         Ok(store) => store,
@@ -37,6 +37,12 @@ pub async fn check(findings: &mut Findings, settings: &Settings) -> Option<Store
                 format!("cannot write: {error}. Check that it is not read-only, and that its disk has space");
             findings.add("database", Status::Failed, detail);
         }
+    }
+    match store.durability_warnings().await {
+        Ok(warnings) => {
+            warnings.iter().for_each(|warning| findings.add("durability", Status::Warning, warning))
+        }
+        Err(error) => findings.add("database", Status::Failed, error),
     }
     findings.add("schema", Status::Ok, "current");
     Some(store)

@@ -16,7 +16,7 @@ use crate::serve::open_files::OpenFiles;
 #[serde(rename_all = "snake_case")]
 enum Status {
     Ok,
-    /// It may be intended.
+    /// The operator may intend this.
     Warning,
     Failed,
 }

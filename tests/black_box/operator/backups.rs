@@ -7,7 +7,7 @@ use kit::{Request, TestApp, require_postgres};
 
 use crate::leadscore;
 
-/// Follows the steps in docs/backups.md.
+/// Follows the steps in docs/operations.md.
 fn restore(app: &TestApp, backup: &Path) {
     let file = app.database.file().unwrap();
     for suffix in ["", "-wal", "-shm"] {
@@ -50,22 +50,48 @@ async fn a_backup_made_under_load_is_restored_after_a_crash_and_served() {
     assert_eq!(app.client().score(&Request::rules_only()).await["status"], "completed");
 }
 
-#[tokio::test]
-async fn doctor_fails_on_a_backup_that_was_put_beside_an_old_log() {
-    let app = leadscore().sqlite().start().await;
-    app.run(&["backup", "copy.db"]).await.success();
-    let score_some =
-        async || join_all((0..20).map(async |_| app.client().score(&Request::rules_only()).await)).await;
-    score_some().await;
+/// Scores more runs than a backup has, crashes, and puts the backup in the file's place.
+async fn restore_beside_the_log(app: &TestApp, backup: &Path) {
+    join_all((0..20).map(async |_| app.client().score(&Request::rules_only()).await)).await;
     app.settled().await;
     app.database.execute("PRAGMA wal_checkpoint(TRUNCATE)").await;
     app.client().score(&Request::rules_only()).await;
     app.node.kill();
+    fs::copy(backup, app.database.file().unwrap()).unwrap();
+}
 
-    fs::copy(app.folder().join("copy.db"), app.database.file().unwrap()).unwrap();
+#[tokio::test]
+async fn a_backup_beside_an_old_log_is_left_whole_and_is_served_once_the_log_is_gone() {
+    let mut app = leadscore().sqlite().start().await;
+    app.run(&["backup", "copy.db"]).await.success();
+    let (backup, file) = (app.folder().join("copy.db"), app.database.file().unwrap().to_owned());
+    restore_beside_the_log(&app, &backup).await;
 
-    let line = app.run(&["doctor"]).await.failure();
-    assert!(line.contains("corrupt") && line.contains("-wal"), "{line}");
+    for command in ["serve", "migrate", "doctor", "list-apps", "serve"] {
+        let line = app.run(&[command]).await.failure();
+        assert!(line.contains("restored backup") && line.contains("leadscore.db-wal"), "{command}: {line}");
+    }
+    assert!(fs::read(&file).unwrap() == fs::read(&backup).unwrap());
+
+    fs::remove_file(file.with_extension("db-wal")).unwrap();
+    app.restart().await;
+    let run_id = app.client().submit(&Request::rules_only()).await;
+    // The log that this crash leaves is the file's own.
+    app.restart().await;
+    app.client().finished(&run_id).await;
+}
+
+#[tokio::test]
+async fn any_other_copy_that_an_old_log_corrupts_is_refused_at_every_try() {
+    let app = leadscore().sqlite().start().await;
+    let copy = app.folder().join("copy.db");
+    app.database.execute(&format!("VACUUM INTO '{}'", copy.display())).await;
+    restore_beside_the_log(&app, &copy).await;
+
+    for command in ["serve", "list-apps", "doctor", "serve"] {
+        let line = app.run(&[command]).await.failure();
+        assert!(line.contains("corrupt") && line.contains("-wal"), "{command}: {line}");
+    }
 }
 
 #[tokio::test]
@@ -98,4 +124,14 @@ async fn on_postgres_it_says_what_to_run() {
     let line = leadscore().install().await.run(&["backup", "copy.db"]).await.failure();
 
     assert!(line.contains("pg_dump") && line.contains("pg_restore"), "{line}");
+}
+
+#[tokio::test]
+async fn only_its_owner_may_read_a_new_database_and_its_log() {
+    let installation = leadscore().sqlite().set("DATABASE_URL", "sqlite://new.db").migrated().await;
+    let _node = installation.serve().await;
+
+    for name in ["new.db", "new.db-wal"] {
+        assert_eq!(installation.folder().join(name).metadata().unwrap().permissions().mode() & 0o077, 0);
+    }
 }

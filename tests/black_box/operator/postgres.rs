@@ -87,3 +87,61 @@ async fn a_standby_is_refused() {
     assert_refused(&installation, &["migrate", "serve", "doctor"], "is a standby").await;
     installation.run(&["list-apps"]).await.success();
 }
+
+#[tokio::test]
+async fn the_grant_that_serve_asks_for_covers_every_table_of_ours_and_no_other() {
+    require_own_postgres!();
+    let mut installation = leadscore().own_postgres().migrated().await;
+    let ours = installation.database.tables().await;
+    installation.database.execute("CREATE ROLE crm LOGIN; CREATE TABLE contacts (id int)").await;
+    installation.set("DATABASE_URL", installation.database.url().replace("postgres@", "crm@"));
+
+    let line = installation.run(&["serve"]).await.failure();
+    installation.database.execute(&line[line.find("GRANT").unwrap()..]).await;
+
+    let granted = async |table: &str| {
+        let grants = "information_schema.table_privileges WHERE grantee = 'crm'";
+        installation.database.count(&format!("{grants} AND table_name = '{table}'")).await
+    };
+    for table in &ours {
+        let expected =
+            [("seaql_migrations", 1), ("audit_log", 3)].into_iter().find(|(name, _)| name == table);
+        assert_eq!(granted(table).await, expected.map_or(4, |(_, count)| count), "{table}");
+    }
+    assert_eq!(granted("contacts").await, 0);
+    installation.database.execute("REVOKE UPDATE ON results FROM crm").await;
+    assert_refused(&installation, &["serve", "doctor"], "ON results TO crm").await;
+}
+
+#[tokio::test]
+async fn a_migration_outlasts_the_servers_time_limits() {
+    require_own_postgres!();
+    let installation = leadscore().own_postgres().install().await;
+    // Only PostgreSQL 17 and later have the first of these.
+    let limits = "SELECT name FROM pg_settings WHERE name IN ('transaction_timeout', 'statement_timeout')";
+    let slow_start = "CREATE FUNCTION slow() RETURNS event_trigger LANGUAGE plpgsql AS
+            $$ BEGIN IF to_regclass('seaql_migrations') IS NULL THEN PERFORM pg_sleep(2); END IF; END $$;
+        CREATE EVENT TRIGGER slow ON ddl_command_start EXECUTE FUNCTION slow()";
+    installation.database.execute(slow_start).await;
+    for limit in installation.database.rows(limits).await {
+        let name = limit["name"].as_str().unwrap();
+        installation.database.execute(&format!("ALTER ROLE postgres SET {name} = '1s'")).await;
+    }
+
+    installation.migrate().await;
+}
+
+#[tokio::test]
+async fn doctor_and_the_start_warn_of_a_server_that_may_lose_commits() {
+    require_own_postgres!();
+    let installation = leadscore().own_postgres().migrated().await;
+    assert!(!installation.run(&["doctor"]).await.stdout.contains("=off"));
+
+    for setting in ["fsync", "full_page_writes"] {
+        installation.database.own_server().set(setting, "off").await;
+    }
+
+    for text in [installation.run(&["doctor"]).await.stdout, installation.serve().await.log()] {
+        assert!(text.contains("fsync=off") && text.contains("full_page_writes=off"), "{text}");
+    }
+}

@@ -1,5 +1,7 @@
 //! The delay between failing `/readyz` and refusing runs, and what a stop leaves to be seen.
 
+use std::os::unix::net::UnixDatagram;
+
 use kit::{Request, Signal, eventually};
 
 use crate::{leadscore, support::assert_hybrid};
@@ -37,4 +39,36 @@ async fn a_run_interrupted_at_shutdown_shows_in_the_metric_that_the_alert_reads(
 
     assert!(app.node.metrics().await.contains(&format!("{series} 1\n")));
     assert!(include_str!("../../../packaging/alerts.yml").contains("(leadscore_recently_failed_runs)"));
+}
+
+#[tokio::test]
+async fn by_default_a_stop_may_outlast_the_longest_run_under_systemd_and_kubernetes() {
+    let mut installation = leadscore().set("SHUTDOWN_DELAY", "1s").migrated().await;
+    let socket = installation.folder().join("notify");
+    let systemd = UnixDatagram::bind(&socket).unwrap();
+    installation.env("NOTIFY_SOCKET", socket.to_str().unwrap());
+
+    installation.serve().await.stop().await;
+
+    let number_after =
+        |text: &str, label: &str| -> Option<u64> { text.split_once(label)?.1.lines().next()?.parse().ok() };
+    systemd.set_nonblocking(true).unwrap();
+    let mut message = [0; 256];
+    let asked = std::iter::from_fn(|| {
+        let length = systemd.recv(&mut message).ok()?;
+        Some(String::from_utf8_lossy(&message[..length]).into_owned())
+    })
+    .find_map(|message| number_after(&message, "EXTEND_TIMEOUT_USEC="))
+    .expect("a longer timeout")
+        / 1_000_000;
+    // A run waits for up to its timeout and then calls for as long, so no profile may have half of that time.
+    let half = format!("{}s", asked / 2);
+    let create = ["create-ai-profile", "--provider", "aihub", "--model", "m", "--timeout", &half];
+    assert!(installation.run(&create).await.failure().contains("timeout"));
+    for (file, label) in [
+        (include_str!("../../../packaging/leadscore.service"), "\nTimeoutStopSec="),
+        (include_str!("../../../packaging/kubernetes/leadscore.yaml"), "terminationGracePeriodSeconds: "),
+    ] {
+        assert!(number_after(file, label).unwrap() >= asked, "{label}");
+    }
 }

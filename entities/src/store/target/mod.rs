@@ -2,13 +2,19 @@
 
 mod postgres_checks;
 mod postgres_url;
+mod privileges;
+pub(super) mod sqlite_checks;
+mod tunnel;
 mod unsuitable;
 
 use std::{
+    fs::File,
+    os::unix::fs::OpenOptionsExt,
     path::{self, Path},
     time::Duration,
 };
 
+use domain::values::endpoint::Environment;
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::{
     ConnectOptions, Connection,
@@ -31,17 +37,17 @@ pub enum Target {
 
 /// What an operator should be told about a database URL.
 pub struct DatabaseInfo {
-    /// Says which database it is, without the password.
+    /// Which database it is, without the password.
     pub name: String,
     pub warnings: Vec<String>,
 }
 
 impl DatabaseInfo {
     /// Reads the URL, and does not connect.
-    pub fn of(url: &SecretString) -> Result<Self, ConnectError> {
+    pub fn of(url: &SecretString, environment: Environment) -> Result<Self, ConnectError> {
         let url = url.expose_secret();
         if !is_sqlite(url) {
-            let PostgresUrl { name, warnings, .. } = PostgresUrl::parse(url)?;
+            let PostgresUrl { name, warnings, .. } = PostgresUrl::parse(url, environment)?;
             return Ok(Self { name, warnings });
         }
         let options = sqlite_options(url)?;
@@ -59,13 +65,35 @@ fn sqlite_options(url: &str) -> Result<SqliteConnectOptions, ConnectError> {
 }
 
 impl Target {
-    pub fn parse(url: &SecretString, purpose: Purpose) -> Result<Self, ConnectError> {
+    pub async fn open(
+        url: &SecretString,
+        environment: Environment,
+        purpose: Purpose,
+    ) -> Result<Self, ConnectError> {
+        if let Some(options) = Self::open_sqlite(url, purpose).await? {
+            return Ok(Self::Sqlite(options.into()));
+        }
+        let PostgresUrl { options, tunnel, .. } = PostgresUrl::parse(url.expose_secret(), environment)?;
+        Ok(Self::Postgres(Box::new(match tunnel {
+            Some(tunnel) => tunnel.open(options)?,
+            None => options,
+        })))
+    }
+
+    /// Returns `None` for a URL of PostgreSQL.
+    pub async fn open_sqlite(
+        url: &SecretString,
+        purpose: Purpose,
+    ) -> Result<Option<SqliteConnectOptions>, ConnectError> {
         let url = url.expose_secret();
         if !is_sqlite(url) {
-            return Ok(Self::Postgres(PostgresUrl::parse(url)?.options.into()));
+            return Ok(None);
         }
         let mut options = sqlite_options(url)?;
         if purpose == Purpose::Migration {
+            // The file will hold customers' chats, and SQLite would let every user read it. Its log gets the same mode.
+            // If it exists or cannot be made, SQLite's own answer is the one that counts.
+            _ = File::options().write(true).create_new(true).mode(0o600).open(options.get_filename());
             // The file remembers this, so nothing else has to write to it just to open it.
             options = options.create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
         } else if !options.get_filename().exists() {
@@ -79,7 +107,8 @@ impl Target {
             .pragma("temp_store", if purpose == Purpose::Migration { "FILE" } else { "MEMORY" })
             .busy_timeout(purpose.database_timeout())
             .disable_statement_logging();
-        Ok(Self::Sqlite(options.into()))
+        sqlite_checks::check_log(&options).await?;
+        Ok(Some(options))
     }
 
     pub fn file(&self) -> Option<&Path> {

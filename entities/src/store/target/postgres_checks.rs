@@ -8,7 +8,7 @@ use sqlx::{
     postgres::{PgConnectOptions, PgRow},
 };
 
-use super::Unsuitable;
+use super::{Unsuitable, privileges, tunnel::TLS_REFUSED};
 use crate::{ConnectError, Purpose, StoreError};
 
 const OLDEST_VERSION: i32 = 14;
@@ -20,19 +20,6 @@ const SERVER: &str =
     "SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding'),
     pg_is_in_recovery(), quote_ident(current_user), quote_ident(current_schema()),
     has_schema_privilege(current_schema(), 'CREATE')";
-
-/// Lists the privileges that the daemon needs and lacks, and their tables. A table that does not exist is left out.
-const MISSING_PRIVILEGES: &str =
-    "SELECT string_agg(DISTINCT privilege, ', '), string_agg(DISTINCT name, ', ')
-    FROM (VALUES
-        ('seaql_migrations', 'SELECT'),
-        ('apps admins', 'SELECT UPDATE'),
-        ('ai_profiles audit_log usage_cursors usage_totals write_probe', 'SELECT INSERT UPDATE'),
-        ('admin_sessions delivery_attempts results rule_sets runs', 'SELECT INSERT DELETE'),
-        ('admin_login_attempts live_runs nodes outbox', 'SELECT INSERT UPDATE DELETE')
-    ) AS needed (names, privileges),
-    unnest(string_to_array(names, ' ')) AS name, unnest(string_to_array(privileges, ' ')) AS privilege
-    WHERE NOT has_table_privilege(to_regclass(name), privilege)";
 
 pub async fn check(options: &PgConnectOptions, purpose: Purpose) -> Result<(), ConnectError> {
     let mut connection = connect(options).await?;
@@ -46,13 +33,21 @@ pub async fn check(options: &PgConnectOptions, purpose: Purpose) -> Result<(), C
 
 async fn connect(options: &PgConnectOptions) -> Result<PgConnection, ConnectError> {
     options.connect().await.map_err(|error| {
-        if error.as_database_error().and_then(|error| error.code()).as_deref() == Some(INSUFFICIENT_PRIVILEGE)
-        {
-            let user = options.get_username();
-            let grant = format!("CONNECT ON DATABASE {} TO {user}", options.get_database().unwrap_or(user));
-            return Unsuitable::MissingPrivilege(grant).into();
-        }
-        Unsuitable::of_certificate(&error).map_or_else(|| StoreError::from(error).into(), Into::into)
+        let unsuitable = match &error {
+            sqlx::Error::Database(answer) => match answer.code().as_deref() {
+                Some(INSUFFICIENT_PRIVILEGE) => {
+                    let user = options.get_username();
+                    let database = options.get_database().unwrap_or(user);
+                    Some(Unsuitable::MissingPrivilege(format!(
+                        "GRANT CONNECT ON DATABASE {database} TO {user}"
+                    )))
+                }
+                Some(TLS_REFUSED) => Some(Unsuitable::RefusedByTunnel(answer.message().into())),
+                _ => None,
+            },
+            other => Unsuitable::of_tls(other),
+        };
+        unsuitable.map_or_else(|| StoreError::from(error).into(), Into::into)
     })
 }
 
@@ -74,12 +69,9 @@ async fn check_server(connection: &mut PgConnection, purpose: Purpose) -> Result
     let server = Server::read(&row(connection, SERVER).await?).map_err(StoreError::from)?;
     server.check(purpose)?;
     if let Purpose::Daemon { .. } = purpose {
-        let missing = row(connection, MISSING_PRIVILEGES).await?;
-        let column = |index: usize| missing.try_get::<Option<String>, _>(index).map_err(StoreError::from);
-        if let Some((privileges, tables)) = column(0)?.zip(column(1)?) {
-            return Err(
-                Unsuitable::MissingPrivilege(format!("{privileges} ON {tables} TO {}", server.role)).into()
-            );
+        let grants = privileges::missing_grants(connection, &server.role).await?;
+        if !grants.is_empty() {
+            return Err(Unsuitable::MissingPrivilege(grants.join("; ")).into());
         }
     }
     Ok(())
@@ -113,7 +105,10 @@ impl Server {
 
     fn check(&self, purpose: Purpose) -> Result<(), Unsuitable> {
         let missing = |privilege, schema| {
-            Err(Unsuitable::MissingPrivilege(format!("{privilege} ON SCHEMA {schema} TO {}", self.role)))
+            Err(Unsuitable::MissingPrivilege(format!(
+                "GRANT {privilege} ON SCHEMA {schema} TO {}",
+                self.role
+            )))
         };
         match &self.schema {
             _ if self.version < OLDEST_VERSION => Err(Unsuitable::OldServer(self.version)),

@@ -1,19 +1,25 @@
 //! Reading a PostgreSQL URL. The driver ignores parameters that it does not know, and treats some more weakly than
 //! libpq does, so this module checks them first.
 
-use std::{env, fs::File};
+use std::{env, net::IpAddr};
 
+use domain::values::endpoint::Environment;
 use sqlx::{
     ConnectOptions,
     postgres::{PgConnectOptions, PgSslMode},
 };
 use url::Url;
 
-use super::Unsuitable;
+use super::{
+    Unsuitable,
+    tunnel::{Trust, Tunnel},
+};
 use crate::ConnectError;
 
 const MODE: &[&str] = &["sslmode", "ssl-mode"];
 const ROOT_CERTIFICATE: &[&str] = &["sslrootcert", "ssl-root-cert", "ssl-ca"];
+const CLIENT_CERTIFICATE: &[&str] = &["sslcert", "ssl-cert"];
+const CLIENT_KEY: &[&str] = &["sslkey", "ssl-key"];
 const OTHERS: &[&str] = &[
     "application_name",
     "dbname",
@@ -22,49 +28,66 @@ const OTHERS: &[&str] = &[
     "options",
     "password",
     "port",
-    "ssl-cert",
-    "ssl-key",
-    "sslcert",
-    "sslkey",
     "statement-cache-capacity",
     "user",
 ];
 
 pub struct PostgresUrl {
     pub options: PgConnectOptions,
-    /// Says which database this is, without the password.
+    /// The way to the server, where its certificate has to be from a CA that the URL names.
+    pub tunnel: Option<Tunnel>,
+    /// Which database this is, without the password.
     pub name: String,
     pub warnings: Vec<String>,
 }
 
 impl PostgresUrl {
-    pub fn parse(text: &str) -> Result<Self, ConnectError> {
+    pub fn parse(text: &str, environment: Environment) -> Result<Self, ConnectError> {
         // The parsers' own errors are dropped, because they may quote the password.
         let mut url =
             Url::parse(text).ok().or_else(|| without_host(text)).ok_or(ConnectError::MalformedUrl)?;
         let mut warnings = unknown_parameters(&url)?;
         let written_mode = parameter(&url, MODE).map(|mode| mode.parse::<PgSslMode>());
         let written_mode = written_mode.transpose().map_err(|_| Unsuitable::UnknownTlsMode)?;
-        let root = parameter(&url, ROOT_CERTIFICATE).or_else(|| env::var("PGSSLROOTCERT").ok());
+        let root = setting(&url, ROOT_CERTIFICATE, "PGSSLROOTCERT");
         let trusts_system = root.as_deref() == Some("system");
         if trusts_system {
             remove_parameter(&mut url, ROOT_CERTIFICATE);
         }
         let options = PgConnectOptions::from_url(&url).map_err(|_| ConnectError::MalformedUrl)?;
 
+        let address = tcp_address(&url, &options);
+        let must_verify =
+            environment == Environment::Production && !address.as_deref().is_none_or(is_loopback);
         let names_only_a_root = written_mode.is_none() && parameter(&url, ROOT_CERTIFICATE).is_some();
         let mode = match options.get_ssl_mode() {
-            _ if trusts_system => PgSslMode::VerifyFull,
+            _ if trusts_system || (must_verify && written_mode.is_none()) => PgSslMode::VerifyFull,
             PgSslMode::Require if root.is_some() => PgSslMode::VerifyCa,
-            PgSslMode::Prefer if names_only_a_root && options.get_socket().is_none() => PgSslMode::VerifyCa,
+            PgSslMode::Prefer if names_only_a_root && address.is_some() => PgSslMode::VerifyCa,
             mode => mode,
         };
-        warnings.extend(check_root(root.as_deref().filter(|_| !trusts_system), mode)?.map(String::from));
+        let root = root.filter(|_| !trusts_system);
+        warnings.extend(weak_tls_warning(root.is_some(), mode).map(String::from));
+        let tunnel = address.zip(root).filter(|_| is_verified(mode)).map(|(address, root)| Tunnel {
+            address: (address, options.get_port()),
+            host: without_brackets(options.get_host()).into(),
+            trust: Trust {
+                root,
+                checks_host: matches!(mode, PgSslMode::VerifyFull),
+                client_certificate: setting(&url, CLIENT_CERTIFICATE, "PGSSLCERT"),
+                client_key: setting(&url, CLIENT_KEY, "PGSSLKEY"),
+            },
+        });
 
         let application = options.get_application_name().unwrap_or("leadscore").to_owned();
         // PgBouncer refuses extra_float_digits at startup, and PostgreSQL's default has been exact since version 12.
         let options = options.ssl_mode(mode).application_name(&application).extra_float_digits(None);
-        Ok(Self { name: name(&url, &options), options: options.disable_statement_logging(), warnings })
+        Ok(Self {
+            name: name(&url, &options),
+            options: options.disable_statement_logging(),
+            tunnel,
+            warnings,
+        })
     }
 }
 
@@ -92,6 +115,27 @@ fn parameter(url: &Url, names: &[&str]) -> Option<String> {
     url.query_pairs().filter(|(name, _)| names.contains(&&**name)).last().map(|(_, value)| value.into())
 }
 
+/// Returns a parameter, or the variable that libpq reads in its place.
+fn setting(url: &Url, names: &[&str], variable: &str) -> Option<String> {
+    parameter(url, names).or_else(|| env::var(variable).ok())
+}
+
+/// Returns the host or address to connect to, or `None` for a Unix socket.
+fn tcp_address(url: &Url, options: &PgConnectOptions) -> Option<String> {
+    let host = without_brackets(options.get_host());
+    let address = setting(url, &["hostaddr"], "PGHOSTADDR").filter(|text| text.parse::<IpAddr>().is_ok());
+    let address = address.or_else(|| (!host.starts_with('/')).then(|| host.into()));
+    address.filter(|_| options.get_socket().is_none())
+}
+
+fn without_brackets(host: &str) -> &str {
+    host.trim_matches(['[', ']'])
+}
+
+fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
+
 fn remove_parameter(url: &mut Url, names: &[&str]) {
     let kept: Vec<_> = url.query_pairs().into_owned().filter(|(name, _)| !names.contains(&&**name)).collect();
     url.query_pairs_mut().clear().extend_pairs(kept);
@@ -100,7 +144,8 @@ fn remove_parameter(url: &mut Url, names: &[&str]) {
 /// Refuses an unknown parameter that seems to be about TLS, and returns a warning for each other one.
 fn unknown_parameters(url: &Url) -> Result<Vec<String>, Unsuitable> {
     let is_known = |name: &str| {
-        [MODE, ROOT_CERTIFICATE, OTHERS].concat().contains(&name) || name.starts_with("options[")
+        [MODE, ROOT_CERTIFICATE, CLIENT_CERTIFICATE, CLIENT_KEY, OTHERS].concat().contains(&name)
+            || name.starts_with("options[")
     };
     let warn = |name: &str| {
         // An odd name may be a piece of a password that was not percent-encoded.
@@ -114,19 +159,21 @@ fn unknown_parameters(url: &Url) -> Result<Vec<String>, Unsuitable> {
     url.query_pairs().filter(|(name, _)| !is_known(name)).map(|(name, _)| warn(&name)).collect()
 }
 
-/// Returns a warning if the root certificate protects less than its owner would expect.
-fn check_root(root: Option<&str>, mode: PgSslMode) -> Result<Option<&'static str>, Unsuitable> {
-    let Some(root) = root else { return Ok(None) };
-    if !matches!(mode, PgSslMode::VerifyCa | PgSslMode::VerifyFull) {
-        return Ok(Some("sslrootcert is not checked in this sslmode. Use sslmode=verify-full"));
+fn is_verified(mode: PgSslMode) -> bool {
+    matches!(mode, PgSslMode::VerifyCa | PgSslMode::VerifyFull)
+}
+
+/// Returns a warning if the URL protects less than its writer would expect.
+fn weak_tls_warning(has_root: bool, mode: PgSslMode) -> Option<&'static str> {
+    if has_root && !is_verified(mode) {
+        Some("sslrootcert is not checked in this sslmode. Use sslmode=verify-full")
+    } else if !has_root && matches!(mode, PgSslMode::VerifyCa) {
+        Some(
+            "with no sslrootcert, verify-ca accepts any host's certificate from a public CA. Use sslmode=verify-full",
+        )
+    } else {
+        None
     }
-    if !root.trim_start().starts_with("-----BEGIN") {
-        File::open(root).map_err(Unsuitable::UnreadableRootCertificate)?;
-    }
-    Ok(matches!(mode, PgSslMode::VerifyCa).then_some(
-        "the database's certificate may be for any host, and from the system's CAs as well as from sslrootcert. \
-         Use sslmode=verify-full",
-    ))
 }
 
 fn name(url: &Url, options: &PgConnectOptions) -> String {
@@ -148,7 +195,10 @@ mod tests {
     use super::*;
 
     fn parse(query: &str) -> Result<PostgresUrl, ConnectError> {
-        PostgresUrl::parse(&format!("postgres://crm:hunter2@db.example/leads?{query}"))
+        PostgresUrl::parse(
+            &format!("postgres://crm:hunter2@db.example/leads?{query}"),
+            Environment::Development,
+        )
     }
 
     #[test]
@@ -169,12 +219,35 @@ mod tests {
         assert_eq!(mode("sslrootcert=Cargo.toml"), "VerifyCa");
         assert_eq!(mode("sslrootcert=system"), "VerifyFull");
         assert_eq!(mode("sslmode=disable&sslrootcert=missing"), "Disable");
-        assert!(parse("sslmode=require&sslrootcert=missing").is_err());
+    }
+
+    #[test]
+    fn in_production_a_host_that_is_not_local_is_verified_unless_the_url_asks_for_less() {
+        for (rest, mode) in [
+            ("db.example/leads", "VerifyFull"),
+            ("10.0.0.5/leads?sslrootcert=ca.crt", "VerifyFull"),
+            ("/leads?host=db", "VerifyFull"),
+            ("localhost/leads?hostaddr=10.0.0.5", "VerifyFull"),
+            ("localhost.example/leads", "VerifyFull"),
+            ("db.example/leads?sslmode=prefer", "Prefer"),
+            ("db.example/leads?sslmode=require", "Require"),
+            ("localhost/leads", "Prefer"),
+            ("127.0.0.1/leads", "Prefer"),
+            ("[::1]/leads", "Prefer"),
+            ("/leads?host=/run/postgresql", "Prefer"),
+        ] {
+            let url = PostgresUrl::parse(&format!("postgres://{rest}"), Environment::Production).unwrap();
+            assert_eq!(format!("{:?}", url.options.get_ssl_mode()), mode, "{rest}");
+        }
     }
 
     #[test]
     fn a_socket_url_may_have_a_password_and_a_port() {
-        let url = PostgresUrl::parse("postgres://crm:a+b&c%40d@:5433/leads?host=/run/postgresql").unwrap();
+        let url = PostgresUrl::parse(
+            "postgres://crm:a+b&c%40d@:5433/leads?host=/run/postgresql",
+            Environment::Production,
+        )
+        .unwrap();
         assert_eq!(url.name, "PostgreSQL database leads at /run/postgresql:5433, as crm");
         assert_eq!(url.options.to_url_lossy().password(), Some("a%2Bb%26c%40d"));
     }
@@ -182,7 +255,11 @@ mod tests {
     #[test]
     fn no_piece_of_a_misread_password_is_shown() {
         for password in ["2024/hunter", "2024?hunter", "2024#hunter"] {
-            let url = PostgresUrl::parse(&format!("postgres://crm:{password}@db.example/leads")).unwrap();
+            let url = PostgresUrl::parse(
+                &format!("postgres://crm:{password}@db.example/leads"),
+                Environment::Production,
+            )
+            .unwrap();
             let shown = url.name + &url.warnings.concat();
             assert!(!shown.contains("2024") && !shown.contains("hunter"), "{shown}");
         }
