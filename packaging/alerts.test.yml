@@ -36,3 +36,14 @@ tests:
         eval_time: 13m
         exp_alerts:
           - exp_labels: {job: leadscore, severity: page}
+  - name: a task has stopped once it has missed three rounds and ten minutes more
+    interval: 1m
+    input_series:
+      - {series: 'leadscore_task_last_success_age_seconds{task="recovery"}', values: 0+60x20}
+      - {series: 'leadscore_task_interval_seconds{task="recovery"}', values: 5+0x20}
+    alert_rule_test:
+      - {alertname: LeadscoreTaskStopped, eval_time: 10m, exp_alerts: []}
+      - alertname: LeadscoreTaskStopped
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {task: recovery, severity: ticket}
