@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 /// A folder may import only those before it.
-const LAYERS: [&str; 8] = ["values", "lead", "rules", "request", "ai", "run", "webhook", "verify"];
+const LAYERS: [&str; 9] = ["values", "lead", "rules", "request", "ai", "run", "study", "webhook", "verify"];
 
 /// Returns the code of every file under `path`, without comments and tests, which may import anything.
 fn code_under(path: &Path) -> String {

@@ -13,6 +13,8 @@ pub mod rules;
 #[doc(hidden)]
 pub mod run;
 #[doc(hidden)]
+pub mod study;
+#[doc(hidden)]
 pub mod values;
 pub mod verify;
 #[doc(hidden)]

@@ -13,6 +13,7 @@ mod operand;
 pub mod preview;
 mod rule;
 mod snapshot;
+pub mod study;
 mod weights;
 
 use std::{fmt, sync::Arc};

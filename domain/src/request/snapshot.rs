@@ -15,16 +15,29 @@ use crate::{
     },
 };
 
+/// When a snapshot's messages may have been sent.
+#[derive(Clone, Copy)]
+struct Window {
+    /// This is `None` if the field has a fault of its own.
+    captured_at: Option<DateTime<Utc>>,
+    max_age: TimeDelta,
+}
+
 impl Snapshot {
     pub(super) fn read(input: &Input) -> Option<Self> {
+        Self::read_with_max_age(input, TimeDelta::days(MAX_MESSAGE_AGE_DAYS))
+    }
+
+    pub(super) fn read_with_max_age(input: &Input, max_age: TimeDelta) -> Option<Self> {
         input.object(&["captured_at", "lead_profile", "conversations", "activity"])?;
         if input.body_len > MAX_SNAPSHOT_BYTES {
             input.at_most(MAX_SNAPSHOT_BYTES, input.json.compact_len(), "bytes as compact UTF-8 JSON");
         }
         let captured_at = read_captured_at(&input.field("captured_at"));
         let lead_profile = read_profile(&input.field("lead_profile"));
-        let conversations =
-            input.field("conversations").optional(|list| read_conversations(list, captured_at));
+        let conversations = input
+            .field("conversations")
+            .optional(|list| read_conversations(list, Window { captured_at, max_age }));
         let activity = input.field("activity").optional(|it| StatedActivity::read(it, captured_at));
         Some(Self {
             captured_at: captured_at?,
@@ -73,10 +86,10 @@ fn read_profile(input: &Input) -> Option<Object> {
     Some(profile.clone())
 }
 
-fn read_conversations(input: &Input, captured_at: Option<DateTime<Utc>>) -> Option<Vec<Conversation>> {
+fn read_conversations(input: &Input, window: Window) -> Option<Vec<Conversation>> {
     let mut ids = HashSet::new();
     let conversations = input.list_of_at_most(MAX_CONVERSATIONS, "conversations", |item| {
-        Conversation::read(item, &mut ids, captured_at)
+        Conversation::read(item, &mut ids, window)
     })?;
 
     let messages = || conversations.iter().flat_map(|conversation| &conversation.messages);
@@ -87,23 +100,22 @@ fn read_conversations(input: &Input, captured_at: Option<DateTime<Utc>>) -> Opti
 }
 
 impl Conversation {
-    fn read(input: &Input, ids: &mut HashSet<ItemId>, captured_at: Option<DateTime<Utc>>) -> Option<Self> {
+    fn read(input: &Input, ids: &mut HashSet<ItemId>, window: Window) -> Option<Self> {
         input.object(&["id", "channel", "messages"])?;
         let id = input.field("id").unique_id(ids, "the conversations");
         let channel = input.field("channel").optional(|channel| channel.text().map(str::to_owned));
         let mut message_ids = HashSet::with_capacity(input.field("messages").count().min(MAX_MESSAGES));
-        let messages =
-            input.field("messages").list(|item| Message::read(item, &mut message_ids, captured_at));
+        let messages = input.field("messages").list(|item| Message::read(item, &mut message_ids, window));
         Some(Self { id: id?, channel: channel?, messages: messages? })
     }
 }
 
 impl Message {
-    fn read(input: &Input, ids: &mut HashSet<ItemId>, captured_at: Option<DateTime<Utc>>) -> Option<Self> {
+    fn read(input: &Input, ids: &mut HashSet<ItemId>, window: Window) -> Option<Self> {
         input.object(&["id", "sender", "sent_at", "content"])?;
         let id = input.field("id").unique_id(ids, "the conversation's messages");
         let sender = read_sender(&input.field("sender"));
-        let sent_at = read_sent_at(&input.field("sent_at"), captured_at);
+        let sent_at = read_sent_at(&input.field("sent_at"), window);
         let content = input.field("content").optional(|content| content.text().map(str::to_owned));
         Some(Self { id: id?, sender: sender?, sent_at: sent_at?, content: content? })
     }
@@ -119,11 +131,11 @@ fn is_unix_milliseconds(number: &Decimal) -> bool {
     number.to_units(0).is_some_and(|whole| (10_i128.pow(11)..10_i128.pow(14)).contains(&whole))
 }
 
-fn read_sent_at(input: &Input, captured_at: Option<DateTime<Utc>>) -> Option<DateTime<Utc>> {
+fn read_sent_at(input: &Input, Window { captured_at, max_age }: Window) -> Option<DateTime<Utc>> {
     let sent_at = read_past_time(input, captured_at)?;
     input.require(
-        (captured_at? - sent_at <= TimeDelta::days(MAX_MESSAGE_AGE_DAYS)).then_some(sent_at),
-        format_args!("expected a time at most {MAX_MESSAGE_AGE_DAYS} days before captured_at"),
+        (captured_at? - sent_at <= max_age).then_some(sent_at),
+        format_args!("expected a time at most {} days before captured_at", max_age.num_days()),
     )
 }
 

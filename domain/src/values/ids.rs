@@ -47,6 +47,10 @@ uuid_id!(
     EventId
 );
 uuid_id!(
+    /// One study of an account's leads.
+    StudyId
+);
+uuid_id!(
     /// One start of one daemon.
     NodeId
 );

@@ -2,6 +2,7 @@ mod compiled;
 mod fingerprint;
 mod limits;
 mod preview;
+mod study;
 mod validation;
 
 use serde_json::{Value, json};
