@@ -229,6 +229,10 @@ fn with_condition(required: Value, optional: Value) -> Value {
             "maxLength": MAX_SEPARATOR_CHARS,
             "description": "Reads the field's text as a list.",
         },
+        "unless_later": {
+            "anyOf": [phrase(), {"type": "array", "minItems": 1, "maxItems": MAX_LISTED_VALUES, "items": phrase()}],
+            "description": "Only for `mentions` and `not_mentions`. A mention does not count if one of these follows it.",
+        },
         "all": parts,
         "any": parts,
     });
@@ -238,8 +242,8 @@ fn with_condition(required: Value, optional: Value) -> Value {
 }
 
 fn condition_kind() -> Value {
-    const OF_A_COMPARISON: [&str; 6] =
-        ["field", "operator", "value", "ignore_accents", "whole_words", "separator"];
+    const OF_A_COMPARISON: [&str; 7] =
+        ["field", "operator", "value", "ignore_accents", "whole_words", "separator", "unless_later"];
     let kind = |name: &str, of_type: &str, without: &[&str]| {
         let mut properties: Value = without.iter().map(|&other| (other, json!({"type": "null"}))).collect();
         properties[name] = json!({"type": of_type});
@@ -256,12 +260,15 @@ fn condition_kind() -> Value {
     })
 }
 
+fn phrase() -> Value {
+    json!({"type": "string", "minLength": 1, "maxLength": MAX_PHRASE_CHARS})
+}
+
 fn comparison() -> Value {
     use Operator::*;
 
     let (text, number) =
         (json!({"type": "string", "minLength": 1}), or_decimal_text(json!({"type": "number"})));
-    let phrase = json!({"type": "string", "minLength": 1, "maxLength": MAX_PHRASE_CHARS});
     let list = |items: &Value, min: usize, max: usize| json!({"type": "array", "minItems": min, "maxItems": max, "items": items});
     let (texts, numbers) = (list(&text, 1, MAX_LISTED_VALUES), list(&number, 1, MAX_LISTED_VALUES));
     let takes = |operators: &[Operator], values: Value| {
@@ -276,7 +283,7 @@ fn comparison() -> Value {
             takes(&[Eq, Neq], json!([text, number, {"type": "boolean"}])),
             takes(&[In, NotIn], json!([texts, numbers])),
             takes(&[Contains, NotContains, StartsWith, EndsWith], json!([text, texts])),
-            takes(&[Mentions, NotMentions], json!([phrase, list(&phrase, 1, MAX_LISTED_VALUES)])),
+            takes(&[Mentions, NotMentions], json!([phrase(), list(&phrase(), 1, MAX_LISTED_VALUES)])),
             takes(&[Gt, Gte, Lt, Lte], json!([text, number])),
             takes(&[Between], json!([list(&text, 2, 2), list(&number, 2, 2)])),
             takes(&[WithinDays, WithinNextDays, OlderThanDays], json!([or_decimal_text(json!({"type": "number", "minimum": 0}))])),

@@ -3,14 +3,20 @@
 use std::ops::Range;
 
 use super::{masking::SentText, quote_edges::QuoteEdges};
-use crate::values::text::{Folded, fold};
+use crate::{
+    lead::OwnText,
+    values::text::{Folded, fold},
+};
 
 const MAX_QUOTE_CHARS: usize = 300;
 
-/// A message, prepared for looking up quotes. They are compared folded, as rule text is.
+/// A message, prepared for looking up quotes. As for rules, only the sender's own text counts, and it is folded.
 pub(super) struct Quotable<'a, 'message> {
     text: &'a SentText<'message>,
-    folded: Folded<'a>,
+    own: OwnText<'a>,
+    folded: String,
+    /// For each byte of `folded`, the bytes of `text` that its character came from.
+    sources: Vec<Range<usize>>,
     edges: QuoteEdges,
 }
 
@@ -24,14 +30,17 @@ pub(super) struct FoundQuote<'a, 'message> {
 
 impl<'a, 'message> Quotable<'a, 'message> {
     pub(super) fn new(text: &'a SentText<'message>) -> Self {
-        let folded = Folded::new(text.as_str());
-        Self { text, edges: QuoteEdges::of(text.as_str(), folded.as_str()), folded }
+        let own = OwnText::of(text.as_str());
+        let mapped = Folded::new(own.as_str());
+        let folded = mapped.as_str().to_owned();
+        let sources = (0..folded.len()).map(|at| mapped.original_range(at..at + 1)).collect();
+        Self { text, edges: QuoteEdges::of(own.as_str(), &folded), own, folded, sources }
     }
 
     /// Returns the first occurrence that is a fair quote, shortened to the limit if it is longer.
     pub(super) fn find(&self, quote: &str) -> Option<FoundQuote<'a, 'message>> {
         // The replacement character is what remains of an emoji that the model cut in half.
-        let quote = fold(quote.trim().trim_matches(char::REPLACEMENT_CHARACTER));
+        let quote = fold(OwnText::of(quote.trim().trim_matches(char::REPLACEMENT_CHARACTER)).as_str());
         if quote.chars().all(|c| c.is_ascii_punctuation() || c == ' ') {
             return None;
         }
@@ -46,13 +55,21 @@ impl<'a, 'message> Quotable<'a, 'message> {
         ends.into_iter()
             .rev()
             .filter(|&end| self.edges.may_end(message, end))
-            .map(|end| self.part(start..end))
+            .filter_map(|end| self.part(start..end))
             .find(|found| found.original.chars().count() <= MAX_QUOTE_CHARS)
     }
 
-    fn part(&self, range: Range<usize>) -> FoundQuote<'a, 'message> {
-        let sent = self.folded.original_range(range.clone());
-        FoundQuote { range, sent: &self.text.as_str()[sent.clone()], original: self.text.original(sent) }
+    /// Returns `None` if quoted history lies within it, which the sender did not write.
+    fn part(&self, range: Range<usize>) -> Option<FoundQuote<'a, 'message>> {
+        let sent = self.sources[range.start].start..self.sources[range.end - 1].end;
+        if self.own.has_history_in(&sent) {
+            return None;
+        }
+        Some(FoundQuote {
+            range,
+            sent: &self.text.as_str()[sent.clone()],
+            original: self.text.original(sent),
+        })
     }
 }
 
@@ -126,6 +143,10 @@ mod tests {
             ("I will not pay", "I will"),
             ("Em đóng học phí không nổi.", "Em đóng học phí"),
             ("我不想买", "想买"),
+            ("Cho chị hủy đăng ký", "đăng ký"),
+            ("Đăng ký thì thôi em ạ", "Đăng ký"),
+            ("Không trả góp được hả em?", "trả góp được"),
+            ("Chị <b>không</b> đăng ký nữa", "đăng ký nữa"),
         ] {
             assert_eq!(find(message, quote), None, "{quote} in {message}");
             assert_eq!(find(message, message), Some(message));
@@ -154,6 +175,20 @@ mod tests {
         assert_eq!(find("I&#039;m in &amp; paying", "I'm in & paying"), Some("I&#039;m in &amp; paying"));
         assert_eq!(find("I’ll pa\u{200b}y now", "I'll pay"), Some("I’ll pa\u{200b}y"));
         assert_eq!(find("Chốt nhé 😀", "Chốt nhé \u{fffd}"), Some("Chốt nhé"));
+    }
+
+    #[test]
+    fn markup_and_quoted_history_are_not_quoted() {
+        let reply = "Để chị xem.\nVào T2, 28 thg 9, 2026 Trung tâm đã viết:\n> Chị đặt cọc nhé\nCảm ơn em";
+        assert_eq!(find(reply, "Chị đặt cọc nhé"), None);
+        assert_eq!(find(reply, "Cảm ơn em"), Some("Cảm ơn em"));
+        assert_eq!(find(reply, reply), Some("Để chị xem."));
+
+        let page = "<p class=\"hot\">Chị <b>đăng ký</b> nhé</p>";
+        assert_eq!(find(page, "hot"), None);
+        for quote in ["Chị đăng ký nhé", page] {
+            assert_eq!(find(page, quote), Some("Chị <b>đăng ký</b> nhé"));
+        }
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::{
-    rules::mentions::negated_spans,
+    rules::mentions::NegatedSpans,
     values::text::{is_word_character, strip_accents},
 };
 
@@ -31,16 +31,14 @@ const CLAUSE_ENDS: [&str; 8] = [", ", ". ", ";", "!", "?", " but ", " nhưng ", 
 
 pub(super) struct QuoteEdges {
     negated: Vec<Range<usize>>,
+    refused: Vec<Range<usize>>,
 }
 
 impl QuoteEdges {
     pub(super) fn of(message: &str, folded: &str) -> Self {
-        Self {
-            negated: negated_spans(message)
-                .into_iter()
-                .map(|span| with_denied_clause(span, folded))
-                .collect(),
-        }
+        let NegatedSpans { forward, backward } = NegatedSpans::of(message);
+        let negated = forward.into_iter().map(|span| with_denied_clause(span, folded)).collect();
+        Self { negated, refused: backward }
     }
 
     pub(super) fn may_start(&self, folded: &str, at: usize) -> bool {
@@ -53,13 +51,14 @@ impl QuoteEdges {
     }
 
     pub(super) fn may_end(&self, folded: &str, at: usize) -> bool {
-        is_edge(folded, at) && !is_negated_from_behind(&folded[..at], &folded[at..])
+        is_edge(folded, at)
+            && !self.refused.iter().any(|span| span.start < at && at < span.end)
+            && !is_negated_from_behind(&folded[..at], &folded[at..])
     }
 }
 
 fn with_denied_clause(negated: Range<usize>, folded: &str) -> Range<usize> {
-    let last_word = strip_accents(folded[negated.clone()].rsplit(' ').next().unwrap_or_default());
-    if !BELIEF_WORDS.contains(&last_word.as_str()) {
+    if !strip_accents(&folded[negated.clone()]).split(' ').any(|word| BELIEF_WORDS.contains(&word)) {
         return negated;
     }
     let rest = &folded[negated.end..];

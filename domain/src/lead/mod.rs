@@ -1,10 +1,13 @@
 //! The snapshot: what the caller knew about the lead, and when.
 
+mod own_text;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use strum::{Display, EnumString};
 
-use crate::values::{ids::ItemId, json::Object};
+pub use self::own_text::OwnText;
+use crate::values::{ids::ItemId, json::Object, text};
 
 #[derive(Clone, Serialize)]
 pub struct Snapshot {
@@ -65,6 +68,15 @@ pub enum Sender {
     Agent,
     Bot,
     System,
+}
+
+impl Message {
+    /// Returns what its sender wrote, in [plain](text::plain) characters: no markup, and no quoted e-mail.
+    pub fn own_text(&self) -> Option<String> {
+        // A CRM may have escaped the markup, so entities are decoded first.
+        let content = text::plain(self.content.as_deref()?);
+        Some(text::plain(OwnText::of(&content).as_str()).into_owned())
+    }
 }
 
 impl Snapshot {

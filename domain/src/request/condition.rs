@@ -5,13 +5,22 @@ use strum::VariantNames;
 
 use super::{MAX_CONDITION_DEPTH, MAX_SEPARATOR_CHARS, input::Input, operand};
 use crate::{
-    rules::{Activity, Comparison, Condition, Field, Operator, TextOptions},
-    values::{notation::Notation, text},
+    rules::{Activity, Comparison, Condition, Field, Operator, Test, TextOptions},
+    values::{json::Json, notation::Notation, text},
 };
 
 /// The fields of a condition. All but the last two belong to a simple one.
-pub const CONDITION_FIELDS: [&str; 8] =
-    ["field", "operator", "value", "ignore_accents", "whole_words", "separator", "all", "any"];
+pub const CONDITION_FIELDS: [&str; 9] = [
+    "field",
+    "operator",
+    "value",
+    "ignore_accents",
+    "whole_words",
+    "separator",
+    "unless_later",
+    "all",
+    "any",
+];
 
 /// `input` is an object inside `depth` levels of `all` and `any`.
 pub fn read_condition(input: &Input, depth: usize, notation: &Notation) -> Option<Condition> {
@@ -47,9 +56,21 @@ fn read_comparison(input: &Input, notation: &Notation) -> Option<Comparison> {
         input.field("ignore_accents").flag().zip(input.field("whole_words").flag())?;
     let (operator, options) = (operator?, TextOptions { ignore_accents, whole_words });
     let value = input.field("value");
-    let (test, value) = operand::prepare(operator, value.json, options, notation)
+    let (mut test, value) = operand::prepare(operator, value.json, options, notation)
         .or_else(|| value.refuse(operand::expected(operator)))?;
-    Some(Comparison { field: field?, operator, value, options, separator: separator?, test })
+    let unless_later = input.field("unless_later").optional(|it| read_unless_later(it, &mut test, options));
+    let unless_later = unless_later?.unwrap_or(Json::Null);
+    Some(Comparison { field: field?, operator, value, options, separator: separator?, unless_later, test })
+}
+
+/// Adds the phrases to `test`, and returns them as they were sent.
+fn read_unless_later(input: &Input, test: &mut Test, options: TextOptions) -> Option<Json> {
+    let Test::Mentions(mentions) = test else {
+        return input.refuse("expected no unless_later, which only mentions and not_mentions take");
+    };
+    mentions.unless_later = operand::phrases(input.json, options)
+        .or_else(|| input.refuse(operand::expected(Operator::Mentions)))?;
+    Some(input.json.clone())
 }
 
 pub fn read_field(input: &Input, is_allowed: fn(&Field) -> bool) -> Option<Field> {

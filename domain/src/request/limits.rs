@@ -20,14 +20,14 @@ pub const MAX_RULES: usize = 200;
 pub const MAX_GROUPS: usize = MAX_RULES;
 /// Simple conditions, in all rules together.
 pub const MAX_CONDITIONS: usize = 1_000;
-/// Elements of `value` lists, in all rules together. The two ends of `between` do not count.
+/// Elements of `value` and `unless_later` lists, in all rules together. The two ends of `between` do not count.
 pub const MAX_LISTED_VALUES: usize = 5_000;
 /// Levels of `all` and `any`.
 pub const MAX_CONDITION_DEPTH: usize = 4;
 /// A rule's points go from minus this to plus this.
 pub const MAX_POINTS: i32 = 100;
 pub const MAX_DESCRIPTION_CHARS: usize = 99;
-/// The length of each text of `mentions` and `not_mentions`.
+/// The length of each text of `mentions`, `not_mentions` and `unless_later`.
 pub const MAX_PHRASE_CHARS: usize = 200;
 pub const MAX_SEPARATOR_CHARS: usize = 10;
 /// Different separators, in all rules together. A field is read once more for each.

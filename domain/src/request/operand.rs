@@ -4,7 +4,10 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 use super::{MAX_PHRASE_CHARS, input::as_number};
 use crate::{
-    rules::{Operator, Pattern, Test, TextOptions, mentions::Phrase},
+    rules::{
+        Operator, Pattern, Test, TextOptions,
+        mentions::{self, Phrase},
+    },
     values::{
         json::Json,
         moment::{Age, Moment},
@@ -75,14 +78,10 @@ fn test_for(operator: Operator, value: &Json, options: TextOptions, notation: &N
             let texts = listed.iter().map(non_blank_text).collect::<Option<Vec<_>>>()?;
             Some(Test::Text(Pattern::new(operator, &texts, options)))
         }
-        (Mentions | NotMentions, _) => {
-            let phrase = |item| {
-                let text =
-                    non_blank_text(item).filter(|text| text.chars().nth(MAX_PHRASE_CHARS).is_none())?;
-                Phrase::new(text, options.ignore_accents)
-            };
-            listed.iter().map(phrase).collect::<Option<_>>().map(Test::Mentions)
-        }
+        (Mentions | NotMentions, _) => Some(Test::Mentions(mentions::Mentions {
+            phrases: phrases(value, options)?,
+            unless_later: Vec::new(),
+        })),
         (Gt | Gte | Lt | Lte, _) => Some(match as_number(value) {
             Some(limit) => Test::NumberWithin(beyond(operator, limit)),
             None => Test::TimeWithin(beyond(operator, moment(value, notation)?)),
@@ -93,6 +92,16 @@ fn test_for(operator: Operator, value: &Json, options: TextOptions, notation: &N
         (OlderThanDays, _) => Some(Test::AgeWithin((Excluded(age()?), Unbounded))),
         _ => None,
     }
+}
+
+/// Reads one phrase, or a list of at least one.
+pub fn phrases(value: &Json, options: TextOptions) -> Option<Vec<Phrase>> {
+    let listed = if let Json::List(items) = value { items } else { std::slice::from_ref(value) };
+    let phrase = |item| {
+        let text = non_blank_text(item).filter(|text| text.chars().nth(MAX_PHRASE_CHARS).is_none())?;
+        Phrase::new(text, options.ignore_accents)
+    };
+    listed.iter().map(phrase).collect::<Option<Vec<_>>>().filter(|phrases| !phrases.is_empty())
 }
 
 fn between(low: &Json, high: &Json, notation: &Notation) -> Option<Test> {

@@ -70,6 +70,14 @@ pub struct ConditionPreview {
     /// For `activity.lead_text`, the latest message that has what the condition looks for. Under a negative
     /// operator, that is the message that keeps it from matching.
     pub matched_message: Option<MatchedMessage>,
+    /// The condition's `unless_later`. It is left out if the condition has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Value>")]
+    pub unless_later: Option<Json>,
+    /// For `mentions` and `not_mentions` on `activity.lead_text`, the message in which the lead took an earlier
+    /// mention back, by negating it or by a phrase of `unless_later`. It is left out if there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withdrawn_by: Option<MatchedMessage>,
     /// Why the outcome is `unreadable`, and which option would read the value. Otherwise null.
     pub unreadable_reason: Option<String>,
 }
@@ -174,6 +182,8 @@ fn explain_comparison(lead: &Lead, comparison: &Comparison, pointer: String) -> 
         found,
         found_count,
         matched_message: lead.matched_message(comparison).map(describe),
+        unless_later: Some(comparison.unless_later.clone()).filter(|it| *it != Json::Null),
+        withdrawn_by: lead.withdrawing_message(comparison).map(describe),
         unreadable_reason: lead.why_comparison_is_unreadable(comparison).map(|it| it.reason),
     }
 }

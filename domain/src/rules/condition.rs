@@ -7,7 +7,7 @@ use serde::Serialize;
 use smol_str::SmolStr;
 use strum::{EnumString, VariantNames};
 
-use super::{Field, Pattern, TextOptions, mentions::Phrase};
+use super::{Field, Pattern, TextOptions, mentions::Mentions};
 use crate::values::{
     decimal::Decimal,
     json::Json,
@@ -31,6 +31,8 @@ pub struct Comparison {
     pub options: TextOptions,
     /// If there is one, the field's text is read as a list.
     pub separator: Option<SmolStr>,
+    /// The condition's `unless_later` as it was sent, or null. Its phrases are part of `test`.
+    pub unless_later: Json,
     pub test: Test,
 }
 
@@ -66,7 +68,7 @@ pub enum Test {
     Exists,
     Boolean(bool),
     Text(Pattern),
-    Mentions(Vec<Phrase>),
+    Mentions(Mentions),
     NumberIn(Vec<Decimal>),
     NumberWithin(Bounds<Decimal>),
     TimeWithin(Bounds<Moment>),
@@ -99,10 +101,11 @@ impl Comparison {
 
     /// Returns how many values count towards the limit on listed values.
     pub fn listed_values(&self) -> usize {
-        match &self.value {
+        let len = |value: &Json| match value {
             Json::List(values) if self.operator != Operator::Between => values.len(),
             _ => 0,
-        }
+        };
+        len(&self.value) + len(&self.unless_later)
     }
 }
 

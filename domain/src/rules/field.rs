@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use strum::{EnumString, VariantNames};
 
 use crate::{
-    lead::{Sender, Snapshot},
+    lead::{Message, Sender, Snapshot},
     values::{decimal::Decimal, json::Json, moment::Moment},
 };
 
@@ -99,13 +99,13 @@ impl Activity {
             Self::FirstLeadMessageAt => time(stated.first_lead_message_at.or_else(|| lead_times().min())),
             Self::LastLeadMessageAt => time(stated.last_lead_message_at.or_else(|| lead_times().max())),
             Self::Channels => texts(snapshot.conversations.iter().flat_map(|it| &it.channel)),
-            Self::LeadText => texts(from(Sender::Lead).flat_map(|message| &message.content)),
+            Self::LeadText => texts(from(Sender::Lead).filter_map(Message::own_text)),
             // It differs from rule to rule, so `Lead::decay_start` works it out.
             Self::MatchedMessageAt => Json::Null,
         }
     }
 }
 
-fn texts<'a>(texts: impl Iterator<Item = &'a String>) -> Json {
-    Json::List(texts.map(|text| Json::Text(text.into())).collect())
+fn texts(texts: impl Iterator<Item = impl AsRef<str>>) -> Json {
+    Json::List(texts.map(|text| Json::Text(text.as_ref().into())).collect())
 }

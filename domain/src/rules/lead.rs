@@ -25,7 +25,7 @@ pub struct Lead<'a> {
     /// One for each of the config's fields. It is `None` if the path leads nowhere; a null is present, and blank.
     values: Vec<Option<FieldValue<'a>>>,
     blank: FieldValue<'a>,
-    /// Made only when a rule or a preview asks which message matched.
+    /// This is made only when a rule or a preview needs the messages in order.
     pub(super) messages: OnceCell<LeadMessages<'a>>,
 }
 
@@ -84,7 +84,12 @@ impl<'a> Lead<'a> {
     }
 
     pub fn compare(&self, comparison: &Comparison) -> RuleOutcome {
-        match self.compared_value(comparison).outcome(&comparison.test, &self.context) {
+        let outcome = match self.mention_in_chat(comparison) {
+            Some(finding) if finding.stands() => Matched,
+            Some(_) => NotMatched,
+            None => self.compared_value(comparison).outcome(&comparison.test, &self.context),
+        };
+        match outcome {
             Matched if comparison.operator.is_negative() => NotMatched,
             NotMatched if comparison.operator.is_negative() => Matched,
             outcome => outcome,

@@ -90,9 +90,9 @@ impl<'a> FieldValue<'a> {
                     || (!pattern.decimals.is_empty()
                         && self.read(&self.json_numbers, Element::json_number).has_any_of(&pattern.decimals))
             }),
-            Test::Mentions(phrases) => texts().outcome(|texts| {
-                let words = self.words.get_or_init(|| Box::new(WordIndex::new(&texts.readable)));
-                phrases.iter().any(|phrase| words.mentions(phrase))
+            Test::Mentions(mentions) => texts().outcome(|_| {
+                let in_order = self.elements.iter().filter_map(Element::text);
+                self.words.get_or_init(|| Box::new(WordIndex::new(in_order))).find(mentions).stands()
             }),
             Test::NumberIn(wanted) => numbers().outcome(|numbers| numbers.has_any_of(wanted)),
             Test::NumberWithin(bounds) => numbers().outcome(|it| any_within(&it.readable, bounds, Ord::cmp)),

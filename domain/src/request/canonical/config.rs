@@ -141,6 +141,8 @@ enum ConditionForm<'a> {
         whole_words: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         separator: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        unless_later: Option<&'a Json>,
     },
 }
 
@@ -151,7 +153,8 @@ impl<'a> ConditionForm<'a> {
             Condition::Any(parts) => Self::Any { any: parts.iter().map(Self::of).collect() },
             Condition::Simple(comparison) => {
                 // The test follows from the other fields.
-                let Comparison { field, operator, value, options, separator, test: _ } = &**comparison;
+                let Comparison { field, operator, value, options, separator, unless_later, test: _ } =
+                    &**comparison;
                 let TextOptions { ignore_accents, whole_words } = *options;
                 Self::Simple {
                     field: field.as_str(),
@@ -160,6 +163,7 @@ impl<'a> ConditionForm<'a> {
                     ignore_accents,
                     whole_words,
                     separator: separator.as_deref(),
+                    unless_later: (*unless_later != Json::Null).then_some(unless_later),
                 }
             }
         }

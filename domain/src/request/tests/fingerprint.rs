@@ -92,6 +92,7 @@ fn defaults_and_spellings_do_not_count() {
         ("/scoring_config/rules/4/value".into(), json!("10000000.0")),
         (in_rule("points"), json!("10.0")),
         (in_rule("separator"), Value::Null),
+        (in_rule("unless_later"), Value::Null),
         (in_rule("ignore_accents"), json!(false)),
         (in_rule("description"), Value::Null),
         (in_rule("decay"), Value::Null),

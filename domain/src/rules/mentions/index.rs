@@ -5,19 +5,61 @@ use std::collections::HashMap;
 use smol_str::SmolStr;
 
 use super::{
-    Message, Phrase, negation,
+    Mentions, Message, Phrase,
+    negation::{self, Edge, Force},
     positions::{PositionMask, Positions},
 };
-use crate::values::text::strip_accents;
+use crate::{lead::OwnText, values::text::strip_accents};
 
 /// The words of all texts are numbered in one sequence, with a gap after each text so that no phrase spans two.
 #[derive(Default)]
 pub(in crate::rules) struct WordIndex {
     by_bare_spelling: HashMap<SmolStr, Occurrences>,
-    /// The words that are not negated.
-    may_start: PositionMask,
-    may_end: PositionMask,
+    all_words: PositionMask,
+    /// What a word does to a phrase that starts with it, and to one that ends with it.
+    negated: [Negated; 2],
+    /// The position of the gap after each text.
+    text_ends: Vec<usize>,
     next_position: usize,
+}
+
+/// The words that are negated with at least each [`Force`].
+#[derive(Default)]
+struct Negated {
+    locally: PositionMask,
+    denied: PositionMask,
+    retracted: PositionMask,
+}
+
+/// Whether a lead still means a phrase, and the place that decides it. The strongest finding sorts last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::rules) enum Finding<Place> {
+    Absent,
+    /// The lead said it, and took it back at this place.
+    Withdrawn(Place),
+    /// The lead said it last at this place.
+    Stands(Place),
+}
+
+impl<Place> Finding<Place> {
+    pub fn stands(&self) -> bool {
+        matches!(self, Self::Stands(_))
+    }
+
+    pub fn map<T>(self, convert: impl FnOnce(Place) -> T) -> Finding<T> {
+        match self {
+            Self::Absent => Finding::Absent,
+            Self::Withdrawn(place) => Finding::Withdrawn(convert(place)),
+            Self::Stands(place) => Finding::Stands(convert(place)),
+        }
+    }
+}
+
+/// The positions of a phrase's words. The end is compared first, so `đăng ký chỗ khác` is later than its `đăng ký`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Span {
+    last: usize,
+    first: usize,
 }
 
 /// The occurrences of the words that differ only in their accents.
@@ -30,24 +72,29 @@ struct Occurrences {
 }
 
 impl WordIndex {
-    pub fn new(texts: &[impl AsRef<str>]) -> Self {
+    /// `texts` are in the order in which they were written.
+    pub fn new(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut index = Self::default();
-        texts.iter().for_each(|text| index.add(text.as_ref()));
+        texts.into_iter().for_each(|text| index.add(OwnText::of(text.as_ref()).as_str()));
         index
     }
 
     fn add(&mut self, text: &str) {
         let message = Message::new(text);
-        let mut is_negated = vec![false; message.words.len()];
         for negation in negation::find(&message) {
-            is_negated[negation.negated].fill(true);
-        }
-        for (word, is_negated) in message.words.into_iter().zip(is_negated) {
-            if !is_negated {
-                self.may_start.insert(self.next_position);
+            let Negated { locally, denied, retracted } = &mut self.negated[negation.edge as usize];
+            for (force, mask) in
+                [(Force::Local, locally), (Force::Denial, denied), (Force::Retraction, retracted)]
+            {
+                if negation.force >= force {
+                    negation.negated.clone().for_each(|word| mask.insert(self.next_position + word));
+                }
             }
-            if !word.is_contracted {
-                self.may_end.insert(self.next_position);
+        }
+        for word in message.words {
+            self.all_words.insert(self.next_position);
+            if word.is_contracted {
+                self.negated[Edge::End as usize].locally.insert(self.next_position);
             }
             self.record(word.bare, word.spelling, message.uses_accents);
             for spelling in word.other_spellings {
@@ -55,6 +102,7 @@ impl WordIndex {
             }
             self.next_position += 1;
         }
+        self.text_ends.push(self.next_position);
         self.next_position += 1;
     }
 
@@ -72,9 +120,44 @@ impl WordIndex {
         }
     }
 
-    pub fn mentions(&self, phrase: &Phrase) -> bool {
+    /// The place of the finding is the position of a text among those that the index was made from.
+    pub fn find(&self, Mentions { phrases, unless_later }: &Mentions) -> Finding<usize> {
+        let strongest = |phrases: &[Phrase]| phrases.iter().map(|phrase| self.find_phrase(phrase)).max();
+        let finding = match strongest(phrases).unwrap_or(Finding::Absent) {
+            Finding::Stands(said) => match strongest(unless_later) {
+                Some(Finding::Stands(later)) if later > said => Finding::Withdrawn(later),
+                _ => Finding::Stands(said),
+            },
+            other => other,
+        };
+        finding.map(|span| self.text_at(span))
+    }
+
+    fn find_phrase(&self, phrase: &Phrase) -> Finding<Span> {
+        let Some(ends) = self.ends_of(phrase) else { return Finding::Absent };
+        let distance = phrase.words.len() - 1;
+        let [at_start, at_end] = &self.negated;
+        let negated = |mask: fn(&Negated) -> &PositionMask| {
+            move |block| mask(at_start).block(block, distance) | mask(at_end).block(block, 0)
+        };
+        let span = |last| Span { last, first: last - distance };
+
+        let is_void = negated(|it| &it.locally);
+        let Some(said) = ends.last_where(|block| !is_void(block)).map(span) else { return Finding::Absent };
+        let retracted = ends.last_where(negated(|it| &it.retracted)).map(span).filter(|&it| it > said);
+        let denied = ends.last_where(negated(|it| &it.denied)).map(span);
+        let denied_later = denied.filter(|&it| self.text_at(it) > self.text_at(said));
+        retracted.max(denied_later).map_or(Finding::Stands(said), Finding::Withdrawn)
+    }
+
+    fn text_at(&self, span: Span) -> usize {
+        self.text_ends.partition_point(|&end| end < span.last)
+    }
+
+    /// Returns the last word of each occurrence, negated or not, or `None` if there is none.
+    fn ends_of(&self, phrase: &Phrase) -> Option<PositionMask> {
         let occurrences = phrase.words.iter().map(|word| self.by_bare_spelling.get(&word.bare));
-        let Some(occurrences) = occurrences.collect::<Option<Vec<_>>>() else { return false };
+        let occurrences = occurrences.collect::<Option<Vec<_>>>()?;
         // The positions of the last word matched so far.
         let mut ends: Option<PositionMask> = None;
         for (word, found) in phrase.words.iter().zip(occurrences) {
@@ -86,12 +169,12 @@ impl WordIndex {
                 (false, _) => [exact(), Some(&found.without_accents)],
             };
             ends.iter_mut().for_each(PositionMask::advance);
-            let matched = ends.as_ref().unwrap_or(&self.may_start).intersection(&spellings);
+            let matched = ends.as_ref().unwrap_or(&self.all_words).intersection(&spellings);
             if matched.is_empty() {
-                return false;
+                return None;
             }
             ends = Some(matched);
         }
-        ends.is_some_and(|ends| ends.overlaps(&self.may_end))
+        ends
     }
 }

@@ -1,15 +1,20 @@
-//! The `mentions` operator: whether a chat message says a phrase, as a salesperson would judge it.
+//! The `mentions` operator: whether a lead has said a phrase and still means it, as a salesperson would judge it.
 //!
-//! A message is folded and split into [words](word), its [shorthand] is written out, and the words that a
-//! [negator governs](negation) are marked. The words of all the texts of a field then go into one [`WordIndex`]. A
-//! rule's [`Phrase`] is split in the same way, and is looked up there. The word lists are in `domain/words/`.
+//! A text is split into [words](word), with its [shorthand] written out. Those are grouped into the [terms](term) of
+//! the word lists in `domain/words/`, and the terms into [clauses](clause). [`negation`] then finds the words that
+//! are negated, cancelled or refused. The words of all the texts of a field go into one [`WordIndex`], oldest first.
+//! A rule's [`Phrase`] is split in the same way, and is looked up there.
 
+mod clause;
 mod index;
+mod message;
 mod negation;
 mod positions;
+mod reach;
 mod shorthand;
 mod spelling;
 mod term;
+mod topic;
 mod word;
 mod word_list;
 
@@ -17,14 +22,21 @@ use std::ops::Range;
 
 use smol_str::SmolStr;
 
-pub(super) use self::index::WordIndex;
-use self::word::Word;
-use crate::values::text;
+pub(super) use self::index::{Finding, WordIndex};
+use self::{message::Message, negation::Edge, word::Word};
+
+/// What a `mentions` condition looks for.
+#[derive(Clone)]
+pub struct Mentions {
+    pub phrases: Vec<Phrase>,
+    /// A mention of one of these voids every mention of `phrases` before it.
+    pub unless_later: Vec<Phrase>,
+}
 
 /// One text of a `mentions` condition.
 #[derive(Clone)]
 pub struct Phrase {
-    /// Never empty.
+    /// A phrase has at least one word.
     words: Vec<PhraseWord>,
     matches_any_accents: bool,
 }
@@ -38,7 +50,7 @@ struct PhraseWord {
 impl Phrase {
     /// Returns `None` if the text has no word or symbol to look for.
     pub fn new(text: &str, ignore_accents: bool) -> Option<Self> {
-        let Message { words, uses_accents } = Message::new(text);
+        let Message { words, uses_accents, .. } = Message::new(text);
         let matches_any_accents = ignore_accents || !uses_accents;
         let mut words: Vec<_> =
             words.into_iter().map(|Word { spelling, bare, .. }| PhraseWord { spelling, bare }).collect();
@@ -47,30 +59,29 @@ impl Phrase {
     }
 }
 
-/// A text as words, with its shorthand written out.
-struct Message {
-    words: Vec<Word>,
-    /// True if the writer typed any accent. The accents of written-out shorthand do not count.
-    uses_accents: bool,
+/// The negations in a message, as byte ranges of its [folded](crate::values::text::fold) text.
+#[derive(Default)]
+pub struct NegatedSpans {
+    /// Each runs from a negator to the last word that it negates, as in `không muốn đăng ký` or `cancel the trial`.
+    pub forward: Vec<Range<usize>>,
+    /// Each runs from what is refused to the refusal, as in `đăng ký thì thôi`.
+    pub backward: Vec<Range<usize>>,
 }
 
-impl Message {
-    fn new(text: &str) -> Self {
-        let typed = word::split(&text::fold_keeping_lines(text));
-        // The `đ` of `500.000đ` is a currency sign, which people also paste into text without accents.
-        let uses_accents = typed.iter().any(|word| word.has_accents() && !word.starts_with_digit());
-        Self { words: shorthand::write_out(typed), uses_accents }
+impl NegatedSpans {
+    pub fn of(message: &str) -> Self {
+        let message = Message::new(message);
+        let bytes =
+            |first: usize, end: usize| message.words[first].span.start..message.words[end - 1].span.end;
+        let mut spans = Self::default();
+        for negation::Negation { negator, negated, edge, .. } in negation::find(&message) {
+            match edge {
+                Edge::Start => spans.forward.push(bytes(negator.start, negated.end)),
+                Edge::End => spans.backward.push(bytes(negated.start, negator.end)),
+            }
+        }
+        spans
     }
-}
-
-/// Returns the negations in a message as byte ranges of its [folded](text::fold) text. Each runs from a negator to the
-/// end of the last word that it negates, as in `không muốn đăng` or `unable to pay`.
-pub fn negated_spans(message: &str) -> Vec<Range<usize>> {
-    let message = Message::new(message);
-    let span = |negation: negation::Negation| {
-        message.words[negation.negator].span.start..message.words[negation.negated.end - 1].span.end
-    };
-    negation::find(&message).into_iter().map(span).collect()
 }
 
 #[cfg(test)]

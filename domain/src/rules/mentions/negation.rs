@@ -1,123 +1,191 @@
-//! Finding the words that a negator governs: the links after it, and the first word that is no link.
+//! Finding the words that a lead negates, cancels or refuses, and how firmly.
 
 use std::ops::Range;
 
 use super::{
     Message,
-    term::{self, Language, Role, Term},
+    clause::{self, Clause},
+    reach,
+    term::{self, Role::*, Term},
+    topic,
 };
 
-/// How many terms after `không` are searched for the ending of a negative statement.
-const MAX_STATEMENT_TERMS: usize = 8;
+/// How many terms on each side of a negator are looked at, which keeps the work linear in a clause of any length.
+const WINDOW: usize = 16;
 
-/// Positions in a message's words.
+/// How many terms may stand between `sao` and the negator that it asks about: `sao bên em không`.
+const MAX_QUESTION_GAP: usize = 2;
+
+/// Both ranges are positions in a message's words, and neither is empty.
 pub(super) struct Negation {
-    pub negator: usize,
-    /// No match may start at one of these. It is never empty.
+    pub negator: Range<usize>,
     pub negated: Range<usize>,
+    pub edge: Edge,
+    pub force: Force,
+}
+
+/// The edge of a phrase that may not lie in the negated words. It is the one that faces the negator, so a phrase that
+/// includes the negator still counts.
+#[derive(Clone, Copy)]
+pub(super) enum Edge {
+    Start,
+    End,
+}
+
+/// Each force does all that those before it do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Force {
+    /// The lead only asks, so the phrase still counts: `không trả góp được hả?`
+    Question,
+    /// The phrase does not count here: `nếu không đăng ký`.
+    Local,
+    /// Nor does it count in an earlier message: `không đăng ký lớp sáng`.
+    Denial,
+    /// Nor does it count earlier in this message: `không đăng ký nữa`.
+    Retraction,
 }
 
 pub(super) fn find(message: &Message) -> Vec<Negation> {
     let terms = term::split(message);
+    let clauses = clause::split(&terms);
     let mut negations = Vec::new();
-    let mut clause = Clause::default();
-    for (position, term) in terms.iter().enumerate() {
-        if term.starts_line {
-            clause = Clause::default();
-        }
-        let after = &terms[position + 1..];
-        let closes_question = clause.is_closed_by(term, after);
-        if !closes_question && let Some(language) = clause.negator_language(term, after) {
-            // A line break ends the clause, unless the line cannot end there: `mình không`, `I am not`.
-            let continues = clause.after_subject || message.words[term.words.end - 1].spelling == "not";
-            negations.extend(governed(term, after, language, continues));
-        }
-        clause = if closes_question || term.is_symbol { Clause::default() } else { clause.followed_by(term) };
+    for (position, clause) in clauses.iter().enumerate() {
+        let context = Context::new(clause, clauses[..position].last(), clauses.get(position + 1));
+        context.find(&mut negations);
     }
     negations
 }
 
-/// What the terms so far say about the next one. The default is the start of a clause.
-#[derive(Clone, Copy, Default)]
-struct Clause {
-    has_begun: bool,
-    after_subject: bool,
-    after_preposition: bool,
-    after_question_tag: bool,
-    /// True directly after `có`, where the question still lacks its verb: `có thể không` is "may not".
-    after_opener: bool,
-    has_open_question: bool,
-    /// True after `mình có`, which starts a statement as often as a question.
-    opener_has_subject: bool,
-    after_negator: bool,
+/// A clause, with what its neighbours say about it.
+struct Context<'a> {
+    clause: &'a Clause<'a>,
+    previous: Option<&'a Clause<'a>>,
+    is_conditional: bool,
+    /// True if the clause as a whole is put as a question, or is the condition of one.
+    is_asked: bool,
+    /// True if only a question mark says so.
+    may_be_asked: bool,
 }
 
-impl Clause {
-    fn followed_by(self, term: &Term) -> Self {
-        let is_opener = term.is(Role::QuestionOpener) && !self.after_negator;
-        let continues = !term.is(Role::Conjunction);
+/// A negator, with the terms around it in its clause.
+struct Site<'a> {
+    before: &'a [Term],
+    negator: &'a Term,
+    negated: &'a [Term],
+    /// The terms after the negator, of which `negated` are the first.
+    after: &'a [Term],
+}
+
+impl<'a> Context<'a> {
+    fn new(clause: &'a Clause<'a>, previous: Option<&'a Clause<'a>>, next: Option<&Clause>) -> Self {
+        let consequence = next.filter(|next| next.opens_with(TopicMark) && clause.tail.is_empty());
+        let last_is = |role| clause.body.last().is_some_and(|last| last.is(role));
         Self {
-            has_begun: continues,
-            after_subject: term.is(Role::Subject) && !self.after_preposition,
-            after_preposition: term.is(Role::Preposition),
-            after_question_tag: term.is(Role::QuestionTag) && !self.after_negator,
-            after_opener: is_opener,
-            has_open_question: continues && (self.has_open_question || is_opener),
-            opener_has_subject: if is_opener { self.after_subject } else { self.opener_has_subject },
-            after_negator: term.is(Role::Negator),
+            clause,
+            previous,
+            is_conditional: clause.opens_with(Condition) || consequence.is_some(),
+            is_asked: clause.has_question_particle()
+                || last_is(QuestionStart)
+                || (clause.question_closer().is_some() && last_is(QuestionTag))
+                || consequence.is_some_and(Clause::is_question),
+            may_be_asked: clause.has_question_mark()
+                && !clause.has_question_word()
+                && !clause.tail.iter().any(|term| term.is(StatementEnding)),
         }
     }
 
-    /// Returns true if `term` is the last word of a question, though no punctuation shows it.
-    fn is_closed_by(self, term: &Term, after: &[Term]) -> bool {
-        let states_a_reason =
-            self.opener_has_subject && after.first().is_some_and(|next| next.is(Role::Link));
-        let is_asked =
-            self.after_question_tag || (self.has_open_question && !self.after_opener && !states_a_reason);
-        term.is(Role::QuestionCloser) && is_asked && !self.after_subject && !ends_as_a_statement(after)
+    fn find(&self, negations: &mut Vec<Negation>) {
+        let body = self.clause.body;
+        // The terms before `unclaimed` belong to an earlier negator.
+        let (mut unclaimed, mut previous) = (0, self.previous);
+        for (position, negator) in body.iter().enumerate() {
+            let negates = negator.is(Canceller) || clause::is_negator_at(body, position);
+            if position < unclaimed || !(negates || negator.is_any(&[Refusal, BareRefusal])) {
+                continue;
+            }
+            let before = &body[unclaimed.max(position.saturating_sub(WINDOW))..position];
+            let after = &body[position + 1..body.len().min(position + 1 + WINDOW)];
+            let negated = &after[..if negates { reach::len(negator, after, self.tail()) } else { 0 }];
+            let site = Site { before, negator, negated, after };
+            let force = self.force(&site);
+            let mut add = |negated, edge| {
+                negations.push(Negation { negator: negator.words.clone(), negated, edge, force })
+            };
+
+            if let Some((first, last)) = negated.first().zip(negated.last()) {
+                add(first.words.start..last.words.end, Edge::Start);
+            }
+            // The noun in `hoàn học phí` is cancelled too.
+            if negator.is(Canceller) && negator.words.len() > 1 {
+                add(negator.words.start + 1..negator.words.end, Edge::Start);
+            }
+            let refuses = force > Force::Local && site.refuses_what_came_before();
+            if refuses {
+                for term in topic::refused(before, after, self.clause, previous.take()) {
+                    add(term.words.clone(), Edge::End);
+                }
+            }
+            if negates || refuses {
+                unclaimed = position + 1 + negated.len();
+            }
+        }
+        // The closer belongs to its question, so `có giảm không đăng ký luôn` does not mention `không đăng ký`.
+        negations.extend(self.clause.question_closer().map(|closer| Negation {
+            negator: closer.words.clone(),
+            negated: closer.words.clone(),
+            edge: Edge::Start,
+            force: Force::Local,
+        }));
     }
 
-    /// Returns the language of `term` if it is a negator in this place.
-    fn negator_language(self, term: &Term, after: &[Term]) -> Option<Language> {
-        let is_weak_negator = term.is(Role::WeakNegator)
-            || (term.is(Role::NegatorBeforeALink) && after.first().is_some_and(|next| next.is(Role::Link)));
-        if term.is(Role::Negator) || (is_weak_negator && (self.after_subject || !self.has_begun)) {
-            Some(Language::Vietnamese)
+    fn tail(&self) -> &'a [Term] {
+        &self.clause.tail[..self.clause.tail.len().min(WINDOW)]
+    }
+
+    fn force(&self, site: &Site) -> Force {
+        let Site { before, negator, negated, after } = *site;
+        let has = |terms: &[Term], role| terms.iter().any(|term| term.is(role));
+        let is_wish = has(negated, Wish);
+        let is_insisted = has(self.tail(), StatementEnding);
+        let asks_why =
+            !is_insisted && before.iter().rev().take(MAX_QUESTION_GAP + 1).any(|term| term.is(QuestionStart));
+        // A question mark does not unsay a wish: `why call when I am not interested?`
+        let is_asked = self.is_asked || asks_why || (self.may_be_asked && !(is_wish && has(before, Subject)));
+        let changes_mind =
+            negator.is(Retraction) || [before, after, self.tail()].iter().any(|it| has(it, Retraction));
+        // The lead turns down the offer itself, and not one class or one day of it.
+        let is_outright = negated.last().is_some_and(|last| last.is(Offer))
+            && after[negated.len()..].iter().all(Term::is_filler);
+
+        // `Có được hoàn cọc không` asks about the terms, where `hủy được không` asks to cancel.
+        let asks_terms = has(before, QuestionOpener) && self.clause.question_closer().is_some();
+
+        if is_asked && !negator.is_any(&[Canceller, Prohibition]) {
+            Force::Question
+        } else if self.is_conditional || asks_terms {
+            Force::Local
+        } else if changes_mind {
+            Force::Retraction
+        } else if negator.is(NotYet) {
+            // A link after the offer makes it a matter of the past: `chưa học thử bao giờ`.
+            let is_bare = is_outright && negated.len() == 1 && !has(self.tail(), Link);
+            let is_firm = is_wish || is_insisted || after.is_empty() || is_bare;
+            if is_firm { Force::Denial } else { Force::Local }
+        } else if is_outright {
+            Force::Retraction
         } else {
-            term.is_in(Language::English, Role::Negator).then_some(Language::English)
+            Force::Denial
         }
     }
 }
 
-/// Returns true if the rest of the clause has an ending such as `nữa`, other than the `được` of `được không`.
-fn ends_as_a_statement(after: &[Term]) -> bool {
-    let clause =
-        after.iter().take(MAX_STATEMENT_TERMS).take_while(|term| !term.is_symbol && !term.starts_line);
-    clause.enumerate().any(|(position, term)| {
-        term.is(Role::StatementEnding)
-            && !after.get(position + 1).is_some_and(|next| next.is(Role::QuestionCloser))
-    })
-}
-
-fn governed(
-    negator: &Term,
-    after: &[Term],
-    language: Language,
-    continues_on_next_line: bool,
-) -> Option<Negation> {
-    // A repeated negator only stresses the next one: `no no thanks`, `không không cần`.
-    let first = after.first().filter(|next| !next.is_in(language, Role::Negator))?;
-    let mut end = first.words.start;
-    for (position, term) in after.iter().enumerate() {
-        if term.is_symbol || (term.starts_line && !(position == 0 && continues_on_next_line)) {
-            break;
-        }
-        if !term.is_in(language, Role::Link) {
-            end = term.words.start + 1;
-            break;
-        }
-        end = term.words.end;
+impl Site<'_> {
+    /// Returns true for a refusal that names no object after it.
+    fn refuses_what_came_before(&self) -> bool {
+        let is_explicit =
+            self.negator.is_any(&[Canceller, Refusal, Wish]) || self.negated.iter().any(|term| term.is(Wish));
+        // After other words, a bare `không` closes a question, and a bare `thôi` means "only".
+        let stands_alone = self.negated.is_empty() && self.before.iter().all(Term::is_filler);
+        self.after.iter().all(Term::is_filler) && (is_explicit || stands_alone)
     }
-    (end > first.words.start)
-        .then_some(Negation { negator: negator.words.start, negated: first.words.start..end })
 }

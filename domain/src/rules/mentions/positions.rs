@@ -54,7 +54,17 @@ impl PositionMask {
         self.0.iter().all(|&bits| bits == 0)
     }
 
-    pub fn overlaps(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+    /// Returns the bits of one block as they would be if every position were `distance` further on.
+    pub fn block(&self, block: usize, distance: usize) -> u64 {
+        let bits = |back: usize| block.checked_sub(back).and_then(|it| self.0.get(it)).copied().unwrap_or(0);
+        let pair = u128::from(bits(distance / BLOCK)) << BLOCK | u128::from(bits(distance / BLOCK + 1));
+        (pair << (distance % BLOCK) >> BLOCK) as u64
+    }
+
+    /// Returns the last position whose bit is also set in what `filter` returns for its block.
+    pub fn last_where(&self, filter: impl Fn(usize) -> u64) -> Option<usize> {
+        let mut blocks = self.0.iter().enumerate().rev().filter(|(_, bits)| **bits != 0);
+        blocks
+            .find_map(|(block, bits)| Some(block * BLOCK + (bits & filter(block)).checked_ilog2()? as usize))
     }
 }

@@ -14,21 +14,42 @@ use super::{
 pub(super) enum Role {
     Negator,
     WeakNegator,
-    NegatorBeforeALink,
+    NegatorBeforeAWish,
+    Prohibition,
+    NotYet,
+    Canceller,
+    Refusal,
+    BareRefusal,
     Link,
+    Wish,
+    Action,
+    Verb,
+    Offer,
+    Belief,
+    Barrier,
+    PersonMarker,
     Subject,
-    Preposition,
+    Pronoun,
     Conjunction,
+    Contrast,
+    Condition,
+    TopicMark,
+    Particle,
+    Exclamation,
+    StatementEnding,
+    Retraction,
+    Request,
     QuestionOpener,
     QuestionTag,
     QuestionCloser,
-    StatementEnding,
+    QuestionStart,
+    QuestionParticle,
+    QuestionWord,
     Neutral,
 }
 
-/// Links count only after a negator of their own language: the `a` of `không a` is no English article.
-#[derive(Clone, Copy)]
-pub(super) enum Language {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Language {
     Vietnamese,
     English,
 }
@@ -48,43 +69,120 @@ pub(super) struct Term {
     pub words: Range<usize>,
     pub starts_line: bool,
     pub is_symbol: bool,
-    /// A bit for each role, by language. Without its accents a word can have many.
-    roles: [u16; 2],
+    pub is_question_mark: bool,
+    /// True if it ends in the English `not`, with which a line ends only because it was wrapped.
+    pub ends_in_not: bool,
+    roles: Roles,
 }
 
 impl Term {
-    pub fn is_in(&self, language: Language, role: Role) -> bool {
-        self.roles[language as usize] & (1 << role as u16) != 0
+    pub fn is(&self, role: Role) -> bool {
+        self.roles.has(role)
     }
 
-    /// Only links and plain negators are listed for English, so every other role is asked of Vietnamese.
-    pub fn is(&self, role: Role) -> bool {
-        self.is_in(Language::Vietnamese, role)
+    pub fn is_any(&self, roles: &[Role]) -> bool {
+        roles.iter().any(|&role| self.is(role))
+    }
+
+    /// Returns true if a negator reaches across it.
+    pub fn is_link(&self) -> bool {
+        self.is_any(&[Role::Link, Role::Wish, Role::Action])
+    }
+
+    /// Returns true if it names nothing that could be wanted or refused.
+    pub fn is_filler(&self) -> bool {
+        use Role::*;
+        self.is_any(&[Subject, Link, Wish, PersonMarker, Conjunction, Particle, Request, Retraction])
     }
 }
 
+/// A bit for each role. Without its accents a word can have many.
+#[derive(Clone, Copy, Default)]
+struct Roles(u64);
+
+impl Roles {
+    fn has(self, role: Role) -> bool {
+        self.0 & (1 << role as u64) != 0
+    }
+}
+
+/// The longest entry of one language's list at one place.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// This is 0 if the list has no entry there.
+    word_count: usize,
+    roles: Roles,
+}
+
 pub(super) fn split(message: &Message) -> Vec<Term> {
-    let mut terms = Vec::with_capacity(message.words.len());
-    let mut start = 0;
-    while let Some(first) = message.words.get(start) {
-        let counts = |found: &Found<(Language, Role)>| match found.meaning.1 {
-            Role::Negator | Role::NegatorBeforeALink => found.is_exact,
-            Role::WeakNegator => found.is_exact && (first.has_accents() || !message.uses_accents),
-            _ => true,
-        };
-        let (mut word_count, mut roles) = (1, [0; 2]);
-        for found in ROLES.at_start_of(&message.words[start..]).filter(counts) {
-            if found.word_count > word_count {
-                (word_count, roles) = (found.word_count, [0; 2]);
-            }
-            if found.word_count == word_count {
-                let (language, role) = *found.meaning;
-                roles[language as usize] |= 1 << role as u16;
-            }
+    let words = &message.words;
+    let entries: Vec<_> = (0..words.len()).map(|start| entries_at(message, start)).collect();
+    let mut terms = Vec::with_capacity(words.len());
+    let (mut start, mut stretch_end, mut language) = (0, 0, Language::English);
+    while let Some(first) = words.get(start) {
+        if start >= stretch_end {
+            stretch_end = start + 1 + words[start + 1..].iter().take_while(|word| !word.is_symbol()).count();
+            language = language_of(message, &entries, start..stretch_end);
         }
-        let words = start..start + word_count;
-        terms.push(Term { words, starts_line: first.starts_line, is_symbol: first.is_symbol(), roles });
-        start += word_count;
+        let [vietnamese, english] = entries[start];
+        let (own, other) =
+            if language == Language::English { (english, vietnamese) } else { (vietnamese, english) };
+        // People borrow these words from the other language: `chị cancel buổi học thử`.
+        let is_borrowed = other.roles.has(Role::Negator) || other.roles.has(Role::Canceller);
+        let entry = if own.word_count == 0 && is_borrowed { other } else { own };
+        let end = start + entry.word_count.max(1);
+        terms.push(Term {
+            words: start..end,
+            starts_line: first.starts_line,
+            is_symbol: first.is_symbol(),
+            is_question_mark: first.spelling == "?",
+            ends_in_not: words[end - 1].spelling == "not",
+            roles: entry.roles,
+        });
+        start = end;
     }
     terms
+}
+
+/// Returns the language of the words between two punctuation marks. It decides what `a`, `can` and `no` are.
+fn language_of(message: &Message, entries: &[[Entry; 2]], stretch: Range<usize>) -> Language {
+    let vote = |position: usize| {
+        let [vietnamese, english] = entries[position].map(|entry| entry.word_count > 0);
+        i32::from(vietnamese || message.words[position].has_accents()) - i32::from(english)
+    };
+    if stretch.map(vote).sum::<i32>() > 0 { Language::Vietnamese } else { Language::English }
+}
+
+/// Returns the entry of each language that starts at one word.
+fn entries_at(message: &Message, start: usize) -> [Entry; 2] {
+    let mut entries = [Entry::default(); 2];
+    for found in ROLES.at_start_of(&message.words[start..]).filter(|found| applies(found, message, start)) {
+        let (language, role) = *found.meaning;
+        let entry = &mut entries[language as usize];
+        if found.word_count > entry.word_count {
+            *entry = Entry { word_count: found.word_count, roles: Roles::default() };
+        }
+        if found.word_count == entry.word_count {
+            entry.roles.0 |= 1 << role as u64;
+        }
+    }
+    entries
+}
+
+/// Returns false where one word, typed without accents, is more likely another word than the listed one.
+fn applies(found: &Found<(Language, Role)>, message: &Message, start: usize) -> bool {
+    use Role::*;
+    let (word, previous) = (&message.words[start], message.words[..start].last());
+    let may_lack_accents = || !message.uses_accents && !message.typed.is_name(word, previous);
+    match *found.meaning {
+        (Language::English, _) => true,
+        (_, WeakNegator) => found.is_exact && (word.has_accents() || may_lack_accents()),
+        _ if found.word_count > 1 => true,
+        (_, Negator | NegatorBeforeAWish) => found.is_exact,
+        (_, Canceller) => found.is_exact && (word.has_accents() || may_lack_accents()),
+        (_, Conjunction | TopicMark | Particle | QuestionParticle | BareRefusal) => {
+            found.is_exact || !message.uses_accents
+        }
+        _ => true,
+    }
 }

@@ -3,10 +3,14 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{seeded, untidy_text};
+use crate::{
+    testing::{seeded, untidy_text},
+    values::text,
+};
 
 fn mentions(texts: &[&str], phrase: &str) -> bool {
-    WordIndex::new(texts).mentions(&Phrase::new(phrase, false).unwrap())
+    let phrases = vec![Phrase::new(phrase, false).unwrap()];
+    WordIndex::new(texts).find(&Mentions { phrases, unless_later: Vec::new() }).stands()
 }
 
 /// Each case is a phrase, the messages that mention it and those that do not, with `|` between two messages.
@@ -197,16 +201,20 @@ fn an_english_negator_reaches_across_links() {
 fn a_negated_span_runs_from_the_negator_to_the_word_it_negates() {
     let spans = |message| {
         let folded = text::fold(message);
-        negated_spans(message).into_iter().map(|span| folded[span].to_owned()).collect::<Vec<_>>()
+        NegatedSpans::of(message).forward.into_iter().map(|span| folded[span].to_owned()).collect::<Vec<_>>()
     };
-    assert_eq!(spans("Chị  KO muốn đăng ký, I can’t pay"), ["ko muốn đăng", "can't pay"]);
-    assert!(spans("có giảm không, em").is_empty());
+    assert_eq!(spans("Chị  KO muốn đăng ký, I can’t pay"), ["ko muốn đăng ký", "can't pay"]);
+    assert_eq!(spans("có giảm không đăng ký luôn"), ["không"]);
 }
 
 #[test]
 fn a_phrase_is_found_across_the_blocks_of_the_index() {
     for padding in 60..66 {
         assert!(mentions(&[&("x ".repeat(padding) + "kiểm tra đầu vào")], "kiểm tra đầu vào"), "{padding}");
+        let refusal = "x ".repeat(padding) + "không kiểm tra đầu vào";
+        assert!(!mentions(&["kiểm tra đầu vào", &refusal], "kiểm tra đầu vào"), "{padding}");
+        let long = "y ".repeat(padding + 1);
+        assert!(mentions(&[&long], &long) && !mentions(&[&format!("không {long}")], &long), "{padding}");
     }
 }
 
@@ -216,7 +224,8 @@ proptest! {
     #[test]
     fn any_text_mentions_itself_and_has_spans_within_it(text in untidy_text()) {
         let folded = text::fold(&text);
-        prop_assert!(negated_spans(&text).into_iter().all(|span| folded.get(span).is_some()));
+        let NegatedSpans { forward, backward } = NegatedSpans::of(&text);
+        prop_assert!(forward.into_iter().chain(backward).all(|span| folded.get(span).is_some()));
         prop_assert!(Phrase::new(&text, false).is_none() || mentions(&[&text], &text));
     }
 }

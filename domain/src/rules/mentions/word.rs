@@ -35,6 +35,10 @@ impl Word {
     pub fn is_symbol(&self) -> bool {
         !self.spelling.starts_with(is_word_character)
     }
+
+    pub fn starts_sentence(&self, previous: Option<&Self>) -> bool {
+        self.starts_line || previous.is_none_or(Self::is_symbol)
+    }
 }
 
 pub(super) fn split(folded: &str) -> Vec<Word> {

@@ -1,3 +1,4 @@
+mod chats;
 mod conditions;
 mod fields;
 mod options;

@@ -85,7 +85,7 @@ fn decay_follows_the_latest_message_that_made_the_rule_match() {
     let message = |sender, days_ago: i64, text| json!({"id": days_ago, "sender": sender, "sent_at": 1_790_755_200 - 86_400 * days_ago, "content": text});
     let messages = [
         message("lead", 20, "hp bao nhiêu"),
-        message("lead", 30, "học phí, học thử"),
+        message("lead", 30, "học phí, học thử, kiểm tra"),
         message("lead", 10, "trả góp"),
         message("agent", 2, "học phí"),
         message("lead", 1, "không cần học thử"),
@@ -102,7 +102,8 @@ fn decay_follows_the_latest_message_that_made_the_rule_match() {
     };
     let says = |text| json!({"field": "activity.lead_text", "operator": "mentions", "value": text});
     assert_eq!(award(says("học phí")), (Matched, 20));
-    assert_eq!(award(says("học thử")), (Matched, 10));
+    assert_eq!(award(says("kiểm tra")), (Matched, 10));
+    assert_eq!(award(says("học thử")), (NotMatched, 0));
     assert_eq!(award(json!({"all": [says("học phí"), says("trả góp"), on_x("eq", 1)]})), (Matched, 40));
     assert_eq!(award(json!({"any": [says("học phí"), {"all": [says("ok"), on_x("eq", 2)]}]})), (Matched, 20));
     assert_eq!(award(json!({"any": [says("đặt cọc"), on_x("eq", 1)]})), (Unreadable, 0));

@@ -87,7 +87,7 @@ proptest! {
     }
 
     #[test]
-    fn the_matched_message_is_the_latest_that_has_the_phrase(ages in vec((0..1_000_i64, select(&["hp", "ko cần hp", "ok", ""][..])), 0..20)) {
+    fn the_matched_message_is_the_latest_that_has_the_phrase_unless_it_negates_it(ages in vec((0..1_000_i64, select(&["hp", "ko cần hp", "ok", ""][..])), 0..20)) {
         let messages = ages.iter().enumerate().map(|(id, (age, text))| {
             json!({"id": id, "sender": "lead", "sent_at": 1_790_755_200 - age, "content": text})
         });
@@ -97,7 +97,8 @@ proptest! {
         let request = testing::parse(&testing::with(request, "/snapshot/conversations", conversations)).unwrap();
         let preview = crate::request::preview::explain(&request.snapshot, &request.scoring_config);
         let found = preview.breakdown[0].conditions[0].matched_message.as_ref();
-        let latest = ages.iter().filter(|(_, text)| *text == "hp").map(|(age, _)| 1_790_755_200 - age).max();
+        let latest = ages.iter().filter(|(_, text)| text.contains("hp")).max_by_key(|(age, _)| -age);
+        let latest = latest.filter(|(_, text)| *text == "hp").map(|(age, _)| 1_790_755_200 - age);
         prop_assert_eq!(found.map(|message| message.sent_at.timestamp()), latest);
     }
 
