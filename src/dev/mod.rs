@@ -28,6 +28,7 @@ use crate::{
 };
 
 const ANY_FREE_PORT: &str = "127.0.0.1:0";
+const STARTER_RULES: &str = include_str!("../../examples/starter-rules.json");
 
 #[derive(Args)]
 pub struct Dev {
@@ -96,3 +97,6 @@ impl Dev {
         draft.map(|draft| profiles::validate(draft, Environment::Development, "--ai-")).transpose()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -16,7 +16,10 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tracing::error;
 use uuid::Uuid;
 
-use super::sandbox::{ADMIN_NAME, Sandbox};
+use super::{
+    STARTER_RULES,
+    sandbox::{ADMIN_NAME, Sandbox},
+};
 use crate::{
     admin::passwords::Password,
     cli::{
@@ -146,13 +149,14 @@ impl Tour {
     }
 }
 
-/// Returns the sample with a new request id, because an old one would only be replayed.
+/// Returns the sample under the starter rules. It gets a new request id, because an old one would only be replayed.
 fn request(sample: &Sample, wants_ai: bool) -> anyhow::Result<(String, String)> {
     let (mut body, id) = (serde_json::from_str::<Value>(sample.json)?, Uuid::new_v4().to_string());
     body["request_id"] = json!(id);
-    if !wants_ai {
-        body["scoring_config"]["rule_weight"] = json!(1);
-        body["scoring_config"]["ai_weight"] = json!(0);
+    body["scoring_config"] = serde_json::from_str(STARTER_RULES)?;
+    if wants_ai {
+        body["scoring_config"]["rule_weight"] = json!(0.6);
+        body["scoring_config"]["ai_weight"] = json!(0.4);
     }
     Ok((id, serde_json::to_string_pretty(&body)?))
 }
