@@ -1,5 +1,7 @@
 //! Format 3 only adds to format 2, so it can be applied beside running nodes.
 
+mod mask_contacts;
+
 use sea_orm_migration::prelude::*;
 
 /// Each text runs on both databases, in this order.
@@ -20,6 +22,7 @@ impl MigrationTrait for Studies {
         for sql in STEPS {
             db.execute_unprepared(sql).await?;
         }
+        db.execute_unprepared(&mask_contacts::sql(manager.get_database_backend())).await?;
         Ok(())
     }
 

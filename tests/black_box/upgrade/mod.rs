@@ -3,4 +3,5 @@
 mod cost;
 mod fixture;
 mod interruptions;
+mod masking;
 mod survival;
