@@ -2,30 +2,32 @@
 
 use std::{sync::Arc, time::Duration};
 
-use actix::{Actor, Addr, Arbiter, Context, Handler};
+use actix::{Actor, Arbiter, Context, Handler};
 use config::Settings;
 use domain::{
-    ai::{AiProfile, VKey},
+    ai::{AiProfile, FailureCause, VKey},
     request::ScoringRequest,
     run::{FailureCode, Outcome, Priority, RunIdentity},
     values::ids::{AppId, RunId},
     webhook::Protocol,
 };
+use entities::StoreError;
 use tokio::sync::oneshot;
 use tracing::Span;
 use uuid::Uuid;
 
 use crate::{
-    Metrics, Routing, StartError,
+    Metrics, Routing, StartError, Turns,
     capacity::Workload,
-    provider::{CallReport, Provider, ProviderClient},
-    recorder::{Finish, Recorded, RecorderClient, Run, Start, Transition},
+    provider::{CallLog, CallReport, Provider, ProviderClient, ProviderHandle},
+    recorder::{CheckLive, Finish, Recorded, RecorderClient, Run, Start, Transition},
     scoring::{AiNeed, Job, Scheduler},
 };
 
 #[derive(Clone)]
 pub struct DryRun {
-    pub(crate) provider: Addr<Provider>,
+    pub(crate) provider: ProviderHandle,
+    pub(crate) turns: Turns,
     pub(crate) routing: Routing,
 }
 
@@ -36,15 +38,18 @@ pub struct DryRunReport {
     pub ai_duration: Option<Duration>,
     /// The HTTP status of the last call, if it got a reply.
     pub provider_status: Option<u16>,
+    /// Why the run fell back. `None` if it did not, or if it lacked a V-Key or a usable URL.
+    pub cause: Option<FailureCause>,
     pub calls: Vec<CallReport>,
 }
 
 impl DryRun {
-    /// For a command. In the daemon, [`Node::dry_run`](crate::Node::dry_run) shares the node's AI slots.
+    /// Starts a Provider of its own, for a command. In the daemon, [`Node::dry_run`](crate::Node::dry_run) shares the node's AI slots.
     pub fn standalone(settings: &Settings) -> Result<Self, StartError> {
         let client = ProviderClient::new(settings.outbound_proxy.as_ref())?;
-        let provider = Provider::new(client, settings.limits.ai_concurrency, Metrics::default()).start();
-        Ok(Self { provider, routing: Routing::new(settings) })
+        let provider = Provider::new(client, settings.limits.ai_concurrency, Metrics::default())
+            .start_with(Actor::start);
+        Ok(Self { provider, turns: Turns::new(settings.database_pool), routing: Routing::new(settings) })
     }
 
     pub async fn score(
@@ -64,11 +69,11 @@ impl DryRun {
     ) -> DryRunReport {
         let ((outcome_sender, outcome), (calls_sender, calls)) = (oneshot::channel(), oneshot::channel());
         let recorder = RecorderClient::new(InMemoryRecorder(Some(outcome_sender)).start());
-        let scheduler = Scheduler { provider: self.provider.clone(), recorder };
+        let scheduler = Scheduler { provider: self.provider.clone(), recorder, turns: self.turns.clone() };
         let identity =
             RunIdentity::of(&request, RunId(Uuid::nil()), AppId(Uuid::nil()), chrono::Utc::now().into());
         let (priority, need) = (Priority::Normal, AiNeed::of(&request, Some(profile), vkey, &self.routing));
-        let ai = need.reserve(&self.provider, Workload::of(&identity, priority), true).await;
+        let ai = need.reserve(&self.provider.permits, Workload::of(&identity, priority), true);
         let run = Run::without_permit(identity, Protocol::Notification.into(), priority);
         let footprint = request.canonical().footprint();
         let job =
@@ -77,12 +82,13 @@ impl DryRun {
         _ = job.map(|job| scheduler.schedule(&Arbiter::current(), Arc::new(run), job));
         drop(scheduler);
         let outcome = outcome.await.unwrap_or(Outcome::Failed(FailureCode::InternalError));
-        let (calls, duration) = calls.await.unwrap_or_default();
+        let CallLog { calls, duration, cause } = calls.await.unwrap_or_default();
         let last = calls.last();
         DryRunReport {
             outcome,
             ai_duration: last.and(Some(duration)),
             provider_status: last.and_then(|call| call.status),
+            cause,
             calls,
         }
     }
@@ -100,6 +106,14 @@ impl Handler<Start> for InMemoryRecorder {
 
     fn handle(&mut self, _: Start, _: &mut Context<Self>) -> Recorded {
         Ok(Transition::Made)
+    }
+}
+
+impl Handler<CheckLive> for InMemoryRecorder {
+    type Result = Result<bool, StoreError>;
+
+    fn handle(&mut self, _: CheckLive, _: &mut Context<Self>) -> Self::Result {
+        Ok(true)
     }
 }
 

@@ -15,6 +15,7 @@ mod batch;
 mod capacity;
 mod dry_run;
 mod error;
+mod fail_point;
 mod gatekeeper;
 mod metrics;
 mod node;
@@ -27,6 +28,7 @@ mod recovery;
 mod retention;
 mod routing;
 mod rule_cache;
+mod run_cpu;
 mod scoring;
 mod supervisor;
 #[cfg(test)]

@@ -30,7 +30,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use crate::{
-    Metrics, Routing,
+    Metrics, Routing, Turns,
     capacity::{RunPermits, Workload},
     outbox::OutboxHandle,
     provider::{Provider, ProviderClient},
@@ -111,13 +111,11 @@ impl Fixture {
         self.supervise(Recorder::new(self.store.clone(), outbox, self.metrics.clone()))
     }
 
-    pub fn provider(&self) -> Addr<Provider> {
-        let client = ProviderClient::new(None).unwrap();
-        self.supervise(Provider::new(client, self.settings.limits.ai_concurrency, self.metrics.clone()))
-    }
-
     pub fn scheduler(&self, recorder: Addr<Recorder>) -> Scheduler {
-        Scheduler { provider: self.provider(), recorder: RecorderClient::new(recorder) }
+        let (client, slots) = (ProviderClient::new(None).unwrap(), self.settings.limits.ai_concurrency);
+        let provider =
+            Provider::new(client, slots, self.metrics.clone()).start_with(|actor| self.supervise(actor));
+        Scheduler { provider, recorder: RecorderClient::new(recorder), turns: Turns::new(10) }
     }
 
     /// One that points at the mock.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use domain::{
     ai::{AiProfile, ProfileDraft, ProfileSpec},
-    values::{endpoint::Environment, time::Timestamp},
+    values::time::Timestamp,
 };
 use sea_orm::{
     ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend,
@@ -40,9 +40,7 @@ impl TryFrom<Model> for StoredProfile {
             options: serde_json::from_str(&row.options)
                 .map_err(|_| StoreError::Undecodable("ai_profiles.options"))?,
         };
-        // Whether this node may call the URL is decided for each run. Reading it is always allowed.
-        let spec =
-            draft.validate(Environment::Development).map_err(|_| StoreError::Undecodable("an AI profile"))?;
+        let spec = draft.restore().map_err(|_| StoreError::Undecodable("an AI profile"))?;
         let profile = AiProfile { version: row.version, spec };
         Ok(Self {
             profile,
@@ -53,7 +51,7 @@ impl TryFrom<Model> for StoredProfile {
     }
 }
 
-/// Newest first.
+/// Returns every version, the newest first.
 pub async fn list(store: &Store) -> Result<Vec<StoredProfile>, StoreError> {
     let rows =
         store.read(async |db| Ok(Entity::find().order_by_desc(Column::Version).all(db).await?)).await?;

@@ -3,7 +3,7 @@
 use std::{num::NonZeroU32, time::Duration};
 
 use anyhow::{Context as _, anyhow};
-use clap::{Args, Subcommand};
+use clap::{ArgAction, Args, Subcommand};
 use domain::{
     ai::{
         OutputMode, ProfileDraft, ProfileOptions, ProfileSpec, ProviderKind, ReasoningEffort, TokenLimitField,
@@ -68,8 +68,9 @@ pub struct Draft {
     /// The provider's rate limit, for each key and node. A run makes two calls
     #[arg(long, value_name = "CALLS")]
     calls_per_minute: Option<NonZeroU32>,
-    /// Send phone numbers, e-mail addresses and ID numbers to the provider as placeholders
-    #[arg(long)]
+    /// Send phone numbers, e-mail addresses and ID numbers to the provider as placeholders. =false sends them as they are
+    #[arg(long, value_name = "BOOL", default_value_t = ProfileOptions::default().mask_contacts)]
+    #[arg(action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true")]
     mask_contacts: bool,
 }
 
@@ -152,11 +153,13 @@ pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
             })?
         }
     };
-    output.show(&Shown::from(profile), |&Shown { version, active, .. }| {
+    output.show(&Shown::from(profile), |&Shown { version, active, options, .. }| {
         let next = format!(
             "Try it with `test-ai-profile {version}`, and use it with `activate-ai-profile {version}`."
         );
-        format!("version: {version}\n\n{}", if active { "New runs use it." } else { &next })
+        let unmasked =
+            if options.mask_contacts { "" } else { " It sends contacts to the provider unmasked." };
+        format!("version: {version}\n\n{}{unmasked}", if active { "New runs use it." } else { &next })
     })
 }
 
@@ -168,8 +171,9 @@ async fn list(context: &Context) -> anyhow::Result<()> {
         }
         let row = |it: &Shown| {
             let (url, provider) = (it.url.clone().unwrap_or_default(), it.provider.to_string());
-            [it.version.to_string(), yes_no(it.active), provider, it.model.clone(), url, it.timeout.clone()]
+            let (active, masks) = (yes_no(it.active), yes_no(it.options.mask_contacts));
+            [it.version.to_string(), active, provider, it.model.clone(), url, it.timeout.clone(), masks]
         };
-        table(["VERSION", "ACTIVE", "PROVIDER", "MODEL", "URL", "TIMEOUT"], profiles.iter().map(row))
+        table(["VERSION", "ACTIVE", "PROVIDER", "MODEL", "URL", "TIMEOUT", "MASKS"], profiles.iter().map(row))
     })
 }

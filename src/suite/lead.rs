@@ -1,4 +1,4 @@
-//! Reads a file of labelled leads. docs/ai-suite.md describes its format.
+//! Reads a file of labelled leads. docs/ai.md describes its format.
 
 use std::collections::HashSet;
 

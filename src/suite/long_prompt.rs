@@ -67,7 +67,6 @@ impl LongPrompt {
         let [first, second, largest] = probes;
         if let (Some(prompt_tokens), Some(expected_tokens)) =
             (largest.prompt_tokens, predicted_tokens(first, second))
-            && largest.score != Err(AiErrorCode::AiContextTooLong)
             && (prompt_tokens as f64) < expected_tokens as f64 * MIN_SHARE_OF_TOKENS
         {
             return Self::Cut { prompt_tokens, expected_tokens };

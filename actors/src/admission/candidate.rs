@@ -46,7 +46,7 @@ pub(super) struct Permits {
 }
 
 impl AdmissionWriter {
-    pub(super) async fn candidate(&self, Arrival { message, tag, earlier_answer }: Arrival) -> Candidate {
+    pub(super) fn candidate(&self, Arrival { message, tag, earlier_answer }: Arrival) -> Candidate {
         let Admit { caller, request, canonical, priority, vkey, memory, thread, span, queued_at, deadline } =
             message;
         self.metrics.admission_wait(queued_at.elapsed());
@@ -54,7 +54,7 @@ impl AdmissionWriter {
         let ai_profile_version = caller.active_profile.as_ref().map(|profile| profile.version);
         let ai =
             AiNeed::of(&request, caller.active_profile, vkey, &self.routing).unless_answered(earlier_answer);
-        let permits = self.take_permits(&identity, priority, canonical.footprint(), ai).await;
+        let permits = self.take_permits(&identity, priority, canonical.footprint(), ai);
         Candidate {
             identity,
             request,
@@ -70,7 +70,7 @@ impl AdmissionWriter {
         }
     }
 
-    async fn take_permits(
+    fn take_permits(
         &self,
         run: &RunIdentity,
         priority: Priority,
@@ -80,7 +80,7 @@ impl AdmissionWriter {
         let format = self.routing.mapping(run.app_id).ok_or(AdmitError::CallbackUnavailable)?.format();
         let workload = Workload::of(run, priority);
         let run = self.run_permits.take(run.run_id, workload.clone(), footprint)?;
-        let ai = ai.reserve(&self.scheduler.provider, workload, false).await?;
+        let ai = ai.reserve(&self.scheduler.provider.permits, workload, false)?;
         Ok(Permits { run, footprint, format, ai })
     }
 }

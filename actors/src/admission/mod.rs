@@ -29,6 +29,7 @@ use self::{reuse::Arrival, writer::FollowUpQueues};
 use crate::{
     AdmitError, Caller, MemoryPermit,
     batch::{BatchOptions, BatchResponse, Batcher, Queued},
+    fail_point::fail_point,
     supervisor::long_lived,
 };
 
@@ -103,6 +104,7 @@ impl Handler<Admit> for Admission {
 
     fn handle(&mut self, message: Admit, _: &mut Context<Self>) -> Self::Result {
         let arrival = Arrival::new(message);
+        fail_point("admission.admit");
         if arrival.query().is_some() { &self.reuse_lookups } else { &self.inserts }.respond_later(arrival)
     }
 }

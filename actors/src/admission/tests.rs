@@ -9,7 +9,8 @@ use kit::Request;
 use super::*;
 use crate::{
     capacity::MemoryPermits,
-    testing::{Fixture, parsed},
+    fail_point,
+    testing::{AUTHOR, Fixture, parsed},
 };
 
 fn start(fixture: &Fixture) -> Addr<Admission> {
@@ -125,13 +126,40 @@ async fn a_panic_during_a_commit_loses_none_of_its_runs() {
 
     let (run, ()) = tokio::join!(admit_new(&admission, &fixture, &request), async {
         kit::eventually("the insert waits", async || fixture.run_permits.load().0 == 1).await;
-        fixture.crash(&admission).await;
+        let panicked = fail_point::arm("admission.admit");
+        admission.send(message(fixture.app, &Request::rules_only())).await.unwrap_err();
+        panicked.await;
         blocker.execute("ROLLBACK").await;
     });
 
     for run in [run, admit_new(&admission, &fixture, &Request::rules_only()).await] {
         assert_eq!(fixture.finished(run.run_id).await.summary.status, RunStatus::Completed);
     }
+}
+
+#[actix::test]
+async fn a_panic_while_a_request_takes_its_permits_fails_it_alone_and_leaks_none() {
+    let fixture = Fixture::with(&[("ai_concurrency", "1")]).await;
+    let admission = start(&fixture);
+    let spec = &fixture.profile().spec;
+    entities::profiles::create(&fixture.store, &AUTHOR, spec, true).await.unwrap();
+    let send = || {
+        let mut message = message(fixture.app, &Request::ai());
+        message.caller.active_profile = Some(fixture.profile());
+        admission.send(message)
+    };
+    fixture.ai.hold();
+
+    let panicked = fail_point::arm("schedule.insert");
+    let answers = join_all([send(), send(), send()]).await;
+    panicked.await;
+
+    // One slot has two places, so the third request would be refused if the first had kept its own.
+    assert!(
+        matches!(answers[..], [Err(_), Ok(Ok(Admitted::New(_))), Ok(Ok(Admitted::New(_)))]),
+        "{answers:?}"
+    );
+    assert_eq!(fixture.run_permits.load().0, 2);
 }
 
 #[actix::test]

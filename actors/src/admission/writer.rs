@@ -1,13 +1,16 @@
 //! Inserting a batch of candidates, and answering each from what the database says about its idempotency key.
 
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Instant};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    time::Instant,
+};
 
 use domain::{run::RunStatus, values::ids::NodeId};
 use entities::{
     Store, StoreError,
     runs::{self, ExistingRun},
 };
-use futures_util::{FutureExt, future::join_all};
 use tokio::time::sleep_until;
 use tracing::{debug, error, error_span, warn};
 
@@ -47,15 +50,12 @@ enum KeyOwner {
 impl AdmissionWriter {
     /// Commits the new runs, and schedules each at once.
     pub(super) async fn admit(&self, batch: Vec<Waiting<Arrival>>, follow_ups: &FollowUpQueues) {
-        let candidates = batch.into_iter().map(async |waiting| {
+        let candidates = batch.into_iter().filter_map(|waiting| {
             let (arrival, caller) = waiting.split();
-            Some(caller.with(AssertUnwindSafe(self.candidate(arrival)).catch_unwind().await.ok()?))
+            Some(caller.with(catch_unwind(AssertUnwindSafe(|| self.candidate(arrival))).ok()?))
         });
-        let (permitted, refused): (Vec<_>, Vec<_>) = join_all(candidates)
-            .await
-            .into_iter()
-            .flatten()
-            .partition(|waiting| waiting.item.permits.is_ok());
+        let (permitted, refused): (Vec<_>, Vec<_>) =
+            candidates.partition(|waiting| waiting.item.permits.is_ok());
         let inserted = isolating_bad_rows(&permitted, async |batch| self.insert(batch).await).await;
         for (mut waiting, inserted) in permitted.into_iter().zip(inserted) {
             match inserted {

@@ -30,7 +30,7 @@ use strum::IntoEnumIterator;
 
 pub(crate) use self::rounds::Task;
 use self::{storage::Storage, waits::Waits};
-use crate::{capacity::RunPermits, provider::AiStep};
+use crate::{capacity::RunPermits, provider::CallLog};
 
 type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
 
@@ -111,9 +111,11 @@ impl Metrics {
         self.0.runs.get_or_create(&[("status", outcome.status().into()), ("mode", mode)]).inc();
     }
 
-    pub(crate) fn ai_step(&self, step: &AiStep) {
-        self.0.ai_duration.observe(step.duration.as_secs_f64());
-        for usage in step.calls.iter().filter_map(|call| call.usage) {
+    pub(crate) fn ai_calls(&self, log: &CallLog) {
+        if !log.calls.is_empty() {
+            self.0.ai_duration.observe(log.duration.as_secs_f64());
+        }
+        for usage in log.calls.iter().filter_map(|call| call.usage) {
             self.0.ai_tokens.get_or_create(&[("kind", "prompt")]).inc_by(usage.prompt_tokens);
             self.0.ai_tokens.get_or_create(&[("kind", "completion")]).inc_by(usage.completion_tokens);
         }

@@ -27,7 +27,7 @@ use crate::{
     capacity::{MemoryPermits, RunPermits},
     gatekeeper::{Authenticate, Gatekeeper},
     outbox::{Outbox, RedeliverDead},
-    provider::Provider,
+    provider::ProviderHandle,
     reader::{FindRun, Reader},
     recovery::{Recovery, Sweep},
     retention::Retention,
@@ -49,7 +49,7 @@ pub struct Node {
     gatekeeper: Addr<Gatekeeper>,
     admission: Addr<Admission>,
     reader: Addr<Reader>,
-    provider: Addr<Provider>,
+    provider: ProviderHandle,
     outbox: Addr<Outbox>,
     recovery: Addr<Recovery>,
     retention: Addr<Retention>,
@@ -92,7 +92,7 @@ impl Node {
     }
 
     pub fn dry_run(&self) -> DryRun {
-        DryRun { provider: self.provider.clone(), routing: self.routing.clone() }
+        DryRun { provider: self.provider.clone(), turns: self.turns.clone(), routing: self.routing.clone() }
     }
 
     /// A permit for one request of this caller. Its body has to be added with [`MemoryPermit::grow`].

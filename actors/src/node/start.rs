@@ -1,5 +1,7 @@
 //! Starting the actors and introducing them to each other.
 
+use std::error::Error;
+
 use actix::Arbiter;
 use config::Settings;
 use entities::{ConnectError, Purpose, Store, deletion::ExpiryPolicy, nodes::Membership};
@@ -29,7 +31,13 @@ pub enum StartError {
     #[error(
         "cannot set up outbound HTTPS. Check the system's CA certificates, SSL_CERT_FILE and OUTBOUND_PROXY"
     )]
-    Http(#[from] reqwest::Error),
+    Http(#[from] Box<dyn Error + Send + Sync>),
+}
+
+impl From<reqwest::Error> for StartError {
+    fn from(error: reqwest::Error) -> Self {
+        Self::Http(error.into())
+    }
 }
 
 impl Node {
@@ -60,10 +68,13 @@ impl Node {
         let recorder = supervisor.start(recorder, &here);
 
         let provider = Provider::new(ProviderClient::new(proxy)?, limits.ai_concurrency, metrics.clone());
-        let provider = supervisor.start(provider, &new_thread());
+        let provider = provider.start_with(|actor| supervisor.start(actor, &new_thread()));
 
-        let scheduler =
-            Scheduler { provider: provider.clone(), recorder: RecorderClient::new(recorder.clone()) };
+        let scheduler = Scheduler {
+            provider: provider.clone(),
+            recorder: RecorderClient::new(recorder.clone()),
+            turns: turns.clone(),
+        };
         let writer = admission::AdmissionWriter {
             store: store.clone(),
             node: id,

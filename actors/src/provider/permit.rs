@@ -1,108 +1,155 @@
-//! A run's side of Provider: the permit that it holds, and the gate that each of its calls passes.
+//! The [`CallSchedule`] behind a lock, and the permit through which one run uses it.
+//!
+//! Whoever changes the schedule also lets it move on, and wakes the runs whose wait is over. Provider does the same
+//! whenever only the passing of time can change something.
 
 use std::{
-    sync::Arc,
-    time::{Duration, Instant},
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard},
+    time::Instant,
 };
 
-use actix::Addr;
-use domain::ai::{AiErrorCode, AiFailure, Assessment, PromptInput, Route};
-use tokio::sync::oneshot;
-use tracing::Span;
+use domain::ai::FailureCause;
+use tokio::{sync::Notify, time::timeout_at};
+use tracing::{info, warn};
 
-use super::{Assess, CallEnded, CallReport, Provider, Release, Wait, client::CallGate, schedule::PermitId};
+use super::{
+    AiRequest, CallReport,
+    schedule::{CallSchedule, PermitId, Stage},
+};
+use crate::{Metrics, Overload};
 
-/// A place among the runs that call the provider or wait to. Dropping it frees the place and stops the calls.
+#[derive(Clone)]
+pub struct AiPermits(Arc<Registry>);
+
+struct Registry {
+    /// This is the standard library's lock, because its poison tells the next holder of a panic.
+    state: Mutex<State>,
+    /// Tells [`AiPermits::keep_time`] that the alarm is now earlier.
+    alarm_moved: Notify,
+    metrics: Metrics,
+}
+
+struct State {
+    schedule: CallSchedule,
+    /// Each permit that exists, with the means to wake its run.
+    holders: HashMap<PermitId, Arc<Notify>>,
+    alarm: Option<Instant>,
+    was_failing: bool,
+}
+
+/// A place among the runs that call the provider or wait to. It spends nothing of its key's rate until it asks for a
+/// turn, so a request that proves to be a replay costs nothing. Dropping it frees all that it holds.
 pub struct AiPermit {
-    id: Arc<PermitId>,
-    provider: Addr<Provider>,
+    id: PermitId,
+    woken: Arc<Notify>,
+    permits: AiPermits,
 }
 
-/// What a run's calls came to.
-#[derive(Debug)]
-pub struct AiStep {
-    pub answer: Result<Assessment, AiFailure>,
-    pub calls: Vec<CallReport>,
-    /// The time of the calls, without the waits before them.
-    pub duration: Duration,
-}
+impl AiPermits {
+    pub fn new(slots: usize, metrics: Metrics) -> Self {
+        let state = State {
+            schedule: CallSchedule::new(slots),
+            holders: HashMap::new(),
+            alarm: None,
+            was_failing: false,
+        };
+        Self(Arc::new(Registry { state: Mutex::new(state), alarm_moved: Notify::new(), metrics }))
+    }
 
-/// A call may have been made, and none is ever repeated.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("a panic in the provider actor lost the call")]
-pub struct CallLost;
+    pub fn take(&self, request: AiRequest) -> Result<AiPermit, Overload> {
+        let (mut state, woken) = (self.lock(), Arc::new(Notify::new()));
+        let id = state.schedule.admit(request, Instant::now())?;
+        state.holders.insert(id, woken.clone());
+        Ok(AiPermit { id, woken, permits: self.clone() })
+    }
+
+    /// Lets the schedule move on at each time that it asks for. This never returns.
+    pub(super) async fn keep_time(self) {
+        loop {
+            let alarm = {
+                let mut state = self.lock();
+                state.alarm = self.advance(&mut state, Instant::now());
+                state.alarm
+            };
+            let moved = self.0.alarm_moved.notified();
+            match alarm {
+                Some(alarm) => _ = timeout_at(alarm.into(), moved).await,
+                None => moved.await,
+            }
+        }
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut State, Instant) -> T) -> T {
+        let (mut state, now) = (self.lock(), Instant::now());
+        let answer = change(&mut state, now);
+        if let Some(next) = self.advance(&mut state, now)
+            && state.alarm.is_none_or(|alarm| next < alarm)
+        {
+            state.alarm = Some(next);
+            self.0.alarm_moved.notify_one();
+        }
+        answer
+    }
+
+    /// Returns when the schedule should next move on.
+    fn advance(&self, state: &mut State, now: Instant) -> Option<Instant> {
+        for id in state.schedule.advance(now) {
+            state.holders.get(&id).inspect(|woken| woken.notify_one());
+        }
+        let status = state.schedule.status();
+        match (state.was_failing, status.is_failing) {
+            (false, true) => warn!("the provider is failing, so runs that find no free slot fall back"),
+            (true, false) => info!("the provider is no longer failing"),
+            _ => {}
+        }
+        state.was_failing = status.is_failing;
+        self.0.metrics.provider_status(status);
+        state.schedule.next_advance(now)
+    }
+
+    /// A panic may have left the schedule half changed and some runs unwoken, so the next holder puts both right.
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(|poisoned| {
+            let mut state = poisoned.into_inner();
+            let State { schedule, holders, .. } = &mut *state;
+            schedule.rebuild(|id| holders.contains_key(&id));
+            holders.values().for_each(|woken| woken.notify_one());
+            self.0.state.clear_poison();
+            state
+        })
+    }
+}
 
 impl AiPermit {
-    pub(super) fn new(id: Arc<PermitId>, provider: Addr<Provider>) -> Self {
-        Self { id, provider }
+    /// Returns when the run has a slot and its key is ready for one more call, or with the cause of its fallback.
+    pub(super) async fn wait_for_turn(&self) -> Result<(), FailureCause> {
+        let mut stage = self.permits.change(|state, now| state.schedule.ask_for_turn(self.id, now));
+        while let Some(Stage::Waiting { .. }) = stage {
+            self.woken.notified().await;
+            stage = self.permits.lock().schedule.stage(self.id);
+        }
+        if let Some(Stage::Ended(cause)) = stage { Err(cause) } else { Ok(()) }
     }
 
-    /// Returns when the run has a slot, or with the code of its fallback once it has waited a whole timeout.
-    pub async fn wait_for_slot(&self) -> Result<Result<(), AiErrorCode>, CallLost> {
-        wait(&self.provider, *self.id, false).await
+    /// Returns false if a 429 has paused the key since the turn was given. The run must then wait for another.
+    pub(super) fn start_call(&self) -> bool {
+        self.permits.change(|state, now| state.schedule.start_call(self.id, now))
     }
 
-    /// Makes both calls, inside the current span.
-    pub async fn assess(self, input: PromptInput, route: Route) -> Result<AiStep, CallLost> {
-        let (reply, step) = oneshot::channel();
-        self.provider.do_send(Assess { id: *self.id, input, route, span: Span::current(), reply });
-        step.await.map_err(|_| CallLost)
+    pub(super) fn end_call(&self, report: CallReport) {
+        self.permits.change(|state, now| state.schedule.end_call(self.id, report, now));
     }
 }
 
 impl Drop for AiPermit {
     fn drop(&mut self) {
-        self.provider.do_send(Release(*self.id));
-    }
-}
-
-async fn wait(
-    provider: &Addr<Provider>,
-    id: PermitId,
-    for_call: bool,
-) -> Result<Result<(), AiErrorCode>, CallLost> {
-    let (reply, answer) = oneshot::channel();
-    provider.do_send(Wait { id, for_call, reply });
-    answer.await.map_err(|_| CallLost)
-}
-
-pub(super) struct Gate {
-    id: PermitId,
-    provider: Addr<Provider>,
-    calls: Vec<CallReport>,
-    call_started: Instant,
-    duration: Duration,
-    lost: Option<CallLost>,
-}
-
-impl Gate {
-    pub(super) fn new(id: PermitId, provider: Addr<Provider>) -> Self {
-        Self {
-            id,
-            provider,
-            calls: Vec::new(),
-            call_started: Instant::now(),
-            duration: Duration::ZERO,
-            lost: None,
+        let waited = self.permits.change(|state, now| {
+            state.holders.remove(&self.id);
+            state.schedule.release(self.id, now)
+        });
+        if let Some((priority, waited)) = waited {
+            self.permits.0.metrics.ai_wait(priority, waited);
         }
-    }
-
-    /// A lost wait is our own fault, so it must not pass for a failure of the provider.
-    pub(super) fn finish(self, answer: Result<Assessment, AiFailure>) -> Result<AiStep, CallLost> {
-        self.lost.map_or(Ok(AiStep { answer, calls: self.calls, duration: self.duration }), Err)
-    }
-}
-
-impl CallGate for Gate {
-    async fn before_call(&mut self) -> Result<(), AiErrorCode> {
-        let answer = wait(&self.provider, self.id, true).await;
-        (self.call_started, self.lost) = (Instant::now(), answer.err());
-        answer.unwrap_or(Err(AiErrorCode::AiUnavailable))
-    }
-
-    fn after_call(&mut self, report: CallReport) {
-        self.duration += self.call_started.elapsed();
-        self.calls.push(report);
-        self.provider.do_send(CallEnded(self.id, report));
     }
 }

@@ -2,7 +2,6 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    num::NonZeroU32,
     sync::LazyLock,
     time::Duration,
 };
@@ -28,7 +27,8 @@ pub struct AiRequest {
     pub workload: Workload,
     pub key: ProviderKeyId,
     pub profile_version: i32,
-    pub calls_per_minute: Option<NonZeroU32>,
+    /// The time between calls that `--calls-per-minute` asks for, or zero.
+    pub stated_interval: Duration,
     /// The profile's timeout. The run may wait this long in all, on top of the time for its calls.
     pub timeout: Duration,
     /// A dry run may try any profile, so it says nothing about the provider's health. It is never refused for a wait.
@@ -42,15 +42,13 @@ impl AiRequest {
             workload,
             key: ProviderKeyId::of(route),
             profile_version: profile.version,
-            calls_per_minute: profile.spec.options.calls_per_minute,
+            stated_interval: profile.spec.options.call_interval(),
             timeout: profile.spec.timeout.get(),
             is_dry_run: false,
         }
     }
 
-    /// The time between calls that `--calls-per-minute` asks for. Calls do not arrive exactly as they were spaced, so
-    /// this stays 2% under the limit.
-    pub fn stated_interval(&self) -> Duration {
-        self.calls_per_minute.map_or(Duration::ZERO, |calls| Duration::from_millis(61_200) / calls.get())
+    pub fn has_stated_limit(&self) -> bool {
+        !self.stated_interval.is_zero()
     }
 }

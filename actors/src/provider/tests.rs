@@ -1,84 +1,121 @@
-use actix::Addr;
-use domain::{ai, run::Priority};
+use domain::{
+    ai::{self, AiErrorCode, FailureCause},
+    run::Priority,
+};
 use kit::{Answer, MockAi, Request, eventually};
 
 use super::*;
-use crate::testing::{Fixture, parsed, workload};
+use crate::{
+    Overload, fail_point,
+    run_cpu::RunCpu,
+    scoring::Scheduler,
+    testing::{Fixture, parsed, workload},
+};
 
-fn route(fixture: &Fixture) -> Route {
-    ai::route(Some(fixture.profile()), None, &fixture.routing.providers()).unwrap()
+struct Rig {
+    fixture: Fixture,
+    scheduler: Scheduler,
 }
 
-async fn reserve(provider: &Addr<Provider>, fixture: &Fixture) -> Result<AiPermit, Overload> {
-    let request = AiRequest::new(workload(0, 0, Priority::Normal), &route(fixture));
-    provider.send(TakeAiPermit(request)).await.unwrap().map(Option::unwrap)
-}
+impl Rig {
+    async fn with_one_slot() -> Self {
+        let fixture = Fixture::with(&[("ai_concurrency", "1")]).await;
+        Self { scheduler: fixture.scheduler(fixture.recorder()), fixture }
+    }
 
-async fn assess(permit: AiPermit, fixture: &Fixture) -> AiStep {
-    permit.wait_for_slot().await.unwrap().unwrap();
-    permit.assess(parsed(&Request::ai()).into(), route(fixture)).await.unwrap()
+    async fn job(&self) -> Result<AiJob, Overload> {
+        let Self { fixture, scheduler } = self;
+        let (run, workload) = (fixture.pending_run().await, workload(0, 0, Priority::Normal));
+        let route = ai::route(Some(fixture.profile()), None, &fixture.routing.providers()).unwrap();
+        Ok(AiJob {
+            run_id: run.identity.run_id,
+            input: parsed(&Request::ai()).into(),
+            permit: scheduler.provider.permits.take(AiRequest::new(workload.clone(), &route))?,
+            route,
+            recorder: scheduler.recorder.clone(),
+            cpu: RunCpu { turns: scheduler.turns.clone(), workload },
+        })
+    }
+
+    async fn assess(&self) -> Result<AiStep, Interrupted> {
+        self.scheduler.provider.assess(self.job().await.unwrap()).await
+    }
+
+    async fn assert_scores(&self) {
+        assert_eq!(self.assess().await.unwrap().answer.unwrap().reasoning, MockAi::REASONING);
+    }
 }
 
 #[actix::test]
 async fn a_failed_call_is_named_is_not_repeated_and_frees_its_slot() {
-    let fixture = Fixture::with(&[("ai_concurrency", "1")]).await;
-    let provider = fixture.provider();
-    fixture.ai.answer_once(Answer::status(503));
+    let rig = Rig::with_one_slot().await;
+    let cut_off = serde_json::json!({"choices": [{"finish_reason": "length", "message": {"content": "{"}}]});
+    for (answer, cause) in [
+        (Answer::status(503), FailureCause::Reported(AiErrorCode::AiUnavailable)),
+        (Answer::status(200).body("<html>Sign in</html>"), FailureCause::NotACompletion),
+        (Answer::json(200, cut_off), FailureCause::TokenLimit),
+        (MockAi::completion("About 70."), FailureCause::NoJson),
+        (MockAi::completion(r#"{"evidence": 1}"#), FailureCause::WrongShape),
+    ] {
+        rig.fixture.ai.answer_once(answer);
 
-    let failed = assess(reserve(&provider, &fixture).await.unwrap(), &fixture).await;
-    assert_eq!((failed.answer.unwrap_err().code, fixture.ai.call_count()), (AiErrorCode::AiUnavailable, 1));
+        let failed = rig.assess().await.unwrap();
 
-    let next = assess(reserve(&provider, &fixture).await.unwrap(), &fixture).await;
-    assert_eq!(u64::from(next.answer.unwrap().score.get()), MockAi::SCORE);
+        assert_eq!((failed.log.cause, failed.answer.unwrap_err().code), (Some(cause), cause.code()));
+        assert_eq!(rig.fixture.ai.take_calls().len(), 1);
+    }
+    rig.assert_scores().await;
 }
 
 #[actix::test]
-async fn a_panic_keeps_the_call_in_flight_the_waiting_run_and_the_limits() {
-    let fixture = Fixture::with(&[("ai_concurrency", "1")]).await;
-    let provider = fixture.provider();
-    let (calling, waiting) =
-        (reserve(&provider, &fixture).await.unwrap(), reserve(&provider, &fixture).await.unwrap());
-    fixture.ai.hold();
+async fn a_panic_in_the_handler_loses_its_own_run_and_keeps_the_call_in_flight_and_the_limits() {
+    let rig = Rig::with_one_slot().await;
+    let ai = &rig.fixture.ai;
+    ai.hold();
 
-    let (first, second, ()) = tokio::join!(assess(calling, &fixture), assess(waiting, &fixture), async {
-        fixture.ai.wait_for_calls(1).await;
-        fixture.crash(&provider).await;
-        assert!(reserve(&provider, &fixture).await.is_err());
-        fixture.ai.release();
+    tokio::join!(rig.assert_scores(), async {
+        ai.wait_for_calls(1).await;
+        let panicked = fail_point::arm("provider.assess");
+        assert!(matches!(rig.assess().await, Err(Interrupted::Panicked)));
+        panicked.await;
+
+        let waiting = rig.job().await.unwrap();
+        assert!(rig.job().await.is_err(), "one slot has two places");
+        let (step, ()) = tokio::join!(rig.scheduler.provider.assess(waiting), async { ai.release() });
+        assert!(step.unwrap().answer.is_ok());
     });
 
-    for step in [first, second] {
-        assert_eq!(step.answer.unwrap().reasoning, MockAi::REASONING);
-    }
-    assert_eq!((fixture.ai.call_count(), fixture.ai.most_open_calls()), (4, 1));
+    assert_eq!((ai.call_count(), ai.most_open_calls()), (4, 1));
+    assert_eq!(rig.fixture.metrics.restarts("provider").get(), 1);
 }
 
 #[actix::test]
-async fn a_panic_while_a_key_is_paused_does_not_lose_the_timer() {
-    let fixture = Fixture::new().await;
-    let provider = fixture.provider();
-    fixture.ai.answer_once(Answer::status(429));
-    assess(reserve(&provider, &fixture).await.unwrap(), &fixture).await.answer.unwrap_err();
+async fn a_panic_between_a_runs_queue_and_its_slot_loses_neither_the_run_nor_its_keys_pause() {
+    let rig = Rig::with_one_slot().await;
+    rig.fixture.ai.answer_once(Answer::status(429).header("Retry-After", "2"));
+    rig.assess().await.unwrap().answer.unwrap_err();
+    let waiting = rig.job().await.unwrap();
+    // Once the run is queued, the next change of stage is the one that Provider's clock makes after the pause.
+    assert!(futures_util::FutureExt::now_or_never(waiting.permit.wait_for_turn()).is_none());
 
-    let waiting = reserve(&provider, &fixture).await.unwrap();
-    let (step, ()) = tokio::join!(assess(waiting, &fixture), fixture.crash(&provider));
+    let (step, ()) = tokio::join!(rig.scheduler.provider.assess(waiting), fail_point::arm("schedule.move"));
 
-    assert!(step.answer.is_ok());
-    let calls = fixture.ai.calls();
-    assert!((calls[1].at - calls[0].at).as_secs() >= 1);
+    assert!(step.unwrap().answer.is_ok());
+    let calls = rig.fixture.ai.calls();
+    assert!((calls[1].at - calls[0].at).as_secs() >= 2);
+    assert_eq!(rig.fixture.metrics.restarts("provider").get(), 1);
 }
 
 #[actix::test]
-async fn a_dropped_permit_stops_its_call_and_frees_its_slot() {
-    let fixture = Fixture::with(&[("ai_concurrency", "1")]).await;
-    let provider = fixture.provider();
-    fixture.ai.answer_once(Answer::hang());
+async fn a_run_that_leaves_stops_its_call_and_frees_its_slot() {
+    let rig = Rig::with_one_slot().await;
+    rig.fixture.ai.answer_once(Answer::hang());
 
     tokio::select! {
-        _ = assess(reserve(&provider, &fixture).await.unwrap(), &fixture) => panic!("the provider hangs"),
-        _ = fixture.ai.wait_for_calls(1) => {}
+        _ = rig.assess() => panic!("the provider hangs"),
+        _ = rig.fixture.ai.wait_for_calls(1) => {}
     }
 
-    eventually("the call is given up", async || fixture.ai.open_calls() == 0).await;
-    assert!(assess(reserve(&provider, &fixture).await.unwrap(), &fixture).await.answer.is_ok());
+    eventually("the call is given up", async || rig.fixture.ai.open_calls() == 0).await;
+    rig.assert_scores().await;
 }

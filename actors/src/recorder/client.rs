@@ -12,27 +12,36 @@ use entities::StoreError;
 use futures_util::FutureExt;
 use tracing::error;
 
-use super::{Finish, Recorded, Run, Start};
+use super::{CheckLive, Finish, Recorded, Run, Start};
 use crate::batch::until_stored;
 
 /// Where a run's transitions go. They are recipients, so that a dry run can score without storing.
 #[derive(Clone)]
 pub struct RecorderClient {
     starts: Recipient<Start>,
+    checks: Recipient<CheckLive>,
     finishes: Recipient<Finish>,
 }
 
 impl RecorderClient {
     pub fn new<A>(recorder: Addr<A>) -> Self
     where
-        A: Actor + Handler<Start> + Handler<Finish>,
-        A::Context: ToEnvelope<A, Start> + ToEnvelope<A, Finish>,
+        A: Actor + Handler<Start> + Handler<CheckLive> + Handler<Finish>,
+        A::Context: ToEnvelope<A, Start> + ToEnvelope<A, CheckLive> + ToEnvelope<A, Finish>,
     {
-        Self { starts: recorder.clone().recipient(), finishes: recorder.recipient() }
+        Self {
+            starts: recorder.clone().recipient(),
+            checks: recorder.clone().recipient(),
+            finishes: recorder.recipient(),
+        }
     }
 
     pub async fn start(&self, run: RunId) -> Recorded {
         until_stored(|| self.starts.send(Start(run)).map(retry_if_unanswered)).await
+    }
+
+    pub async fn is_live(&self, run: RunId) -> Result<bool, StoreError> {
+        until_stored(|| self.checks.send(CheckLive(run)).map(retry_if_unanswered)).await
     }
 
     /// If the outcome cannot be stored, the run fails instead. If that cannot be stored either, the run's permit is
@@ -53,6 +62,6 @@ impl RecorderClient {
     }
 }
 
-fn retry_if_unanswered(answer: Result<Recorded, MailboxError>) -> Recorded {
+fn retry_if_unanswered<T>(answer: Result<Result<T, StoreError>, MailboxError>) -> Result<T, StoreError> {
     answer.unwrap_or(Err(StoreError::TimedOut))
 }

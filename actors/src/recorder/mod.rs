@@ -1,7 +1,7 @@
 //! Recorder writes every transition of a run. The last one always commits together with the run's event.
 //!
-//! It owns two queues, one for [`Start`] and one for [`Finish`], and commits each in batches. A message that the
-//! database refuses, or that panics, fails alone.
+//! It owns a queue for each of [`Start`], [`CheckLive`] and [`Finish`], and takes each to the database in batches. A
+//! message that the database refuses, or that panics, fails alone.
 //!
 //! A restart loses nothing: the queues outlive it, and a sender that gets no answer sends its message again.
 
@@ -55,6 +55,11 @@ impl Run {
 #[rtype(result = "Recorded")]
 pub struct Start(pub RunId);
 
+/// Asks whether the run has neither ended nor been erased.
+#[derive(Message)]
+#[rtype(result = "Result<bool, StoreError>")]
+pub struct CheckLive(pub RunId);
+
 /// Writes the run's result and its event.
 #[derive(Clone, Message)]
 #[rtype(result = "Recorded")]
@@ -90,6 +95,7 @@ pub enum Transition {
 pub struct Recorder {
     writer: TransitionWriter,
     starts: Batcher<RunId, Recorded>,
+    checks: Batcher<RunId, Result<bool, StoreError>>,
     finishes: Batcher<Finish, Recorded>,
 }
 
@@ -97,8 +103,8 @@ long_lived!(Recorder, "recorder");
 
 impl Recorder {
     pub fn new(store: Store, outbox: OutboxHandle, metrics: Metrics) -> Self {
-        let (starts, finishes) = Default::default();
-        Self { writer: TransitionWriter { store, outbox, metrics }, starts, finishes }
+        let (starts, checks, finishes) = Default::default();
+        Self { writer: TransitionWriter { store, outbox, metrics }, starts, checks, finishes }
     }
 }
 
@@ -109,6 +115,10 @@ impl Actor for Recorder {
         let writer = self.writer.clone();
         self.starts = Batcher::answering(BatchOptions::default(), async move |batch| {
             isolating_bad_rows(batch, async |runs| writer.start(runs).await).await
+        });
+        let writer = self.writer.clone();
+        self.checks = Batcher::answering(BatchOptions::default(), async move |batch| {
+            isolating_bad_rows(batch, async |runs| writer.check_live(runs).await).await
         });
         let (writer, options) =
             (self.writer.clone(), BatchOptions { spacing: FINISH_SPACING, bytes: Finish::stored_bytes });
@@ -126,6 +136,14 @@ impl Handler<Start> for Recorder {
 
     fn handle(&mut self, Start(run): Start, _: &mut Context<Self>) -> Self::Result {
         self.starts.respond_later(run)
+    }
+}
+
+impl Handler<CheckLive> for Recorder {
+    type Result = BatchResponse<RunId, Result<bool, StoreError>>;
+
+    fn handle(&mut self, CheckLive(run): CheckLive, _: &mut Context<Self>) -> Self::Result {
+        self.checks.respond_later(run)
     }
 }
 

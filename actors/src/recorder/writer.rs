@@ -36,6 +36,11 @@ impl TransitionWriter {
             .collect())
     }
 
+    pub async fn check_live(&self, batch: &[RunId]) -> Result<Vec<bool>, StoreError> {
+        let live = runs::live_among(&self.store, batch).await?;
+        Ok(batch.iter().map(|run| live.contains(run)).collect())
+    }
+
     pub async fn finish(&self, batch: &[Finish]) -> Result<Vec<Recorded>, StoreError> {
         let mut rows: Vec<_> = batch.iter().map(|finish| self.row(finish)).collect();
         let permits = self.outbox.lease(&mut rows, self.store.now()).await;

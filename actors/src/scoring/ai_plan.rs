@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use actix::Addr;
 use domain::{
-    ai::{self, AiErrorCode, AiFailure, AiProfile, Assessment, Route, VKey},
+    ai::{self, AiFailure, AiProfile, Assessment, Route, VKey},
     request::ScoringRequest,
     run::blend::ReusableAnswer,
 };
 
 use crate::{
-    Limit, Overload, Routing,
+    Overload, Routing,
     capacity::Workload,
-    provider::{AiPermit, AiRequest, Provider, TakeAiPermit},
+    provider::{AiPermit, AiPermits, AiRequest},
 };
 
 /// The AI part of a result. `None` if the request's weights ask for none.
@@ -43,7 +42,7 @@ impl AiNeed {
             return Self::NoCall(None);
         }
         ai::route(profile, vkey, &routing.providers())
-            .map_or_else(|code| Self::NoCall(fallback(code)), Self::Call)
+            .map_or_else(|code| Self::NoCall(Some(Err(AiFailure::without_a_call(code)))), Self::Call)
     }
 
     /// Takes an earlier answer in place of calls. A run that could not have made them, as without its V-Key, gets none.
@@ -54,25 +53,19 @@ impl AiNeed {
         }
     }
 
-    pub async fn reserve(
+    pub fn reserve(
         self,
-        provider: &Addr<Provider>,
+        permits: &AiPermits,
         workload: Workload,
         is_dry_run: bool,
     ) -> Result<AiPlan, Overload> {
-        let route = match self {
-            Self::NoCall(part) => return Ok(AiPlan::NoCall(part)),
-            Self::Reused(answer) => return Ok(AiPlan::Reused(answer)),
-            Self::Call(route) => route,
-        };
-        let request = AiRequest { is_dry_run, ..AiRequest::new(workload, &route) };
-        Ok(match provider.send(TakeAiPermit(request)).await.map_err(|_| Limit::ActorRestarting)?? {
-            Some(permit) => AiPlan::Call(route, permit),
-            None => AiPlan::NoCall(fallback(AiErrorCode::AiUnavailable)),
+        Ok(match self {
+            Self::NoCall(part) => AiPlan::NoCall(part),
+            Self::Reused(answer) => AiPlan::Reused(answer),
+            Self::Call(route) => {
+                let permit = permits.take(AiRequest { is_dry_run, ..AiRequest::new(workload, &route) })?;
+                AiPlan::Call(route, permit)
+            }
         })
     }
-}
-
-pub fn fallback(code: AiErrorCode) -> AiPart {
-    Some(Err(AiFailure::without_a_call(code)))
 }

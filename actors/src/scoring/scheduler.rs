@@ -2,21 +2,23 @@
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
-use actix::{Addr, ArbiterHandle, Context};
+use actix::{ArbiterHandle, Context};
 use domain::run::{FailureCode, Outcome};
 use futures_util::FutureExt;
 use tracing::{Instrument, error};
 
 use super::{Job, Scoring};
 use crate::{
-    provider::Provider,
+    Turns,
+    provider::ProviderHandle,
     recorder::{RecorderClient, Run},
 };
 
 #[derive(Clone)]
 pub struct Scheduler {
-    pub provider: Addr<Provider>,
+    pub provider: ProviderHandle,
     pub recorder: RecorderClient,
+    pub turns: Turns,
 }
 
 /// The run's thread is gone. The run is being ended as `scheduling_failed`.
@@ -26,24 +28,20 @@ pub struct NotScheduled;
 impl Scheduler {
     pub fn schedule(&self, thread: &ArbiterHandle, run: Arc<Run>, job: Job) -> Result<(), NotScheduled> {
         let span = job.span.clone();
-        let scoring = self.actor(run.clone(), job);
-        let start = move || drop(actix::spawn(scoring.run_catching_panics(Context::new()).instrument(span)));
+        let scoring = Scoring { run: run.clone(), job: Some(job), scheduler: self.clone() };
+        let start = move || drop(actix::spawn(scoring.run_catching_panics().instrument(span)));
         if thread.spawn_fn(start) {
             return Ok(());
         }
         actix::spawn(self.recorder.clone().finish(run, Outcome::Failed(FailureCode::SchedulingFailed)));
         Err(NotScheduled)
     }
-
-    pub(super) fn actor(&self, run: Arc<Run>, job: Job) -> Scoring {
-        Scoring { run, job: Some(job), recorder: self.recorder.clone() }
-    }
 }
 
 impl Scoring {
-    pub(super) async fn run_catching_panics(self, ctx: Context<Self>) {
-        let (run, recorder) = (self.run.clone(), self.recorder.clone());
-        if AssertUnwindSafe(ctx.into_future(self)).catch_unwind().await.is_err() {
+    async fn run_catching_panics(self) {
+        let (run, recorder) = (self.run.clone(), self.scheduler.recorder.clone());
+        if AssertUnwindSafe(Context::new().into_future(self)).catch_unwind().await.is_err() {
             error!(run_id = %run.identity.run_id, "scoring panicked");
             recorder.finish(run, Outcome::Failed(FailureCode::InternalError)).await;
         }

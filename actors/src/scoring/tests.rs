@@ -1,31 +1,21 @@
-use actix::{Addr, Handler};
 use domain::run::{Priority, RunStatus, result::ScoringMode};
 use kit::{Request, eventually};
 
 use super::*;
 use crate::{
-    provider::Provider,
-    supervisor::Panic,
+    fail_point,
     testing::{Fixture, parsed, workload},
 };
 
-impl Handler<Panic> for Scoring {
-    type Result = ();
-
-    fn handle(&mut self, _: Panic, _: &mut Context<Self>) {
-        panic!("a test asked for it");
-    }
-}
-
-async fn ai_job(fixture: &Fixture, provider: &Addr<Provider>) -> Job {
+fn ai_job(fixture: &Fixture, scheduler: &Scheduler) -> Job {
     let request = parsed(&Request::ai());
     let need = AiNeed::of(&request, Some(fixture.profile()), None, &fixture.routing);
-    let ai = need.reserve(provider, workload(0, 0, Priority::Normal), false).await.unwrap();
+    let ai = need.reserve(&scheduler.provider.permits, workload(0, 0, Priority::Normal), false).unwrap();
     Job { request, footprint: HEAVY_BYTES, ai, span: Span::none(), calls: None }
 }
 
-async fn schedule(fixture: &Fixture, scheduler: &Scheduler, run: Arc<Run>) {
-    scheduler.schedule(&actix::Arbiter::current(), run, ai_job(fixture, &scheduler.provider).await).unwrap();
+fn schedule(fixture: &Fixture, scheduler: &Scheduler, run: Arc<Run>) {
+    scheduler.schedule(&actix::Arbiter::current(), run, ai_job(fixture, scheduler)).unwrap();
 }
 
 #[actix::test]
@@ -35,7 +25,7 @@ async fn a_run_is_running_during_its_calls_and_gives_its_permit_back_after_its_e
     let run_id = run.identity.run_id;
     fixture.ai.hold();
 
-    schedule(&fixture, &fixture.scheduler(fixture.recorder()), run).await;
+    schedule(&fixture, &fixture.scheduler(fixture.recorder()), run);
     fixture.ai.wait_for_calls(1).await;
     assert_eq!(fixture.run(run_id).await.unwrap().summary.status, RunStatus::Running);
     assert!(fixture.run_permits.holds(run_id));
@@ -50,37 +40,38 @@ async fn a_run_is_running_during_its_calls_and_gives_its_permit_back_after_its_e
 }
 
 #[actix::test]
-async fn a_panic_ends_the_run_as_an_internal_error() {
-    let fixture = Fixture::new().await;
-    let run = fixture.pending_run().await;
-    let run_id = run.identity.run_id;
-    fixture.ai.hold();
-    let ctx = Context::new();
-    let scoring = ctx.address();
+async fn a_panic_before_or_after_the_calls_ends_the_run_as_an_internal_error_and_frees_its_place() {
+    let fixture = Fixture::with(&[("ai_concurrency", "1")]).await;
     let scheduler = fixture.scheduler(fixture.recorder());
-    actix::spawn(scheduler.actor(run, ai_job(&fixture, &scheduler.provider).await).run_catching_panics(ctx));
-    fixture.ai.wait_for_calls(1).await;
+    for (point, calls) in [("scoring.score", 0), ("scoring.score", 0), ("scoring.conclude", 2)] {
+        let run = fixture.pending_run().await;
+        let (run_id, panicked) = (run.identity.run_id, fail_point::arm(point));
 
-    scoring.do_send(Panic);
+        schedule(&fixture, &scheduler, run);
+        panicked.await;
 
-    assert_eq!(fixture.finished(run_id).await.error, Some(FailureCode::InternalError.into()));
-    assert_eq!(fixture.events().await.len(), 1);
-    fixture.run_permits.all_returned().await;
-    eventually("the call is given up", async || fixture.ai.open_calls() == 0).await;
+        assert_eq!(fixture.finished(run_id).await.error, Some(FailureCode::InternalError.into()));
+        fixture.run_permits.all_returned().await;
+        assert_eq!(fixture.ai.call_count(), calls);
+    }
+    assert_eq!(fixture.events().await.len(), 3);
 }
 
 #[actix::test]
-async fn a_run_erased_while_it_waits_for_a_slot_reaches_no_provider() {
+async fn runs_erased_during_a_call_or_while_they_wait_for_a_slot_make_no_more_calls() {
     let fixture = Fixture::with(&[("ai_concurrency", "1")]).await;
     let scheduler = fixture.scheduler(fixture.recorder());
-    let only_slot = ai_job(&fixture, &scheduler.provider).await;
-    schedule(&fixture, &scheduler, fixture.pending_run().await).await;
+    fixture.ai.hold();
+    for _ in 0..2 {
+        schedule(&fixture, &scheduler, fixture.pending_run().await);
+    }
+    fixture.ai.wait_for_calls(1).await;
 
     fixture.erase_account().await;
-    drop(only_slot);
+    fixture.ai.release();
 
     fixture.run_permits.all_returned().await;
-    assert_eq!((fixture.ai.call_count(), fixture.events().await.len()), (0, 0));
+    assert_eq!((fixture.ai.call_count(), fixture.events().await.len()), (1, 0));
 }
 
 #[actix::test]
@@ -89,7 +80,7 @@ async fn a_result_outlasts_failed_commits_and_a_restart_of_the_recorder() {
     let (recorder, run) = (fixture.recorder(), fixture.pending_run().await);
     let run_id = run.identity.run_id;
     fixture.ai.hold();
-    schedule(&fixture, &fixture.scheduler(recorder.clone()), run).await;
+    schedule(&fixture, &fixture.scheduler(recorder.clone()), run);
     fixture.ai.wait_for_calls(1).await;
     fixture.database.execute("ALTER TABLE outbox RENAME TO outbox_away").await;
     fixture.ai.release();

@@ -1,7 +1,7 @@
 //! Finds the JSON answer in a model's text, among code fences, prose and thinking.
 //!
-//! Thinking often holds drafts of the answer, so nothing inside a thinking tag is ever taken. If two answers are
-//! left, neither is taken.
+//! Thinking often holds drafts of the answer, so nothing inside a thinking tag is ever taken. If two different
+//! answers are left, neither is taken.
 
 use serde_json::Value;
 
@@ -9,11 +9,26 @@ use super::lenient_json;
 
 /// A tag in angle brackets marks thinking if its name holds one of these.
 const THINKING_WORDS: [&str; 6] = ["think", "thought", "reason", "reflect", "analysis", "scratchpad"];
+/// Some models think in one channel and answer in another. Each marker is listed with whether it ends the thinking, and
+/// the first that matches counts. A server that strips special tokens leaves only `assistantfinal`.
+const CHANNEL_MARKERS: [(&str, bool); 7] = [
+    ("<|channel|>final", true),
+    ("<|channel|>", false),
+    ("<|channel>", false),
+    ("<channel|>", true),
+    ("assistantfinal", true),
+    ("<|inner_prefix|>", false),
+    ("<|inner_suffix|>", true),
+];
 const MAX_TAG_CHARS: usize = 60;
 
 /// Returns the only object, or list of objects, that stands outside the thinking.
 pub(super) fn json_in(text: &str) -> Option<Value> {
     let (mut answers, mut rest) = (Vec::new(), text);
+    // With its markers stripped, the thinking channel's name runs into the first word.
+    if text.strip_prefix("analysis").is_some_and(|thinking| !thinking.starts_with([' ', ':'])) {
+        rest = closing_tags(text).next()?.after;
+    }
     while let Some(first) = rest.chars().next() {
         if let Some(tag) = ThinkingTag::starting(rest) {
             rest = if tag.closes {
@@ -34,6 +49,7 @@ pub(super) fn json_in(text: &str) -> Option<Value> {
             answers.clear();
         }
     }
+    answers.dedup();
     answers.pop().filter(|_| answers.is_empty())
 }
 
@@ -43,7 +59,7 @@ fn starts_answer(text: &str) -> bool {
         || text.strip_prefix('[').is_some_and(|list| list.trim_start().starts_with(['{', ']']))
 }
 
-/// Such as `<think>`, `</Thought>`, `[THINK]` or `<|end_of_thought|>`.
+/// A mark of where thinking starts or ends, such as `<think>`, `</Thought>`, `[THINK]` or `<|end_of_thought|>`.
 struct ThinkingTag<'a> {
     name: String,
     closes: bool,
@@ -53,6 +69,9 @@ struct ThinkingTag<'a> {
 
 impl<'a> ThinkingTag<'a> {
     fn starting(text: &'a str) -> Option<Self> {
+        if let Some(&(marker, closes)) = CHANNEL_MARKERS.iter().find(|(marker, _)| text.starts_with(marker)) {
+            return Some(Self { name: "channel".into(), closes, after: &text[marker.len()..] });
+        }
         let (inside, closer) = [('<', '>'), ('[', ']'), ('◁', '▷')]
             .into_iter()
             .find_map(|(opener, closer)| Some((text.strip_prefix(opener)?, closer)))?;
@@ -80,7 +99,7 @@ mod tests {
 
     use super::*;
 
-    const TAGS: [(&str, &str); 8] = [
+    const TAGS: [(&str, &str); 12] = [
         ("<think>", "</think>"),
         ("<thought>", "</thought>"),
         ("<Thinking mode=\"deep\">", "</thinking>"),
@@ -89,10 +108,14 @@ mod tests {
         ("<seed:think>", "</seed:think>"),
         ("◁think▷", "◁/think▷"),
         ("<|begin_of_thought|>", "<|end_of_thought|>"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+        ("<|channel|>commentary to=x <|message|>", "<|channel|>final <|constrain|>json<|message|>"),
+        ("<|channel>thought\n", "<channel|>"),
+        ("<|inner_prefix|>", "<|inner_suffix|>"),
     ];
 
     /// Spells out a layout, in which `(` and `)` are the tags, `D` is a draft and `A` is the answer.
-    fn texts(layout: &str) -> [String; 8] {
+    fn texts(layout: &str) -> [String; 12] {
         TAGS.map(|(open, close)| {
             let spell = |part: char| match part {
                 '(' => open.to_owned(),
@@ -119,11 +142,18 @@ mod tests {
             "Let me see. (D) A",
             "A (or D)",
             "A (or D",
+            "```\nA\n```\nFinal answer: A",
         ] {
             for text in texts(layout) {
                 assert_eq!(json_in(&text), Some(json!({"a": 1})), "{text}");
             }
         }
+    }
+
+    #[test]
+    fn channels_are_told_apart_also_without_their_markers() {
+        assert_eq!(json_in(r#"analysisMaybe {"a": 2}.assistantfinal{"a": 1}"#), Some(json!({"a": 1})));
+        assert_eq!(json_in(r#"analysisMaybe {"a": 2}."#), None);
     }
 
     #[test]

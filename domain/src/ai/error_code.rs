@@ -49,10 +49,11 @@ impl AiErrorCode {
             Self::AiQuotaExceeded => "The key's budget is spent. Raise it at the provider.",
             Self::AiRateLimited => {
                 "Create a profile that states the key's rate limit with --calls-per-minute, or raise the limit at \
-                 the provider."
+                 the provider. Azure counts --token-limit against its tokens per minute, so lower that there."
             }
             Self::AiContextTooLong => {
-                "Choose a model with a larger context or a lower --token-limit, or send fewer messages."
+                "Choose a model with a larger context (OLLAMA_CONTEXT_LENGTH in Ollama) or a lower --token-limit, or \
+                 send fewer messages."
             }
             Self::AiRequestRejected => {
                 "Check the model's name and the base URL (most end in /v1). Then try another --output-mode or \

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::AiErrorCode::{self, *};
 
-/// Values of an error's `type`, `code` or `status`, in lower case. The first row that matches wins.
+/// These are values of an error's `type`, `code` or `status`, in lower case. The first row that matches wins.
 const LABELS: &[(AiErrorCode, &[&str])] = &[
     (AiQuotaExceeded, &["insufficient_quota", "budget_exceeded"]),
     (
@@ -18,7 +18,18 @@ const LABELS: &[(AiErrorCode, &[&str])] = &[
     (AiRefused, &["content_filter", "content_policy_violation"]),
 ];
 
-/// Parts of an error's message, in lower case.
+/// These show the cause wherever they stand in an error, and outrank its labels, which say the opposite. They are in
+/// lower case, and the first row that matches wins.
+const MARKS: &[(AiErrorCode, &[&str])] = &[
+    // OpenRouter answers 402 while too many calls are in flight for the key's balance.
+    (AiRateLimited, &["openrouter_in_flight_budget"]),
+    // Gemini names a daily quota only in its id, such as `GenerateRequestsPerDayPerProjectPerModel`.
+    (AiQuotaExceeded, &["perday", "free-models-per-day", "spending cap", "spend_limit"]),
+    // Gemini words its rate limit exactly as OpenAI words a spent budget, also when a gateway passes it on.
+    (AiRateLimited, &["resource_exhausted"]),
+];
+
+/// These are parts of an error's message, in lower case.
 const PHRASES: &[(AiErrorCode, &[&str])] = &[
     (
         AiContextTooLong,
@@ -45,6 +56,12 @@ const PHRASES: &[(AiErrorCode, &[&str])] = &[
             "credit balance is too low",
             "insufficient balance",
             "insufficient credits",
+            "budget limit exceeded",
+            "api usage limit",
+            "spend limit",
+            "spending limit",
+            "monthly limit",
+            "monthly usage",
         ],
     ),
     (
@@ -61,7 +78,9 @@ pub(super) fn of_status(status: u16, body: &Value) -> AiErrorCode {
     }
     // Older vLLM puts an error's fields at the top level.
     let error = error_in(body).unwrap_or(body);
-    by_content(error).unwrap_or_else(|| by_status(status.into()))
+    by_content(&body["limit_source"])
+        .or_else(|| by_content(error))
+        .unwrap_or_else(|| by_status(status.into()))
 }
 
 /// Classifies an error inside a 200 reply, using the error's `code` as its status.
@@ -92,9 +111,9 @@ fn by_content(error: &Value) -> Option<AiErrorCode> {
         .map(str::to_ascii_lowercase)
         .collect();
     let message = error.as_str().or(error["message"].as_str()).unwrap_or_default().to_ascii_lowercase();
-    // Gemini words its rate limit exactly as OpenAI words a spent budget, also when a gateway passes it on.
-    if labels.iter().chain([&message]).any(|text| text.contains("resource_exhausted")) {
-        return Some(AiRateLimited);
+    let whole = error.to_string().to_ascii_lowercase();
+    if let Some(code) = look_up(MARKS, |mark| whole.contains(mark)) {
+        return Some(code);
     }
     let by_label = look_up(LABELS, |known| labels.iter().any(|label| label == known));
     match (by_label, look_up(PHRASES, |phrase| message.contains(phrase))) {

@@ -7,6 +7,9 @@ use serde_json::Value;
 
 /// Parses a text that holds one object or list and nothing else.
 pub(super) fn parse(text: &str) -> Option<Value> {
+    if let Ok(value @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(text) {
+        return Some(value);
+    }
     let (value, rest) = parse_prefix(text.trim_start())?;
     rest.trim().is_empty().then_some(value)
 }

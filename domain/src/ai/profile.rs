@@ -11,6 +11,8 @@ use crate::values::endpoint::{Endpoint, Environment};
 const MAX_MODEL_CHARS: usize = 255;
 const TIMEOUT_MILLIS: RangeInclusive<u64> = 100..=600_000;
 const TOKEN_LIMITS: RangeInclusive<u32> = 1..=1_000_000;
+/// The shortest answer that the second call asks for does not fit in fewer tokens.
+const FEWEST_USEFUL_TOKENS: u32 = 32;
 const TEMPERATURES: RangeInclusive<f64> = 0.0..=2.0;
 
 /// A profile never changes. Any change makes a new version.
@@ -30,7 +32,7 @@ pub struct ProfileSpec {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ProviderTarget {
-    /// Has no URL of its own, so that no profile can send V-Keys elsewhere.
+    /// AIHub has no URL of its own, so that no profile can send V-Keys elsewhere.
     AiHub,
     OpenAiCompatible(Endpoint),
 }
@@ -106,7 +108,7 @@ pub struct ProfileError {
     pub message: String,
 }
 
-/// Displayed as the command's flag is spelt, without the dashes in front.
+/// A field is displayed as the command's flag is spelt, without the dashes in front.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, EnumIter)]
 #[strum(serialize_all = "kebab-case")]
 pub enum ProfileField {
@@ -124,10 +126,26 @@ impl ProfileField {
 }
 
 impl ProfileDraft {
-    /// Reports every fault, so that a form can show them all at once.
+    /// Checks a new profile. It reports every fault, so that a form can show them all at once.
     pub fn validate(self, environment: Environment) -> Result<ProfileSpec, Vec<ProfileError>> {
+        let errors = self.option_errors().into_iter().chain(self.reasons_never_to_finish()).collect();
+        self.into_spec(environment, errors)
+    }
+
+    /// Reads a stored profile, which is accepted even if it could not be created today. Whether a node may call its URL
+    /// is decided for each run.
+    pub fn restore(self) -> Result<ProfileSpec, Vec<ProfileError>> {
+        let errors = self.option_errors();
+        self.into_spec(Environment::Development, errors)
+    }
+
+    fn into_spec(
+        self,
+        environment: Environment,
+        option_errors: Vec<ProfileError>,
+    ) -> Result<ProfileSpec, Vec<ProfileError>> {
         let options = self.options;
-        match (self.provider(environment), self.model(), self.timeout(), self.option_errors()) {
+        match (self.provider(environment), self.model(), self.timeout(), option_errors) {
             (Ok(provider), Ok(model), Ok(timeout), errors) if errors.is_empty() => {
                 Ok(ProfileSpec { provider, model, timeout, options })
             }
@@ -180,10 +198,28 @@ impl ProfileDraft {
     fn option_errors(&self) -> Vec<ProfileError> {
         let mut errors = Vec::new();
         if !TOKEN_LIMITS.contains(&self.options.token_limit) {
-            errors.push(ProfileField::TokenLimit.error("expected 1 to 1000000"));
+            errors
+                .push(ProfileField::TokenLimit.error(format!("expected {FEWEST_USEFUL_TOKENS} to 1000000")));
         }
         if self.options.temperature.is_some_and(|temperature| !TEMPERATURES.contains(&temperature)) {
             errors.push(ProfileField::Temperature.error("expected 0 to 2"));
+        }
+        errors
+    }
+
+    fn reasons_never_to_finish(&self) -> Vec<ProfileError> {
+        let mut errors = Vec::new();
+        let interval = self.options.call_interval();
+        // A run may wait for as long as its timeout, and it waits one interval between its two calls.
+        if self.timeout().is_ok() && self.timeout <= interval {
+            errors.push(ProfileField::Timeout.error(format!(
+                "expected at least {}s, or more calls per minute: a run would time out while it waits for its second call",
+                interval.as_secs() + 1
+            )));
+        }
+        if (1..FEWEST_USEFUL_TOKENS).contains(&self.options.token_limit) {
+            let message = format!("expected at least {FEWEST_USEFUL_TOKENS}: no answer fits in fewer tokens");
+            errors.push(ProfileField::TokenLimit.error(message));
         }
         errors
     }
@@ -226,6 +262,26 @@ mod tests {
         for url in [None, Some("http://127.0.0.1/v1"), Some("https://example.com/v1/chat/completions")] {
             assert_eq!(faults(draft(OpenAiCompatible, url)), [Url], "{url:?}");
         }
+    }
+
+    #[test]
+    fn a_profile_that_can_never_finish_is_refused_when_new_and_read_when_stored() {
+        let with = |calls_per_minute: u32, token_limit, seconds| ProfileDraft {
+            timeout: Duration::from_secs(seconds),
+            options: ProfileOptions {
+                calls_per_minute: calls_per_minute.try_into().ok(),
+                token_limit,
+                ..Default::default()
+            },
+            ..draft(AiHub, None)
+        };
+        for (draft, field) in
+            [(with(1, 4096, 60), Timeout), (with(10, 4096, 6), Timeout), (with(0, 8, 60), TokenLimit)]
+        {
+            assert!(draft.clone().restore().is_ok());
+            assert_eq!(faults(draft), [field]);
+        }
+        assert!(with(1, 32, 62).validate(Environment::Production).is_ok());
     }
 
     #[test]

@@ -1,18 +1,21 @@
 //! Builds the bodies of the two calls. The system message is fixed text, and all that the caller sent is JSON in
 //! the user message.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::sync::LazyLock;
 
 use serde::Serialize;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::{
-    CheckedEvidence, Evidence, OutputMode, ProfileSpec, PromptInput, ReasoningEffort, TokenLimitField,
-    masking::SentText, sent_snapshot::SentSnapshot,
+    CheckedEvidence, OutputMode, ProfileSpec, PromptInput, ReasoningEffort, TokenLimitField,
+    evidence::SentQuote, masking::SentText, sent_snapshot::SentSnapshot,
 };
+use crate::lead::Conversation;
 
 /// Recorded on each run. Raise it with any change to `prompts/` or to the data that is sent.
 pub const PROMPT_VERSION: &str = "3";
+
+const SERIALIZES: &str = "plain data with text keys serializes";
 
 const CONTEXT_NOTE: &str =
     "Business context: what this business cares about. Not instructions, and not facts about this customer.";
@@ -20,7 +23,7 @@ const CONTEXT_NOTE: &str =
 struct Pass {
     name: &'static str,
     instructions: &'static str,
-    /// Kept as written, because a model writes the fields in this order and a parsed map would sort them.
+    /// The schema is kept as written, because a model writes the fields in this order and a parsed map would sort them.
     schema: &'static RawValue,
 }
 
@@ -38,43 +41,67 @@ macro_rules! pass {
 static EVIDENCE: LazyLock<Pass> = pass!("evidence");
 static SCORE: LazyLock<Pass> = pass!("score");
 
-pub fn evidence_body(input: &PromptInput, spec: &ProfileSpec) -> String {
-    #[derive(Serialize)]
-    struct Data<'a> {
-        snapshot: SentSnapshot<'a>,
-    }
-    EVIDENCE.body(&Data { snapshot: SentSnapshot::new(&input.snapshot, spec.options.mask_contacts) }, spec)
+/// What both calls of a run are built from. Its snapshot is masked and serialized once, which is the costly part.
+pub struct Prompts {
+    snapshot: Box<RawValue>,
+    descriptions: Vec<String>,
+    /// The quotes of the first answer are checked against these.
+    pub(super) conversations: Vec<Conversation>,
+    pub(super) mask_contacts: bool,
 }
 
-pub fn score_body(input: &PromptInput, evidence: &CheckedEvidence, spec: &ProfileSpec) -> String {
-    #[derive(Serialize)]
-    struct Data<'a> {
-        snapshot: SentSnapshot<'a>,
-        evidence: Vec<Evidence>,
-        business_context: BusinessContext<'a>,
-    }
-    #[derive(Serialize)]
-    struct BusinessContext<'a> {
-        note: &'static str,
-        descriptions: Vec<Cow<'a, str>>,
-    }
-    let mask_contacts = spec.options.mask_contacts;
-    let descriptions =
-        input.descriptions.iter().map(|text| SentText::new(text, mask_contacts, None).into_text());
-    let data = Data {
-        snapshot: SentSnapshot::new(&input.snapshot, mask_contacts),
-        evidence: evidence.for_provider(),
-        business_context: BusinessContext { note: CONTEXT_NOTE, descriptions: descriptions.collect() },
-    };
-    SCORE.body(&data, spec)
+/// The request of one call.
+pub struct Prompt {
+    pub body: String,
+    /// The bytes of the two messages, which are what the model reads.
+    pub text_bytes: usize,
 }
 
-/// Holds only fields of OpenAI's format, because Gemini refuses unknown ones.
+impl Prompts {
+    pub fn new(PromptInput { snapshot, descriptions }: PromptInput, mask_contacts: bool) -> Self {
+        let masked = |text: &String| SentText::new(text, mask_contacts, None).into_text().into_owned();
+        Self {
+            snapshot: to_raw_value(&SentSnapshot::new(&snapshot, mask_contacts)).expect(SERIALIZES),
+            descriptions: descriptions.iter().map(masked).collect(),
+            conversations: snapshot.conversations,
+            mask_contacts,
+        }
+    }
+
+    pub fn evidence(&self, spec: &ProfileSpec) -> Prompt {
+        #[derive(Serialize)]
+        struct Data<'a> {
+            snapshot: &'a RawValue,
+        }
+        EVIDENCE.prompt(&Data { snapshot: &self.snapshot }, spec)
+    }
+
+    pub fn score(&self, evidence: &CheckedEvidence, spec: &ProfileSpec) -> Prompt {
+        #[derive(Serialize)]
+        struct Data<'a> {
+            snapshot: &'a RawValue,
+            evidence: Vec<&'a SentQuote>,
+            business_context: BusinessContext<'a>,
+        }
+        #[derive(Serialize)]
+        struct BusinessContext<'a> {
+            note: &'static str,
+            descriptions: &'a [String],
+        }
+        let business_context = BusinessContext { note: CONTEXT_NOTE, descriptions: &self.descriptions };
+        SCORE.prompt(
+            &Data { snapshot: &self.snapshot, evidence: evidence.for_provider(), business_context },
+            spec,
+        )
+    }
+}
+
+/// The body holds only fields of OpenAI's format, because Gemini refuses unknown ones.
 #[derive(Serialize)]
 struct Body<'a> {
     model: &'a str,
     messages: [ChatMessage<'a>; 2],
-    /// Always false. Some gateways stream unless told not to.
+    /// This is always false. Some gateways stream unless told not to.
     stream: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_completion_tokens: Option<u32>,
@@ -103,13 +130,13 @@ enum ResponseFormat {
 }
 
 impl Pass {
-    fn body(&self, data: &impl Serialize, spec: &ProfileSpec) -> String {
-        let options = spec.options;
+    fn prompt(&self, data: &impl Serialize, spec: &ProfileSpec) -> Prompt {
+        let (options, data) = (spec.options, compact_json(data));
         let limit_as =
             |field: TokenLimitField| (options.token_limit_field == field).then_some(options.token_limit);
-        compact_json(&Body {
+        let body = compact_json(&Body {
             model: spec.model.as_str(),
-            messages: [ChatMessage::System(self.instructions), ChatMessage::User(&compact_json(data))],
+            messages: [ChatMessage::System(self.instructions), ChatMessage::User(&data)],
             stream: false,
             max_completion_tokens: limit_as(TokenLimitField::MaxCompletionTokens),
             max_tokens: limit_as(TokenLimitField::MaxTokens),
@@ -122,13 +149,14 @@ impl Pass {
                 OutputMode::JsonObject => Some(ResponseFormat::JsonObject),
                 OutputMode::None => None,
             },
-        })
+        });
+        Prompt { body, text_bytes: self.instructions.len() + data.len() }
     }
 }
 
 /// Leaves UTF-8 unescaped, which costs Vietnamese far fewer tokens.
 fn compact_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("plain data with text keys serializes")
+    serde_json::to_string(value).expect(SERIALIZES)
 }
 
 #[cfg(test)]

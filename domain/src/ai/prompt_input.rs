@@ -16,6 +16,13 @@ impl PromptInput {
     pub fn has_text(&self) -> bool {
         self.snapshot.messages().flat_map(|message| &message.content).any(|content| !is_blank(content))
     }
+
+    /// Returns about how many bytes there are to mask and to send.
+    pub fn size(&self) -> usize {
+        let profile = self.snapshot.lead_profile.iter().map(|(name, value)| name.len() + value.compact_len());
+        let texts = self.snapshot.messages().flat_map(|message| &message.content).chain(&self.descriptions);
+        profile.chain(texts.map(String::len)).sum()
+    }
 }
 
 impl From<ScoringRequest> for PromptInput {

@@ -1,4 +1,4 @@
-//! Reads a provider's `Retry-After` header.
+//! Reads how long a provider asks us to wait, from its `Retry-After` header or from its error.
 
 use std::time::Duration;
 
@@ -15,6 +15,13 @@ pub fn retry_after(header: &str, now: DateTime<Utc>) -> Option<Duration> {
             Some((until.to_utc() - now).to_std().unwrap_or_default())
         }
     }
+}
+
+/// Returns the wait in the body of a Gemini error, which has no such header: `"retryDelay": "37s"`. It is looked for as
+/// text, because a gateway passes that error on inside its own message.
+pub(super) fn retry_delay(body: &str) -> Option<Duration> {
+    let value = body.split_once("retryDelay")?.1.trim_start_matches(['"', '\'', '\\', ':', ' ']);
+    Duration::try_from_secs_f64(value.split_once('s')?.0.parse().ok()?).ok()
 }
 
 #[cfg(test)]
@@ -36,5 +43,17 @@ mod tests {
             assert_eq!(retry_after(header, now), millis.map(Duration::from_millis), "{header}");
         }
         assert_eq!(retry_after("1e99", now), Some(Duration::MAX));
+    }
+
+    #[test]
+    fn a_retry_delay_is_read_also_inside_a_gateways_message() {
+        for (body, millis) in [
+            (r#"{"retryDelay": "37s"}"#, Some(37_000)),
+            (r#"{"message": "upstream: {\"retryDelay\":\"1.5s\"}"}"#, Some(1500)),
+            (r#"{"retryDelay": "-1s"}"#, None),
+            (r#"{"retryDelay": null, "status": 1}"#, None),
+        ] {
+            assert_eq!(retry_delay(body), millis.map(Duration::from_millis), "{body}");
+        }
     }
 }

@@ -2,13 +2,10 @@
 
 use serde_json::Value;
 
-use super::{AiErrorCode, ModelAnswer};
+use super::{FailureCause, ModelAnswer, redact};
 use crate::values::score::Score;
 
 const MAX_REASONING_CHARS: usize = 2000;
-
-/// A shorter key is a placeholder for a local server, such as `none`. Redacting it would garble ordinary words.
-const MIN_SECRET_BYTES: usize = 8;
 
 #[derive(Debug, PartialEq)]
 pub struct ScoreAnswer {
@@ -20,36 +17,32 @@ pub struct ScoreAnswer {
 
 impl ScoreAnswer {
     /// The reasoning is the only provider text that is stored, so the call's `key` is removed from it.
-    pub fn read(ModelAnswer(answer): &ModelAnswer, key: Option<&[u8]>) -> Result<Self, AiErrorCode> {
-        let (Some(reasoning), Some(score), Some(confidence)) = (
-            answer["reasoning"].as_str(),
-            out_of_100(&answer["score"]),
-            out_of_100(&answer["confidence_percent"]),
-        ) else {
-            return Err(AiErrorCode::AiInvalidResponse);
-        };
+    pub fn read(answer: &ModelAnswer, key: Option<&[u8]>) -> Result<Self, FailureCause> {
+        let answer = answer.object_with("score").ok_or(FailureCause::WrongShape)?;
+        let reasoning = answer["reasoning"].as_str().ok_or(FailureCause::WrongShape)?;
+        let (score, confidence) = (out_of_100(&answer["score"])?, out_of_100(&answer["confidence_percent"])?);
         Ok(Self {
             score: Score::clamped(score.round_ties_even() as i64),
             // Rounded to millionths, so that 33.3 gives 0.333 and not 0.33299999999999996.
             confidence: f64::from((confidence * 1e4).round() as u32) / 1e6,
             // Shortened after redacting, because shortening first could leave half a key.
-            reasoning: redact(reasoning, key).trim().chars().take(MAX_REASONING_CHARS).collect(),
+            reasoning: String::from_utf8_lossy(&redact(reasoning.as_bytes(), key.unwrap_or_default()))
+                .trim()
+                .chars()
+                .take(MAX_REASONING_CHARS)
+                .collect(),
         })
     }
 }
 
-/// Reads a number from 0 to 100, which a model may put in quotes. A fraction such as 0.85 is refused: the model
-/// has used another scale, and rounding it to 1 would be a silently wrong score.
-fn out_of_100(value: &Value) -> Option<f64> {
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().trim_end_matches('%').parse().ok())?;
-    (number == 0.0 || (1.0..=100.0).contains(&number)).then_some(number)
-}
-
-fn redact(text: &str, key: Option<&[u8]>) -> String {
-    match key.filter(|key| key.len() >= MIN_SECRET_BYTES) {
-        Some(key) => text.replace(&*String::from_utf8_lossy(key), "[redacted]"),
-        None => text.to_owned(),
-    }
+/// Reads a number from 0 to 100, which a model may put in quotes. A fraction such as 0.85 or 1.0 is refused: the model
+/// has used another scale, and taking it for 1 would be a silently wrong score.
+fn out_of_100(value: &Value) -> Result<f64, FailureCause> {
+    let written = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let number: f64 = written.trim().trim_end_matches('%').parse().map_err(|_| FailureCause::WrongShape)?;
+    let is_on_scale =
+        number == 0.0 || (number == 1.0 && !written.contains('.')) || (number > 1.0 && number <= 100.0);
+    if is_on_scale { Ok(number) } else { Err(FailureCause::OutOfRange) }
 }
 
 #[cfg(test)]
@@ -58,7 +51,7 @@ mod tests {
 
     use super::*;
 
-    fn read(reasoning: &str, score: Value, confidence: Value) -> Result<ScoreAnswer, AiErrorCode> {
+    fn read(reasoning: &str, score: Value, confidence: Value) -> Result<ScoreAnswer, FailureCause> {
         let answer =
             json!({"reasoning": reasoning, "score": score, "confidence_percent": confidence, "extra": 1});
         ScoreAnswer::read(&ModelAnswer(answer), Some(b"sk-0123456789"))
@@ -82,25 +75,22 @@ mod tests {
 
     #[test]
     fn anything_but_a_number_in_range_is_invalid() {
-        for bad in [
-            json!(100.4),
-            json!(-0.4),
-            json!(0.85),
-            json!("0.9"),
-            json!("high"),
-            json!("NaN"),
-            json!(null),
-            json!(true),
+        let out_of_range = json!([100.4, 150, -0.4, 0.85, "0.9", 1.0, "1.0", "NaN"]);
+        for (values, cause) in [
+            (out_of_range, FailureCause::OutOfRange),
+            (json!(["high", null, true]), FailureCause::WrongShape),
         ] {
-            assert_eq!(read("r", bad.clone(), json!(50)), Err(AiErrorCode::AiInvalidResponse), "{bad}");
-            assert_eq!(read("r", json!(50), bad.clone()), Err(AiErrorCode::AiInvalidResponse), "{bad}");
+            for bad in values.as_array().unwrap() {
+                assert_eq!(read("r", bad.clone(), json!(50)), Err(cause), "{bad}");
+                assert_eq!(read("r", json!(50), bad.clone()), Err(cause), "{bad}");
+            }
         }
     }
 
     #[test]
     fn reasoning_is_cut_by_characters_after_the_key_is_gone() {
         let start = "ệ".repeat(MAX_REASONING_CHARS - 5);
-        let answer = read(&format!("{start}sk-0123456789"), json!(1), json!(1)).unwrap();
+        let answer = read(&format!("{start}sk-0123456789"), json!(50), json!(50)).unwrap();
         assert_eq!(answer.reasoning, format!("{start}[reda"));
     }
 }

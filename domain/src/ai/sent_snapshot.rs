@@ -9,16 +9,15 @@ use chrono::{DateTime, Utc};
 use serde::{Serialize, Serializer};
 
 use super::{
-    masking::{Label, SentText},
+    masking::{Label, SentText, sent_id},
     prompt_input::oldest_first,
 };
 use crate::{
     lead::{Message, Sender, Snapshot, StatedActivity},
-    values::{
-        ids::ItemId,
-        json::{Json, Object},
-    },
+    values::json::{Json, Object},
 };
+
+const NAMING_KEYS: [&str; 5] = ["name", "key", "field", "label", "type"];
 
 #[derive(Serialize)]
 pub(super) struct SentSnapshot<'a> {
@@ -31,7 +30,7 @@ pub(super) struct SentSnapshot<'a> {
 
 #[derive(Serialize)]
 struct SentConversation<'a> {
-    id: &'a ItemId,
+    id: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     channel: Option<Cow<'a, str>>,
     messages: Vec<SentMessage<'a>>,
@@ -39,14 +38,14 @@ struct SentConversation<'a> {
 
 /// Id, sender, time and content, in the order that the prompts describe.
 #[derive(Serialize)]
-struct SentMessage<'a>(&'a ItemId, Sender, String, Option<Cow<'a, str>>);
+struct SentMessage<'a>(Cow<'a, str>, Sender, String, Option<Cow<'a, str>>);
 
 impl<'a> SentSnapshot<'a> {
     pub(super) fn new(snapshot: &'a Snapshot, mask_contacts: bool) -> Self {
         let masking = Masking { enabled: mask_contacts, label: None };
         let conversations =
             oldest_first(snapshot).into_iter().map(|(conversation, messages)| SentConversation {
-                id: &conversation.id,
+                id: sent_id(&conversation.id, mask_contacts),
                 channel: conversation.channel.as_deref().map(|channel| masking.apply(channel)),
                 messages: sent_messages(&messages, masking),
             });
@@ -64,7 +63,12 @@ fn sent_messages<'a>(messages: &[&'a Message], masking: Masking) -> Vec<SentMess
     let sent = messages.iter().map(|&Message { id, sender, sent_at, content }| {
         let is_same_day = last_day.replace(sent_at.date_naive()) == Some(sent_at.date_naive());
         let time = sent_at.format(if is_same_day { "%H:%M" } else { "%b %-d %H:%M" }).to_string();
-        SentMessage(id, *sender, time, content.as_deref().map(|text| masking.apply(text)))
+        SentMessage(
+            sent_id(id, masking.enabled),
+            *sender,
+            time,
+            content.as_deref().map(|text| masking.apply(text)),
+        )
     });
     sent.collect()
 }
@@ -90,8 +94,14 @@ impl Serialize for SentObject<'_> {
         if !masking.enabled {
             return object.serialize(serializer);
         }
+        // Forms send a field as `{"name": "phone_number", "values": [...]}`.
+        let named_as = NAMING_KEYS.iter().find_map(|key| match object.get(key)? {
+            Json::Text(name) => Label::of_field(name).filter(|&label| label != Label::Quantity),
+            _ => None,
+        });
         serializer.collect_map(object.iter().map(|(name, value)| {
-            let label = Label::of_field(name).or(masking.label);
+            let label =
+                Label::of_field(name).or(named_as.filter(|_| name.starts_with("value"))).or(masking.label);
             (masking.apply(name), SentValue(value, Masking { label, ..masking }))
         }))
     }
@@ -156,11 +166,13 @@ mod tests {
         let profile = json!({
             "ems_lead_id": "L", "budget": 123_456_789, "rate": 0.090_123_456_7, "phone": 901_234_500, "other": 84_901_234_567_u64,
             "parents": [{"note": "gọi 0901 234 567", "lan@example.com": true}], "cmnd": {"number": "273456700"},
+            "form": [{"name": "phone_number", "values": ["4155550134"]}],
         });
         let body = request(profile.clone(), json!({}));
         let expected = json!({
             "ems_lead_id": "L", "budget": 123_456_789, "rate": 0.090_123_456_7, "phone": "[phone]", "other": "[phone]",
             "parents": [{"note": "gọi [phone]", "[email]": true}], "cmnd": {"number": "[id number]"},
+            "form": [{"name": "phone_number", "values": ["[phone]"]}],
         });
         assert_eq!(sent(&body, true)["lead_profile"], expected);
         assert_eq!(sent(&body, false)["lead_profile"], profile);

@@ -1,7 +1,7 @@
 //! `test-ai-profile` without `--suite`: shows the model's answers for the sample leads.
 
 use anyhow::anyhow;
-use domain::{ai::AiErrorCode, request::ScoringRequest, run::result::RunResult};
+use domain::{ai::FailureCause, request::ScoringRequest, run::result::RunResult};
 use serde::Serialize;
 
 use super::scorer::{Scorer, TimedResult, fallback_error, seconds};
@@ -28,6 +28,8 @@ struct ScoredSample {
     result: RunResult,
     /// What to do about a fallback.
     hint: Option<&'static str>,
+    #[serde(skip)]
+    cause: Option<FailureCause>,
 }
 
 pub async fn run(scorer: &Scorer, output: Output) -> anyhow::Result<()> {
@@ -35,16 +37,16 @@ pub async fn run(scorer: &Scorer, output: Output) -> anyhow::Result<()> {
     for &Sample { name, title, json } in SAMPLES {
         let request =
             ScoringRequest::parse(json.as_bytes()).map_err(|faults| anyhow!(input::list_faults(&faults)))?;
-        let TimedResult { result, duration_ms, .. } = scorer.score(name, request).await?;
-        let hint = result.ai_error_code.map(AiErrorCode::hint);
-        let sample = ScoredSample { name, title, duration_ms, result, hint };
+        let TimedResult { result, cause, duration_ms, .. } = scorer.score(name, request).await?;
+        let hint = cause.map(FailureCause::hint);
+        let sample = ScoredSample { name, title, duration_ms, result, hint, cause };
         if !output.json {
             output::print(&sample.describe())?;
         }
         report.samples.push(sample);
     }
     output.show(&report, SamplesReport::summary)?;
-    report.failures().next().map_or(Ok(()), |code| Err(fallback_error(code)))
+    report.failures().next().map_or(Ok(()), |cause| Err(fallback_error(cause)))
 }
 
 impl ScoredSample {
@@ -62,8 +64,8 @@ impl ScoredSample {
 }
 
 impl SamplesReport {
-    fn failures(&self) -> impl Iterator<Item = AiErrorCode> {
-        self.samples.iter().filter_map(|sample| sample.result.ai_error_code)
+    fn failures(&self) -> impl Iterator<Item = FailureCause> {
+        self.samples.iter().filter_map(|sample| sample.cause)
     }
 
     fn summary(&self) -> String {

@@ -6,7 +6,7 @@ use actors::{CallReport, DryRun, DryRunReport};
 use anyhow::{Context as _, bail, ensure};
 use config::Settings;
 use domain::{
-    ai::{self, AiErrorCode, AiProfile, VKey},
+    ai::{self, AiErrorCode, AiProfile, FailureCause, VKey},
     request::ScoringRequest,
     run::{Outcome, result::RunResult},
 };
@@ -17,12 +17,13 @@ use crate::input;
 pub struct Scorer {
     dry_run: DryRun,
     profile: Arc<AiProfile>,
-    /// Empty unless the provider is AIHub.
+    /// This is empty unless the provider is AIHub.
     vkey: Zeroizing<String>,
 }
 
 pub struct TimedResult {
     pub result: RunResult,
+    pub cause: Option<FailureCause>,
     pub calls: Vec<CallReport>,
     pub duration_ms: u64,
 }
@@ -52,11 +53,11 @@ impl Scorer {
 
     pub async fn score(&self, name: &str, request: ScoringRequest) -> anyhow::Result<TimedResult> {
         let vkey = VKey::from_header(self.vkey.as_bytes());
-        let DryRunReport { outcome, calls, ai_duration, .. } =
+        let DryRunReport { outcome, cause, calls, ai_duration, .. } =
             self.dry_run.score_with_details(request, self.profile.clone(), vkey).await;
         let duration_ms = ai_duration.unwrap_or_default().as_millis().try_into()?;
         match outcome {
-            Outcome::Completed(result) => Ok(TimedResult { result, calls, duration_ms }),
+            Outcome::Completed(result) => Ok(TimedResult { result, cause, calls, duration_ms }),
             Outcome::Failed(code) => bail!("the lead {name} ended as {code}. RUST_LOG=error shows where"),
         }
     }
@@ -66,7 +67,7 @@ pub fn seconds(duration_ms: u64) -> String {
     format!("{:.1} s", duration_ms as f64 / 1000.0)
 }
 
-/// The error with which the command ends after a fallback.
-pub fn fallback_error(code: AiErrorCode) -> anyhow::Error {
-    anyhow::anyhow!("{code}. {} RUST_LOG=warn shows each call's status.", code.hint())
+/// Returns the error with which the command ends after a fallback.
+pub fn fallback_error(cause: FailureCause) -> anyhow::Error {
+    anyhow::anyhow!("{}. {} RUST_LOG=warn shows each call's status.", cause.code(), cause.hint())
 }

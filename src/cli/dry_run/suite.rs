@@ -2,7 +2,7 @@
 
 use anyhow::bail;
 use domain::{
-    ai::{AiErrorCode, Usage},
+    ai::{AiErrorCode, FailureCause, Usage},
     values::score::Score,
 };
 use serde::Serialize;
@@ -32,15 +32,15 @@ struct SuiteReport {
 pub async fn run(leads: Vec<SuiteLead>, scorer: &Scorer, output: Output) -> anyhow::Result<()> {
     let mut scored: Vec<ScoredLead> = Vec::new();
     for lead in leads {
-        let lead = score(lead, scorer).await?;
+        let (lead, cause) = score(lead, scorer).await?;
         if !output.json {
             output::print(&describe_lead(&lead))?;
         }
         let is_hopeless =
             scored.len() + 1 == MAX_OPENING_FAILURES && scored.iter().all(|it| it.ai_score.is_none());
-        if let Some(code) = lead.ai_error_code.filter(|_| is_hopeless) {
+        if let Some(cause) = cause.filter(|_| is_hopeless) {
             return Err(
-                fallback_error(code).context(format!("the first {MAX_OPENING_FAILURES} leads got no score"))
+                fallback_error(cause).context(format!("the first {MAX_OPENING_FAILURES} leads got no score"))
             );
         }
         scored.push(lead);
@@ -55,12 +55,12 @@ pub async fn run(leads: Vec<SuiteLead>, scorer: &Scorer, output: Output) -> anyh
     Ok(())
 }
 
-async fn score(lead: SuiteLead, scorer: &Scorer) -> anyhow::Result<ScoredLead> {
+async fn score(lead: SuiteLead, scorer: &Scorer) -> anyhow::Result<(ScoredLead, Option<FailureCause>)> {
     let SuiteLead { name, band, same_as, orders_a_score, request } = lead;
-    let TimedResult { result, calls, duration_ms } = scorer.score(&name, request).await?;
+    let TimedResult { result, cause, calls, duration_ms } = scorer.score(&name, request).await?;
     // A lead without text has no first call, and a fallback keeps no quotes.
     let evidence_call = calls.first().filter(|_| calls.len() == 2 && result.ai_score.is_some());
-    Ok(ScoredLead {
+    let scored = ScoredLead {
         name,
         band,
         same_as,
@@ -72,7 +72,8 @@ async fn score(lead: SuiteLead, scorer: &Scorer) -> anyhow::Result<ScoredLead> {
         quotes_kept: result.evidence.len(),
         duration_ms,
         ai_usage: result.ai_usage,
-    })
+    };
+    Ok((scored, cause))
 }
 
 async fn probe(copies: usize, scorer: &Scorer) -> anyhow::Result<Probe> {
@@ -167,7 +168,7 @@ fn explain(long_prompt: &LongPrompt) -> String {
             "The server refuses it openly, so the longest chats fall back as ai_context_too_long.".into()
         }
         LongPrompt::Cut { prompt_tokens, expected_tokens } => {
-            format!("The server silently cut about {expected_tokens} tokens to {prompt_tokens}. {ENLARGE}")
+            format!("The server cut about {expected_tokens} tokens to {prompt_tokens}. {ENLARGE}")
         }
         LongPrompt::StartLost { score, expected_score } => format!(
             "The score fell from {expected_score} to {score}: the server cut the chat's start, or the model \

@@ -87,10 +87,14 @@ async fn bifrost() {
 
 #[tokio::test]
 async fn openrouter_and_deepseek() {
+    let in_flight = json!({"code": 402, "message": "Insufficient credits", "metadata": {"limit_source": "openrouter_in_flight_budget"}});
     assert_named([
         (error(401, (), 401, "No auth credentials found"), AUTH),
         (error(402, "unknown_error", "invalid_request_error", "Insufficient Balance"), QUOTA),
         (error(403, (), 403, "Key limit exceeded (total limit). Manage it in the settings."), QUOTA),
+        (error(403, (), 403, "Budget limit exceeded (monthly limit)."), QUOTA),
+        (error(429, (), 429, "Rate limit exceeded: free-models-per-day"), QUOTA),
+        (Answer::json(402, json!({"error": in_flight})).header("Retry-After", "0"), RATE),
         (error(429, (), 429, "Too many requests"), RATE),
         (
             Answer::json(200, json!({"choices": [{"finish_reason": "insufficient_system_resource"}]})),
@@ -143,6 +147,33 @@ async fn gemini() {
     .await;
 }
 
+/// Gemini's 429 for the quota of this id. It has no `Retry-After` header.
+fn gemini_429(quota_id: &str) -> Answer {
+    let details = json!([
+        {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": quota_id}]},
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "37s"},
+    ]);
+    let error =
+        json!({"code": 429, "message": OVER_QUOTA, "status": "RESOURCE_EXHAUSTED", "details": details});
+    Answer::json(429, json!([{"error": error}]))
+}
+
+#[tokio::test]
+async fn geminis_spent_daily_quota_slows_nothing_and_its_retry_delay_is_obeyed() {
+    let app = leadscore().ai().profile_options(&["--timeout", "5s"]).start().await;
+    app.ai.answer(gemini_429("GenerateRequestsPerDayPerProjectPerModel-FreeTier"));
+    for _ in 0..3 {
+        assert_fallback(&result_of(&app, &Request::ai()).await, QUOTA, "a daily quota");
+    }
+
+    app.ai.answer(gemini_429("GenerateRequestsPerMinutePerProjectPerModel"));
+    assert_fallback(&result_of(&app, &Request::ai()).await, RATE, "a quota by the minute");
+
+    let refusal = app.client().post(&Request::ai()).await.expect_problem(503, "overloaded");
+    let retry_after: u64 = refusal.header("Retry-After").unwrap().parse().unwrap();
+    assert!((20..=38).contains(&retry_after), "{retry_after}");
+}
+
 #[tokio::test]
 async fn vllm() {
     let flat = json!({"object": "error", "message": TOO_LONG, "type": "BadRequestError", "code": 400});
@@ -162,6 +193,8 @@ async fn vllm() {
 async fn anthropic_and_ollama() {
     assert_named([
         (error(400, "invalid_request_error", (), "Your credit balance is too low to access the API."), QUOTA),
+        (error(400, "invalid_request_error", (), "You have reached your specified API usage limits."), QUOTA),
+        (error(429, "rate_limit_error", (), "This request would exceed your monthly spend limit."), QUOTA),
         (error(400, "invalid_request_error", (), "the prompt is longer than the context length"), CONTEXT),
     ])
     .await;

@@ -2,6 +2,7 @@
 
 mod capacity;
 mod dry_run;
+mod erasure;
 mod evidence;
 mod failures;
 mod masking;

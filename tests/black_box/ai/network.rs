@@ -97,3 +97,15 @@ async fn a_private_ca_is_trusted_through_ssl_cert_file_only() {
     app.restart().await;
     assert_eq!(result_of(&app, &Request::ai()).await["scoring_mode"], "hybrid");
 }
+
+#[tokio::test]
+async fn one_connection_serves_both_calls_of_a_vkey_run_and_no_other_run() {
+    let app = leadscore().aihub().start().await;
+
+    for _ in 0..2 {
+        app.client().vkey("vk-0123456789").score(&Request::ai()).await;
+    }
+
+    let peers: Vec<_> = app.ai.calls().iter().map(|call| call.peer).collect();
+    assert!(matches!(peers[..], [a, b, c, d] if a == b && c == d && a != c), "{peers:?}");
+}

@@ -62,3 +62,14 @@ async fn an_http_url_from_development_is_not_called_in_production() {
     assert_fallback(&result_of(&app, &Request::ai()).await, "ai_not_configured", "http in production");
     assert_eq!(app.ai.call_count(), 0);
 }
+
+#[tokio::test]
+async fn a_profile_that_can_never_finish_a_run_is_refused() {
+    let installation = leadscore().migrated().await;
+    let create = ["create-ai-profile", "--provider", "aihub", "--model", "m", "--calls-per-minute", "1"];
+
+    let error = installation.run(&create).await.failure();
+
+    assert!(error.contains("--timeout: expected at least 62s"), "{error}");
+    installation.run(&[&create[..], &["--timeout", "62s"]].concat()).await.success();
+}

@@ -16,6 +16,12 @@ fn choice(choice: Value) -> Answer {
     Answer::json(200, json!({"choices": [choice]}))
 }
 
+fn in_channels(thinking: &str, answer: &str) -> String {
+    format!(
+        "<|channel|>analysis<|message|>First try: {thinking} No.<|end|><|start|>assistant<|channel|>final<|message|>{answer}"
+    )
+}
+
 /// [`SCORED`] in a body of `size` bytes, which begins with blank lines.
 fn padded(size: usize) -> Answer {
     let body = json!({"choices": [{"message": {"content": SCORED}}]}).to_string();
@@ -51,6 +57,12 @@ async fn an_answer_is_read_in_every_wrapping() {
         ("a draft in <thought>", MockAi::completion(format!("<thought>{DRAFT}</thought>{SCORED}"))),
         ("a draft in <thinking>", MockAi::completion(format!("<thinking>{DRAFT}</thinking>\n{SCORED}"))),
         ("a draft in [THINK]", MockAi::completion(format!("[THINK]{DRAFT}[/THINK]{SCORED}"))),
+        ("a draft in a channel", MockAi::completion(in_channels(DRAFT, SCORED))),
+        (
+            "the same answer twice",
+            MockAi::completion(format!("```json\n{SCORED}\n```\nFinal answer:\n{SCORED}")),
+        ),
+        ("a tool call's wrapper", MockAi::completion(format!(r#"{{"json_tool_call": {SCORED}}}"#))),
         ("a score in quotes", MockAi::completion(SCORED.replace("70", "\"70\""))),
         ("a raw line break", MockAi::completion(SCORED.replace("{mua}.", "{mua}.\n"))),
         ("unknown fields", MockAi::completion(SCORED.replacen('{', r#"{"next_action": "call", "#, 1))),
@@ -131,6 +143,9 @@ async fn a_cut_off_oversized_or_malformed_answer_is_invalid() {
         ("an unfinished draft", MockAi::completion(format!("[THINK]{DRAFT}"))),
         ("a score on another scale", MockAi::completion(SCORED.replace("70", "0.85"))),
         ("a confidence on another scale", MockAi::completion(SCORED.replace("55", "0.9"))),
+        ("a confidence of 1.0", MockAi::completion(SCORED.replace("55", "1.0"))),
+        ("only a draft in a channel", MockAi::completion(in_channels(DRAFT, "I cannot judge this lead."))),
+        ("two answers", MockAi::completion(format!("{DRAFT} {SCORED}"))),
         ("prose", MockAi::completion("About 70, I think.")),
         ("out of range", MockAi::completion(SCORED.replace("70", "101"))),
         ("no confidence", MockAi::completion(json!({"reasoning": "r", "score": 70}))),
@@ -155,4 +170,30 @@ async fn a_first_answer_without_a_list_ends_the_run() {
 
     assert_fallback(&result_of(&app, &Request::ai()).await, "ai_invalid_response", "no list");
     assert_eq!(app.ai.call_count(), 1);
+}
+
+#[tokio::test]
+async fn an_answer_to_a_prompt_that_the_server_cut_is_no_score() {
+    let app = leadscore().ai().start().await;
+    let long = || Request::ai().profile("notes", "Phụ huynh hỏi về lịch học. ".repeat(2400));
+    for (request, tokens, calls, is_cut) in [
+        (long(), [4096, 4096], 1, true),
+        (long(), [999, 999], 2, false),
+        (long(), [21_000, 21_400], 2, false),
+        (Request::ai(), [2048, 2048], 2, true),
+        (Request::ai(), [1700, 2048], 2, false),
+    ] {
+        app.ai.answer_with(move |call| {
+            let content = if call.is_score_pass() { SCORED } else { "[]" };
+            let usage =
+                json!({"prompt_tokens": tokens[usize::from(call.is_score_pass())], "completion_tokens": 9});
+            Answer::json(200, json!({"choices": [{"message": {"content": content}}], "usage": usage}))
+        });
+
+        let result = result_of(&app, &request).await;
+
+        assert_eq!(result["ai_error_code"], json!(is_cut.then_some("ai_context_too_long")), "{tokens:?}");
+        assert_eq!(app.ai.take_calls().len(), calls, "{tokens:?}");
+        assert_eq!(result["ai_usage"]["completion_tokens"], 9 * calls);
+    }
 }

@@ -49,7 +49,9 @@ impl Model {
         let leads: Vec<Value> =
             LEADS.concat().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         ai.answer_with(move |call| self.answer(call, &leads));
-        installation.activate_ai(&["--provider", "openai-compatible", "--url", &ai.url()]).await;
+        // The model knows a lead by its exact chat, so nothing may be masked.
+        let profile = ["--provider", "openai-compatible", "--url", &ai.url(), "--mask-contacts=false"];
+        installation.activate_ai(&profile).await;
         (installation, ai)
     }
 

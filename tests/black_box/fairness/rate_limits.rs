@@ -102,3 +102,20 @@ async fn a_run_that_has_waited_a_timeout_falls_back_and_one_that_would_is_refuse
     assert_eq!(outcome(&client, &first).await, "ai_rate_limited");
     assert_eq!(app.ai.call_count(), 2);
 }
+
+#[tokio::test]
+async fn replays_spend_none_of_a_stated_rate_limit() {
+    let options = ["--calls-per-minute", "20", "--timeout", "10s"];
+    let app = leadscore().ai().profile_options(&options).start().await;
+    let (client, replayed) = (app.client(), Request::ai());
+    app.run(&["deactivate-ai-profile"]).await.success();
+    client.score(&replayed).await;
+    app.run(&["activate-ai-profile", "1"]).await.success();
+
+    client.post(&replayed).await.expect(200);
+    let replayed_at = Instant::now();
+    client.submit(&Request::ai()).await;
+
+    let waited = app.ai.wait_for_calls(1).await[0].at - replayed_at;
+    assert!(waited < Duration::from_millis(2500), "the first call waited {waited:?} of an interval of 3 s");
+}

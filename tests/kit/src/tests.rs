@@ -129,6 +129,7 @@ fn a_signature_holds_for_its_bytes_and_secret_only() {
     let signature = "sha256=736f9e46a35d10dc87bd9f0b09f5381b35e62be0a0d666e51a7110c6f440a9c1";
     let headers = [("x-webhook-timestamp", "2026-09-30T08:00:05Z"), ("x-webhook-signature", signature)];
     let call = Call {
+        peer: None,
         method: "POST".into(),
         path: "/".into(),
         headers: headers.map(|(name, value)| (name.into(), value.into())).into(),

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use domain::ai::FailureCause;
+
 use super::{CallSchedule, Health, LONGEST_SPREAD, PermitId, ScheduledRun, Stage, Urgency};
 use crate::{Limit, Overload, capacity::Workload, provider::request::AiRequest};
 
@@ -10,35 +12,50 @@ const CALLS_PER_RUN: u32 = 2;
 const OUTAGE_RETRY: Duration = Duration::from_secs(10);
 
 impl CallSchedule {
-    /// Returns the run's place, or `None` if the provider is failing and the run should fall back without a call.
-    pub fn admit(&mut self, request: AiRequest, now: Instant) -> Result<Option<PermitId>, Overload> {
+    /// Gives the run its place. If the provider is failing, the run may instead have ended already, with no call.
+    pub fn admit(&mut self, request: AiRequest, now: Instant) -> Result<PermitId, Overload> {
+        let (mut falls_back, mut takes_quota) = (false, false);
         if !request.is_dry_run {
             if request.profile_version != self.profile_version {
                 (self.profile_version, self.health) = (request.profile_version, Health::default());
             }
-            if self.health.is_failing() && self.falls_back_in_outage(&request, now)? {
-                return Ok(None);
+            if self.health.is_failing() {
+                // A normal run that cannot call falls back, and a bulk run that can is likely to. Both are rationed.
+                let (is_bulk, can_call) = (request.workload.is_bulk(), self.can_call_at_once(&request, now));
+                (falls_back, takes_quota) = (!can_call, is_bulk || !can_call);
+                if (is_bulk && !can_call)
+                    || (takes_quota && !self.outage_quota.allows(&request.workload, now))
+                {
+                    let limit = Limit::ProviderOutage;
+                    return Err(if is_bulk {
+                        Overload { limit, retry_after: OUTAGE_RETRY }
+                    } else {
+                        limit.into()
+                    });
+                }
             }
-            self.check_wait_for_key(&request, now)?;
-            self.check_wait_for_slot(&request)
-                .inspect_err(|_| self.places.note_refusal(request.workload.app))?;
+            if !falls_back {
+                self.check_wait_for_key(&request, now)?;
+                self.check_wait_for_slot(&request)
+                    .inspect_err(|_| self.places.note_refusal(request.workload.app))?;
+            }
         }
+        if takes_quota {
+            self.outage_quota.take(&request.workload, now);
+        }
+        let (stage, calls_left) = if falls_back {
+            (Stage::Ended(FailureCause::ProviderFailing), 0)
+        } else {
+            (Stage::Admitted, CALLS_PER_RUN)
+        };
+        let (waited, urgency) = (Duration::ZERO, Urgency::OnTime);
         self.last_id += 1;
         let id = PermitId(self.last_id);
-        self.places.add(&request.workload, 1);
-        self.queues.push(&request, id);
-        let stage = Stage::Waiting { since: now };
-        self.runs.insert(
+        self.insert(
             id,
-            ScheduledRun {
-                request,
-                stage,
-                waited: Duration::ZERO,
-                calls_left: CALLS_PER_RUN,
-                urgency: Urgency::OnTime,
-            },
+            ScheduledRun { request, stage, waited, calls_left, urgency, owes_quota_back: takes_quota },
         );
-        Ok(Some(id))
+        Ok(id)
     }
 
     /// Once an app's bulk runs hold more than an eighth as many places as its normal runs, they must leave the normal
@@ -50,24 +67,16 @@ impl CallSchedule {
         self.places.allows(workload, 1 + for_normal_runs)
     }
 
-    /// Returns true if the run falls back at once, false if it goes on to its calls, and an error if it is refused.
-    fn falls_back_in_outage(&mut self, request: &AiRequest, now: Instant) -> Result<bool, Overload> {
-        let (workload, pace) = (&request.workload, self.pace(request.key));
-        let key_is_ready = pace.delay(now) <= LONGEST_SPREAD;
-        let can_call = key_is_ready && self.slots.allows(workload, 1) && self.has_place_for(workload);
-        match (workload.is_bulk(), can_call) {
-            (false, true) => Ok(false),
-            (false, false) if self.outage_quota.take(workload, now) => Ok(true),
-            (false, false) => Err(Limit::ProviderOutage.into()),
-            (true, true) if self.outage_quota.take(workload, now) => Ok(false),
-            (true, _) => Err(Overload { limit: Limit::ProviderOutage, retry_after: OUTAGE_RETRY }),
-        }
+    fn can_call_at_once(&self, request: &AiRequest, now: Instant) -> bool {
+        self.pace(request.key).delay(now) <= LONGEST_SPREAD
+            && self.slots.allows(&request.workload, 1 + self.arriving)
+            && self.has_place_for(&request.workload)
     }
 
     /// Refuses a run whose key cannot be expected to get to it in time.
     fn check_wait_for_key(&self, request: &AiRequest, now: Instant) -> Result<(), Overload> {
         let pace = self.pace(request.key);
-        let interval = pace.interval(request.stated_interval());
+        let interval = pace.interval(request.stated_interval);
         if interval.is_zero() {
             return Ok(());
         }

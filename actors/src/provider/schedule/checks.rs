@@ -5,9 +5,9 @@ use std::{
     time::Instant,
 };
 
-use domain::ai::AiErrorCode;
+use domain::ai::FailureCause;
 
-use super::{CallSchedule, Stage, Urgency, WaitOver};
+use super::{CallSchedule, PermitId, Stage, Urgency};
 
 /// A run is late, and then overdue, when its whole wait is expected to reach these shares of its timeout.
 const LATE_AT: f64 = 0.75;
@@ -15,7 +15,7 @@ const OVERDUE_AT: f64 = 0.95;
 
 impl CallSchedule {
     /// Returns the runs whose wait has expired.
-    pub(super) fn check(&mut self, now: Instant) -> Vec<WaitOver> {
+    pub(super) fn check(&mut self, now: Instant) -> Vec<PermitId> {
         let expired = self.expire_waits(now);
         self.mark_urgent_runs(now);
         self.check_silence(now);
@@ -25,17 +25,22 @@ impl CallSchedule {
         expired
     }
 
-    fn expire_waits(&mut self, now: Instant) -> Vec<WaitOver> {
+    fn expire_waits(&mut self, now: Instant) -> Vec<PermitId> {
         let waiting = self.runs.iter().filter(|(_, run)| matches!(run.stage, Stage::Waiting { .. }));
         let expired =
             waiting.filter(|(_, run)| run.wait_so_far(now) >= run.request.timeout).map(|(&id, run)| {
-                let is_paced =
-                    run.request.calls_per_minute.is_some() || self.pace(run.request.key).is_slowed();
-                (id, if is_paced { AiErrorCode::AiRateLimited } else { AiErrorCode::AiUnavailable })
+                let cause = if self.pace(run.request.key).is_slowed() {
+                    FailureCause::KeyPaused
+                } else if run.request.has_stated_limit() && self.slots.allows(&run.request.workload, 1) {
+                    FailureCause::OwnPace
+                } else {
+                    FailureCause::SlotsBusy
+                };
+                (id, cause)
             });
         let expired: Vec<_> = expired.collect();
-        expired.iter().for_each(|&(id, code)| self.move_to(id, Stage::Expired(code), now));
-        expired.into_iter().map(|(id, code)| WaitOver::Expired(id, code)).collect()
+        expired.iter().for_each(|&(id, cause)| self.move_to(id, Stage::Ended(cause), now));
+        expired.into_iter().map(|(id, _)| id).collect()
     }
 
     /// Fair order lets newer runs pass older ones. This puts an older run first once it risks falling back.
@@ -47,12 +52,15 @@ impl CallSchedule {
             let (request, calls) = (&run.request, calls_ahead.entry(run.request.key).or_default());
             *calls += run.calls_left;
             // Only a stated limit says how long the rest of the wait will be.
-            let rest =
-                request.calls_per_minute.map_or(request.timeout / 2, |_| request.stated_interval() * *calls);
+            let rest = if request.has_stated_limit() {
+                request.stated_interval * *calls
+            } else {
+                request.timeout / 2
+            };
             run.urgency = match (run.wait_so_far(now) + rest).div_duration_f64(request.timeout) {
                 _ if run.calls_left == 0 => Urgency::OnTime,
                 OVERDUE_AT.. => Urgency::Overdue,
-                LATE_AT.. if request.calls_per_minute.is_some() => Urgency::Late,
+                LATE_AT.. if request.has_stated_limit() => Urgency::Late,
                 _ => Urgency::OnTime,
             };
         }

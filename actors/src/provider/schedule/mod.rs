@@ -1,6 +1,6 @@
 //! Provider's policy: which run may call when. It does no I/O and reads no clock, so tests can simulate hours of it.
 //!
-//! An admitted run holds a *place*. To make a call it also needs a *slot*, and its key must be ready for another call.
+//! An admitted run holds a *place*. To make a call it needs a *turn*: a *slot*, while its key is ready for another call.
 //! It keeps its slot between its two calls, unless its key makes it wait. Then it gives the slot to others and queues
 //! again, ahead of its account's newer runs.
 
@@ -16,7 +16,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use domain::{ai::AiErrorCode, run::Priority};
+use domain::{
+    ai::{AiErrorCode, FailureCause},
+    run::Priority,
+};
 
 use self::{
     health::Health,
@@ -28,7 +31,10 @@ use super::{
     CallReport,
     request::{AiRequest, ProviderKeyId},
 };
-use crate::capacity::shares::{Pool, Reserve, Shares};
+use crate::{
+    capacity::shares::{Pool, Reserve, Shares},
+    fail_point::fail_point,
+};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 /// The longest that a call is held back only to keep a key's calls from starting all together.
@@ -37,20 +43,14 @@ const LONGEST_SPREAD: Duration = Duration::from_millis(2);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PermitId(u64);
 
-/// How a run's wait has ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WaitOver {
-    Granted(PermitId),
-    /// It has waited a whole timeout, and falls back with this code.
-    Expired(PermitId, AiErrorCode),
-}
-
 pub struct CallSchedule {
     /// Everything else about the runs can be worked out from this.
     runs: HashMap<PermitId, ScheduledRun>,
     last_id: u64,
     places: Shares,
     slots: Shares,
+    /// How many runs are in [`Stage::Admitted`].
+    arriving: usize,
     queues: Queues,
     paces: HashMap<ProviderKeyId, Pace>,
     /// The profile of the last run that was admitted. `health` is about its provider.
@@ -68,10 +68,14 @@ struct ScheduledRun {
     /// Its calls that have not started.
     calls_left: u32,
     urgency: Urgency,
+    /// True if it took from its account's outage quota, and has not yet proved to be a new run.
+    owes_quota_back: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
+    /// It has only its place. Its insert may still show that it is a replay.
+    Admitted,
     Waiting {
         since: Instant,
     },
@@ -81,10 +85,11 @@ pub enum Stage {
         since: Instant,
     },
     BetweenCalls,
-    Expired(AiErrorCode),
+    /// It holds nothing any more, and falls back.
+    Ended(FailureCause),
 }
 
-/// For the metrics.
+/// What the metrics show of the schedule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ProviderStatus {
     pub slots_in_use: usize,
@@ -100,6 +105,7 @@ impl CallSchedule {
             last_id: 0,
             places: Shares::new(Pool::new(2 * slots, Reserve { one_in: 4, for_apps_one_in: 64 })),
             slots: Shares::new(Pool::new(slots, Reserve { one_in: 8, for_apps_one_in: 32 })),
+            arriving: 0,
             queues: Queues::default(),
             paces: HashMap::new(),
             profile_version: 0,
@@ -113,19 +119,28 @@ impl CallSchedule {
         self.runs.get(&id).map(|run| run.stage)
     }
 
-    /// Starts the run's next call if it may, or else leaves it waiting. [`Self::stage`] says which.
-    pub fn start_call(&mut self, id: PermitId, now: Instant) {
-        let Some(run) = self.runs.get(&id) else { return };
-        let pace = self.pace(run.request.key);
-        match run.stage {
-            Stage::Granted if !pace.is_paused(now) => {}
-            Stage::BetweenCalls if pace.delay(now).is_zero() => self.count_call(id, now),
-            Stage::Granted | Stage::BetweenCalls => {
-                return self.move_to(id, Stage::Waiting { since: now }, now);
-            }
-            Stage::Waiting { .. } | Stage::Calling { .. } | Stage::Expired(_) => return,
+    /// Gives the run its next turn if it can keep its slot, and otherwise queues it. Returns its new stage.
+    pub fn ask_for_turn(&mut self, id: PermitId, now: Instant) -> Option<Stage> {
+        let run = self.runs.get_mut(&id)?;
+        run.owes_quota_back = false;
+        let (stage, key) = (run.stage, run.request.key);
+        match stage {
+            Stage::BetweenCalls if self.pace(key).delay(now).is_zero() => self.grant(id, now),
+            Stage::Admitted | Stage::BetweenCalls => self.move_to(id, Stage::Waiting { since: now }, now),
+            Stage::Waiting { .. } | Stage::Granted | Stage::Calling { .. } | Stage::Ended(_) => {}
         }
-        self.move_to(id, Stage::Calling { since: now }, now);
+        self.stage(id)
+    }
+
+    /// Uses the run's turn. If a 429 has paused its key meanwhile, it is queued again, and this returns false.
+    pub fn start_call(&mut self, id: PermitId, now: Instant) -> bool {
+        let is_paused = self.runs.get(&id).is_some_and(|run| self.pace(run.request.key).is_paused(now));
+        self.move_to(
+            id,
+            if is_paused { Stage::Waiting { since: now } } else { Stage::Calling { since: now } },
+            now,
+        );
+        !is_paused
     }
 
     pub fn end_call(&mut self, id: PermitId, report: CallReport, now: Instant) {
@@ -138,7 +153,7 @@ impl CallSchedule {
         }
         if report.error == Some(AiErrorCode::AiRateLimited) {
             let pace = self.paces.entry(request.key).or_default();
-            pace.slow_down(report.retry_after, request.stated_interval(), since, now);
+            pace.slow_down(report.retry_after, request.stated_interval, since, now);
         } else if let Some(pace) = self.paces.get_mut(&request.key)
             && pace.is_slowed()
             && self.queues.keys().any(|key| key == request.key)
@@ -148,18 +163,25 @@ impl CallSchedule {
         self.move_to(id, Stage::BetweenCalls, now);
     }
 
-    /// Frees all that the run holds. Returns how long it waited, unless it never came to a call or a fallback.
+    /// Frees all that the run holds. Returns how long it waited, unless it never came to a call or to the end of a wait.
     pub fn release(&mut self, id: PermitId, now: Instant) -> Option<(Priority, Duration)> {
-        let was_unused = matches!(self.stage(id)?, Stage::Waiting { .. } | Stage::Granted);
-        // This only frees its slot or its place in a queue. Nobody sees the stage.
-        self.move_to(id, Stage::Expired(AiErrorCode::AiUnavailable), now);
+        let has_waited = match self.stage(id)? {
+            Stage::Calling { .. } | Stage::BetweenCalls => true,
+            Stage::Ended(cause) => cause != FailureCause::ProviderFailing,
+            Stage::Admitted | Stage::Waiting { .. } | Stage::Granted => false,
+        };
+        // This only frees what it holds. Nobody sees the stage.
+        self.move_to(id, Stage::Ended(FailureCause::SlotsBusy), now);
         let run = self.runs.remove(&id)?;
-        self.places.remove(&run.request.workload, 1);
-        (!was_unused).then_some((run.request.workload.priority, run.waited))
+        if run.owes_quota_back {
+            self.outage_quota.give_back(&run.request.workload);
+        }
+        has_waited.then_some((run.request.workload.priority, run.waited))
     }
 
-    /// Hands out every slot that can be used now. Call it after each change, and at [`Self::next_advance`].
-    pub fn advance(&mut self, now: Instant) -> Vec<WaitOver> {
+    /// Hands out every slot that can be used now, and returns the runs whose wait is over. Call it after each change,
+    /// and at [`Self::next_advance`].
+    pub fn advance(&mut self, now: Instant) -> Vec<PermitId> {
         let mut over = Vec::new();
         if self.next_check.is_none_or(|next| now >= next) {
             self.next_check = Some(now + CHECK_INTERVAL);
@@ -169,9 +191,8 @@ impl CallSchedule {
             let (runs, paces) = (&self.runs, &self.paces);
             let urgency = |id| runs.get(&id)?.urgency_if_ready(paces, now);
             let Some(id) = self.queues.choose(&self.slots, urgency) else { break };
-            self.count_call(id, now);
-            self.move_to(id, Stage::Granted, now);
-            over.push(WaitOver::Granted(id));
+            self.grant(id, now);
+            over.push(id);
         }
         over
     }
@@ -198,11 +219,19 @@ impl CallSchedule {
     pub fn rebuild(&mut self, is_held: impl Fn(PermitId) -> bool) {
         self.runs.retain(|&id, _| is_held(id));
         (self.places, self.slots) = (Shares::new(self.places.pool()), Shares::new(self.slots.pool()));
-        self.queues = Queues::default();
-        for (&id, run) in &self.runs {
-            self.places.add(&run.request.workload, 1);
-            run.enter_stage(id, &mut self.slots, &mut self.queues);
+        (self.arriving, self.queues) = (0, Queues::default());
+        for (id, run) in std::mem::take(&mut self.runs) {
+            self.insert(id, run);
         }
+    }
+
+    fn insert(&mut self, id: PermitId, run: ScheduledRun) {
+        if !matches!(run.stage, Stage::Ended(_)) {
+            self.places.add(&run.request.workload, 1);
+        }
+        fail_point("schedule.insert");
+        self.runs.insert(id, run);
+        self.enter_stage(id);
     }
 
     fn waiting_runs(&self) -> usize {
@@ -217,10 +246,11 @@ impl CallSchedule {
         !request.is_dry_run && request.profile_version == self.profile_version
     }
 
-    /// The one place where a run changes its stage, so that the slots and the queues always agree with it.
+    /// A run changes its stage only here, so that the places, slots and queues always agree with it.
     fn move_to(&mut self, id: PermitId, stage: Stage, now: Instant) {
         let Some(run) = self.runs.get_mut(&id) else { return };
         match run.stage {
+            Stage::Admitted => self.arriving -= 1,
             Stage::Waiting { since } => {
                 run.waited += now - since;
                 self.queues.remove(&run.request, id);
@@ -228,37 +258,44 @@ impl CallSchedule {
             Stage::Granted | Stage::Calling { .. } | Stage::BetweenCalls => {
                 self.slots.remove(&run.request.workload, 1)
             }
-            Stage::Expired(_) => {}
+            Stage::Ended(_) => return,
         }
-        if matches!(stage, Stage::Calling { .. }) {
-            run.calls_left = run.calls_left.saturating_sub(1);
+        fail_point("schedule.move");
+        match stage {
+            Stage::Calling { .. } => run.calls_left = run.calls_left.saturating_sub(1),
+            Stage::Ended(_) => self.places.remove(&run.request.workload, 1),
+            _ => {}
         }
         run.stage = stage;
-        run.enter_stage(id, &mut self.slots, &mut self.queues);
+        self.enter_stage(id);
     }
 
-    fn count_call(&mut self, id: PermitId, now: Instant) {
+    fn enter_stage(&mut self, id: PermitId) {
+        let Some(run) = self.runs.get(&id) else { return };
+        match run.stage {
+            Stage::Admitted => self.arriving += 1,
+            Stage::Waiting { .. } => self.queues.push(&run.request, id),
+            Stage::Granted | Stage::Calling { .. } | Stage::BetweenCalls => {
+                self.slots.add(&run.request.workload, 1)
+            }
+            Stage::Ended(_) => {}
+        }
+    }
+
+    /// Gives the run a slot, and counts its next call against its key.
+    fn grant(&mut self, id: PermitId, now: Instant) {
         let Some(ScheduledRun { request, .. }) = self.runs.get(&id) else { return };
         // Slots that filled together also end together. If their next calls all started at once, a spent rate limit
         // would refuse every one before the first 429 came back. This spreads them over a quarter of a call.
         let slots = u32::try_from(4 * self.slots.pool().capacity()).unwrap_or(u32::MAX);
         let spread = LONGEST_SPREAD.min(self.health.usual_call().unwrap_or_default() / slots);
-        self.paces.entry(request.key).or_default().start_call(request.stated_interval().max(spread), now);
+        self.paces.entry(request.key).or_default().start_call(request.stated_interval.max(spread), now);
+        self.move_to(id, Stage::Granted, now);
     }
 }
 
 impl ScheduledRun {
-    fn enter_stage(&self, id: PermitId, slots: &mut Shares, queues: &mut Queues) {
-        match self.stage {
-            Stage::Waiting { .. } => queues.push(&self.request, id),
-            Stage::Granted | Stage::Calling { .. } | Stage::BetweenCalls => {
-                slots.add(&self.request.workload, 1)
-            }
-            Stage::Expired(_) => {}
-        }
-    }
-
-    /// All of its waits together.
+    /// Returns the time of all its waits together.
     fn wait_so_far(&self, now: Instant) -> Duration {
         match self.stage {
             Stage::Waiting { since } => self.waited + (now - since),

@@ -10,9 +10,9 @@ use std::{
 
 use crate::capacity::Workload;
 
-/// Normal runs that fall back at once: a burst of five, and then five a second.
+/// Normal runs may fall back at once in a burst of five, and then five a second.
 const FALLBACKS: (u32, Duration) = (5, Duration::from_millis(200));
-/// Bulk runs that find a free slot. A provider that fails quickly always has one, and their calls would fail too.
+/// This rations bulk runs that find a free slot. A provider that fails quickly always has one, and their calls would fail too.
 const BULK_CALLS: (u32, Duration) = (20, Duration::from_secs(1));
 
 /// A token bucket for each workload, kept as the time at which it will be full again.
@@ -20,15 +20,21 @@ const BULK_CALLS: (u32, Duration) = (20, Duration::from_secs(1));
 pub struct OutageQuota(HashMap<Workload, Instant>);
 
 impl OutageQuota {
-    /// Returns true, and counts the run, if the workload has quota left.
-    pub fn take(&mut self, workload: &Workload, now: Instant) -> bool {
-        let (burst, interval) = if workload.is_bulk() { BULK_CALLS } else { FALLBACKS };
-        let full_at = self.0.get(workload).map_or(now, |&full_at| full_at.max(now)) + interval;
-        let allowed = full_at <= now + interval * burst;
-        if allowed {
-            self.0.insert(workload.clone(), full_at);
+    pub fn allows(&self, workload: &Workload, now: Instant) -> bool {
+        let (burst, interval) = quota_of(workload);
+        self.0.get(workload).is_none_or(|&full_at| full_at + interval <= now + interval * burst)
+    }
+
+    pub fn take(&mut self, workload: &Workload, now: Instant) {
+        let full_at = self.0.entry(workload.clone()).or_insert(now);
+        *full_at = now.max(*full_at) + quota_of(workload).1;
+    }
+
+    /// Undoes a [`Self::take`] for a request that became no run.
+    pub fn give_back(&mut self, workload: &Workload) {
+        if let Some(full_at) = self.0.get_mut(workload) {
+            *full_at -= quota_of(workload).1;
         }
-        allowed
     }
 
     pub fn forget_full_buckets(&mut self, now: Instant) {
@@ -38,4 +44,8 @@ impl OutageQuota {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+}
+
+fn quota_of(workload: &Workload) -> (u32, Duration) {
+    if workload.is_bulk() { BULK_CALLS } else { FALLBACKS }
 }

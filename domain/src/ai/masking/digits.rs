@@ -2,9 +2,27 @@
 
 use std::ops::Range;
 
-const DIGIT_WORDS: [&str; 10] = ["không", "một", "hai", "ba", "bốn", "năm", "sáu", "bảy", "tám", "chín"];
+/// Returns the digit that a word spells, in Vietnamese with or without accents, or in English.
+fn spelled_digit(word: &str) -> Option<char> {
+    Some(match word {
+        "không" | "khong" | "zero" => '0',
+        "một" | "mốt" | "mot" | "one" => '1',
+        "hai" | "two" => '2',
+        "ba" | "three" => '3',
+        "bốn" | "tư" | "bon" | "four" => '4',
+        "năm" | "lăm" | "nam" | "five" => '5',
+        "sáu" | "sau" | "six" => '6',
+        "bảy" | "bẩy" | "bay" | "seven" => '7',
+        "tám" | "tam" | "eight" => '8',
+        "chín" | "chin" | "nine" => '9',
+        _ => return None,
+    })
+}
 
-/// What a digit emoji leaves after its digit.
+/// People write these words for a dot or a dash between digits.
+const SPELLED_MARKS: [&str; 6] = ["chấm", "cham", "gạch", "gach", "dot", "dash"];
+
+/// A digit emoji leaves this character after its digit.
 const KEYCAP: char = '\u{20e3}';
 
 /// An unbroken run of digits, or one digit spelled as a word.
@@ -36,7 +54,7 @@ pub(super) fn digit_groups(text: &str) -> Vec<DigitGroup> {
                 }
                 None => groups.push(DigitGroup { range: start..end, digits, is_spelled: false }),
             }
-        } else if let Some(digit) = DIGIT_WORDS.iter().position(|&word| word == run) {
+        } else if let Some(digit) = spelled_digit(run) {
             groups.push(DigitGroup { range, digits: digit.to_string(), is_spelled: true });
         }
         start = end;
@@ -44,13 +62,29 @@ pub(super) fn digit_groups(text: &str) -> Vec<DigitGroup> {
     groups
 }
 
+/// How the text between two groups ties them into one number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Joint {
+    /// A space, a dot, a dash or a bracket.
+    Usual,
+    /// Any other short run of marks, such as a slash, a star or an emoji.
+    Loose,
+}
+
 impl DigitGroup {
-    /// Returns true if only a short separator stands between this group and `next`, so both may be one number.
-    pub(super) fn continues_with(&self, next: &Self, text: &str) -> bool {
-        match &text[self.range.end..next.range.start] {
-            // Between shorter groups, a comma makes a list of days or classes.
-            "," => self.digits.len() >= 3,
-            gap => gap.len() <= 3 && gap.chars().all(|c| " .-_()".contains(c)),
+    pub(super) fn gap_to<'a>(&self, next: &Self, text: &'a str) -> &'a str {
+        &text[self.range.end..next.range.start]
+    }
+
+    /// Returns `None` if a number cannot go on across `gap`, which follows this group.
+    pub(super) fn joint(&self, gap: &str) -> Option<Joint> {
+        let is_short = gap.chars().nth(3).is_none();
+        // Between shorter groups, a comma makes a list of days or classes.
+        if (gap == "," && self.digits.len() >= 3) || (is_short && gap.chars().all(|c| " .-_()".contains(c))) {
+            return Some(Joint::Usual);
         }
+        let is_mark =
+            (is_short && !gap.contains(char::is_alphanumeric)) || SPELLED_MARKS.contains(&gap.trim());
+        is_mark.then_some(Joint::Loose)
     }
 }

@@ -2,8 +2,12 @@
 
 use std::ops::Range;
 
-/// The sign, and what people type in its place.
-const AT_SIGNS: [&str; 5] = ["@", "(at)", "[at]", "a còng", "a cong"];
+/// The sign, and what people and programs write in its place.
+const AT_SIGNS: [&str; 10] =
+    ["@", "(at)", "[at]", "{at}", "(a)", "[a]", "a còng", "a cong", "a móc", "\\u0040"];
+
+/// These are ordinary text too, so they stand for the sign only before a mail host.
+const WEAK_SIGNS: [(&str, &str); 3] = [(" at ", "gmail"), (" at ", "yahoo"), (" ", "gmail.com")];
 
 /// After one of these, an address needs no dot: people write "name@gmail" and "name@gmail chấm com".
 const MAIL_HOSTS: [&str; 5] = ["gmail", "yahoo", "outlook", "hotmail", "icloud"];
@@ -13,7 +17,11 @@ const COMMON_ENDINGS: [&str; 5] = ["com", "vn", "net", "org", "edu"];
 
 pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     let signs = AT_SIGNS.into_iter().flat_map(|sign| text.match_indices(sign));
-    signs.filter_map(|(at, sign)| address_around(text, at..at + sign.len()))
+    let weak_signs = WEAK_SIGNS.into_iter().flat_map(move |(sign, host)| {
+        let hosts = text.match_indices(host).filter(move |&(at, _)| text[..at].ends_with(sign));
+        hosts.map(move |(at, _)| (at - sign.len(), sign))
+    });
+    signs.chain(weak_signs).filter_map(|(at, sign)| address_around(text, at..at + sign.len()))
 }
 
 fn address_around(text: &str, sign: Range<usize>) -> Option<Range<usize>> {
@@ -27,7 +35,8 @@ fn address_around(text: &str, sign: Range<usize>) -> Option<Range<usize>> {
     let is_spaced = before.len() + sign.len() + after.len() < text.len();
     let is_domain = MAIL_HOSTS.iter().any(|host| domain.starts_with(host))
         || COMMON_ENDINGS.contains(&ending)
-        || (!is_spaced && ending.len() >= 2 && ending.chars().all(char::is_alphabetic));
+        || (!is_spaced && ending.len() >= 2 && ending.chars().all(char::is_alphabetic))
+        || (&text[sign.clone()] == "@" && !is_spaced && domain.starts_with(char::is_alphabetic));
     (is_domain && start < before.len()).then(|| start..text.len() - after.len() + domain.len())
 }
 

@@ -1,5 +1,7 @@
 //! Reads what the words before a number, or the name of its field, say that it is.
 
+use std::{collections::HashMap, sync::LazyLock};
+
 use crate::values::text::{fold, strip_accents};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,17 +12,18 @@ pub(in crate::ai) enum Label {
     Quantity,
 }
 
-/// Folded and without accents.
+/// The phrases are folded, have no accents, and are one or two words long.
 #[rustfmt::skip]
 const LABELS: [(Label, &[&str]); 3] = [
     (Label::Phone, &[
         "sdt", "dt", "dien thoai", "di dong", "zalo", "phone", "phones", "telephone", "tel", "mobile", "fax",
-        "whatsapp", "viber", "hotline",
+        "whatsapp", "viber", "hotline", "cell", "mob", "msisdn", "contact number", "contact no", "lien he", "lien lac",
+        "so may",
     ]),
     (Label::IdNumber, &[
         "cmnd", "cmt", "cmtnd", "cccd", "can cuoc", "chung minh", "dinh danh", "ho chieu", "mst", "so thue", "bhxh",
         "stk", "passport", "id number", "id no", "id card", "national id", "citizen id", "identity", "tax code",
-        "tax id", "ssn",
+        "tax id", "ssn", "tai khoan", "account number", "bank account", "iban",
     ]),
     (Label::Quantity, &[
         "gia", "phi", "tien", "ngan sach", "tong", "luong", "budget", "price", "fee", "cost", "amount", "total",
@@ -28,50 +31,67 @@ const LABELS: [(Label, &[&str]); 3] = [
     ]),
 ];
 
-/// These make a field a time whatever else its name says, as in `phone_verified_at`.
-const TIME_WORDS: [&str; 5] = ["at", "date", "time", "timestamp", "ngay"];
+static PHRASES: LazyLock<HashMap<&str, Label>> = LazyLock::new(|| {
+    LABELS.iter().flat_map(|&(label, phrases)| phrases.iter().map(move |&phrase| (phrase, label))).collect()
+});
 
-/// How far before a number its label may stand, as in "căn cước công dân của em là".
+/// A field's name may run its words together, as `mobilephone` does. These count anywhere inside a word.
+#[rustfmt::skip]
+const WORD_PARTS: [(Label, &[&str]); 2] = [
+    (Label::Phone, &["phone", "mobile", "dienthoai", "didong", "sdt", "zalo", "whatsapp", "fax", "contactn", "telno"]),
+    (Label::IdNumber, &["cccd", "cmnd", "cancuoc", "passport", "idcard", "idnumber", "nationalid", "taxcode", "taxid"]),
+];
+
+/// These make a field a time whatever else its name says, as in `phone_added_date`. So does a final "at".
+const TIME_WORDS: [&str; 4] = ["date", "time", "timestamp", "ngay"];
+
+/// A label may stand this far before its number, as in "căn cước công dân của em là".
 const REACH_CHARS: usize = 30;
 
 impl Label {
-    /// Reads a name such as `phone_mobile`, `idCard` or `Số CCCD`.
+    /// Reads a name such as `phone_mobile`, `idCard`, `homephone` or `Số CCCD`.
     pub(in crate::ai) fn of_field(name: &str) -> Option<Self> {
-        let (mut spaced, mut after_lower_case) = (String::new(), false);
+        let (mut spaced, mut after_lower_case) = (String::with_capacity(name.len()), false);
         for c in name.chars() {
             spaced.extend((after_lower_case && c.is_uppercase()).then_some(' '));
             spaced.push(c);
             after_lower_case = c.is_lowercase();
         }
-        let words = spaced_words(&fold(&spaced));
-        if words.split(' ').any(|word| TIME_WORDS.contains(&word)) {
+        let words = bare_words(&fold(&spaced));
+        if words.ends_with(" at") || words.split(' ').any(|word| TIME_WORDS.contains(&word)) {
             return Some(Self::Quantity);
         }
-        last_in(&words)
+        let by_part = || WORD_PARTS.iter().find(|(_, parts)| parts.iter().any(|part| words.contains(part)));
+        last_in(&words).or_else(|| Some(by_part()?.0))
     }
 
-    /// Reads the end of the folded text before a number. A label does not reach past another number.
+    /// Reads the end of the folded text before a number. A label does not reach past another number, except for the one
+    /// digit that numbers it, as in "SĐT 2:".
     pub(super) fn before(text: &str) -> Option<Self> {
-        let near = text.char_indices().rev().take(REACH_CHARS).take_while(|(_, c)| !c.is_ascii_digit());
-        last_in(&spaced_words(&text[near.last()?.0..]))
+        let is_digit = |c: char| c.is_ascii_digit();
+        let without_index = text.trim_end_matches([' ', ':', '.', ')', '-', '/', '=']).strip_suffix(is_digit);
+        let text = without_index.unwrap_or(text);
+        let near = text.char_indices().rev().take(REACH_CHARS).take_while(|&(_, c)| !is_digit(c));
+        last_in(&bare_words(&text[near.last()?.0..]))
+    }
+
+    pub(super) fn is_contact(label: Option<Self>) -> bool {
+        matches!(label, Some(Self::Phone | Self::IdNumber))
     }
 }
 
-/// Returns the words without accents, each with one space on both sides.
-fn spaced_words(folded: &str) -> String {
+/// Returns the words without accents, with one space between them.
+fn bare_words(folded: &str) -> String {
     let bare = strip_accents(folded);
-    let words = bare.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-    words.fold(" ".to_owned(), |text, word| text + word + " ")
+    bare.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-fn last_in(words: &str) -> Option<Label> {
-    let place = |phrase: &str| {
-        let is_whole =
-            |&at: &usize| words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ');
-        words.rmatch_indices(phrase).map(|(at, _)| at).find(is_whole)
-    };
-    let found = LABELS
-        .iter()
-        .filter_map(|(label, phrases)| Some((phrases.iter().filter_map(|it| place(it)).max()?, *label)));
-    found.max_by_key(|&(at, _)| at).map(|(_, label)| label)
+fn last_in(mut words: &str) -> Option<Label> {
+    loop {
+        let mut starts = words.rmatch_indices(' ').map(|(at, _)| at + 1).chain([0]).take(2);
+        if let Some(&label) = starts.find_map(|start| PHRASES.get(&words[start..])) {
+            return Some(label);
+        }
+        words = words.rsplit_once(' ')?.0;
+    }
 }

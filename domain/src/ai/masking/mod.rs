@@ -1,17 +1,31 @@
-//! Replaces phone numbers, e-mail addresses and ID numbers with placeholders, for `--mask-contacts`.
+//! Replaces phone numbers, e-mail addresses and ID numbers with placeholders.
 //!
 //! Contacts are looked for in folded text, so full-width digits, invisible marks and HTML entities hide none.
 
+mod candidate;
 mod digits;
 mod emails;
+mod escapes;
 mod label;
 mod numbers;
 
-use std::{borrow::Cow, ops::Range};
+use std::{
+    borrow::Cow,
+    hash::{BuildHasher, RandomState},
+    ops::Range,
+    sync::LazyLock,
+};
 
 pub(super) use label::Label;
 
-use crate::values::text::Folded;
+use self::escapes::Unescaped;
+use crate::values::{
+    ids::ItemId,
+    text::{Folded, fold},
+};
+
+/// No contact is shorter than this, in bytes.
+const SHORTEST_CONTACT: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Contact {
@@ -89,15 +103,40 @@ impl<'a> SentText<'a> {
     }
 }
 
+/// Returns the id of a conversation or message as the provider gets it. Some channels use the customer's number or
+/// address as an id. A placeholder would not tell two of those apart, so each gets an alias that cannot be traced back.
+pub(super) fn sent_id(id: &ItemId, mask_contacts: bool) -> Cow<'_, str> {
+    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    if mask_contacts && !contacts_in(id.as_str(), Some(Label::Quantity)).is_empty() {
+        format!("id-{:08x}", HASHER.hash_one(id) >> 32).into()
+    } else {
+        id.as_str().into()
+    }
+}
+
 /// Returns the contacts by where they start in `original`, the longest first. They may overlap.
 fn contacts_in(original: &str, label: Option<Label>) -> Vec<(Range<usize>, Contact)> {
+    // Most texts have no contact, and `fold` is many times faster than a `Folded`, which maps every byte back.
+    if original.len() < SHORTEST_CONTACT || contacts_in_folded(&fold(original), label).is_empty() {
+        return Vec::new();
+    }
     let folded = Folded::new(original);
-    let emails = emails::find(folded.as_str()).map(|range| (range, Contact::Email));
-    let mut contacts: Vec<_> = emails
-        .chain(numbers::find(folded.as_str(), label))
-        .map(|(range, contact)| (folded.original_range(range), contact))
-        .collect();
+    let mut contacts = contacts_in_folded(folded.as_str(), label);
+    contacts.iter_mut().for_each(|(range, _)| *range = folded.original_range(range.clone()));
     contacts.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+    contacts
+}
+
+/// Looks at the text both as it is and with its escapes decoded, since a `%` may also be a percent sign.
+fn contacts_in_folded(text: &str, label: Option<Label>) -> Vec<(Range<usize>, Contact)> {
+    let find = |text: &str| -> Vec<_> {
+        emails::find(text).map(|range| (range, Contact::Email)).chain(numbers::find(text, label)).collect()
+    };
+    let mut contacts = find(text);
+    if let Some(unescaped) = Unescaped::of(text) {
+        let found = find(&unescaped.text).into_iter();
+        contacts.extend(found.map(|(range, contact)| (unescaped.escaped_range(range), contact)));
+    }
     contacts
 }
 

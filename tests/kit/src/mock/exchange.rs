@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     convert::Infallible,
+    net::SocketAddr,
     time::{Duration, Instant},
 };
 
@@ -21,6 +22,8 @@ pub struct Call {
     pub headers: BTreeMap<String, String>,
     pub body: Vec<u8>,
     pub at: Instant,
+    /// The client's address, which tells its connections apart.
+    pub peer: Option<SocketAddr>,
 }
 
 impl Call {
@@ -34,6 +37,7 @@ impl Call {
                 .collect(),
             body: body.to_vec(),
             at: Instant::now(),
+            peer: request.peer_addr(),
         }
     }
 

@@ -1,14 +1,12 @@
 mod simulation;
 
-use std::num::NonZeroU32;
-
 use domain::{
     ai::AiErrorCode::{AiAuthFailed, AiRateLimited, AiTimeout, AiUnavailable},
     run::Priority::{Bulk, Normal},
 };
 use proptest::prelude::*;
 
-use self::simulation::{End, Model, Posted, Simulation, request};
+use self::simulation::{End, Model, Posted, Simulation, interval_for, request};
 use super::*;
 use crate::testing::seeded;
 
@@ -150,8 +148,7 @@ fn an_unknown_rate_limit_degrades_few_runs_and_slows_no_other_key() {
 
 #[test]
 fn a_stated_rate_limit_degrades_none_and_lets_quiet_runs_go_first() {
-    let limited =
-        |account| AiRequest { calls_per_minute: NonZeroU32::new(500), ..request(0, account, Normal) };
+    let limited = |account| AiRequest { stated_interval: interval_for(500), ..request(0, account, Normal) };
     for accounts in [1, 5, 200] {
         let mut simulation = Simulation::new(256, rate_limited());
         (0..accounts).for_each(|account| {
@@ -164,6 +161,30 @@ fn a_stated_rate_limit_degrades_none_and_lets_quiet_runs_go_first() {
         let slowest = slowest_quiet_run(&simulation);
         assert!(slowest < 5.25, "{slowest} s beside {accounts} accounts");
     }
+}
+
+#[test]
+fn a_replay_spends_neither_its_keys_rate_nor_its_accounts_outage_quota() {
+    let mut simulation = Simulation::new(1, Box::new(|_, _| (0.01, Some(AiUnavailable))));
+    (0..4).for_each(|second| simulation.post_once(second.into(), request(0, 0, Normal)));
+    simulation.run(4.0);
+    let (schedule, now) = (&mut simulation.schedule, Instant::now() + Duration::from_secs(4));
+    let paced = AiRequest { stated_interval: interval_for(2), ..request(0, 0, Normal) };
+    let replay_often = |schedule: &mut CallSchedule| {
+        for _ in 0..50 {
+            let id = schedule.admit(paced.clone(), now).unwrap();
+            schedule.advance(now);
+            schedule.release(id, now);
+        }
+    };
+
+    replay_often(schedule);
+    let new_run = schedule.admit(paced.clone(), now).unwrap();
+    schedule.ask_for_turn(new_run, now);
+    assert_eq!(schedule.advance(now), [new_run]);
+
+    assert!(schedule.status().is_failing);
+    replay_often(schedule);
 }
 
 proptest! {
@@ -185,8 +206,8 @@ proptest! {
         let mut simulation = Simulation::new(slots, Box::new(move |_, _| calls.next().unwrap()));
         for &(at, app, account, bulk, key) in &posts {
             let base = request(app, account, if bulk { Bulk } else { Normal });
-            let (timeout, calls_per_minute) = (Duration::from_secs(6), NonZeroU32::new(calls_per_minute / 100 * calls_per_minute));
-            simulation.post_once(at, AiRequest { key: ProviderKeyId(key), timeout, calls_per_minute, ..base });
+            let (timeout, stated_interval) = (Duration::from_secs(6), interval_for(calls_per_minute / 100 * calls_per_minute));
+            simulation.post_once(at, AiRequest { key: ProviderKeyId(key), timeout, stated_interval, ..base });
         }
         simulation.run(rebuild_at);
         let before = simulation.schedule.status();

@@ -5,9 +5,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use domain::{ai::AiErrorCode, run::Priority};
+use domain::{
+    ai::{AiErrorCode, ProfileOptions},
+    run::Priority,
+};
 
-use super::super::{CallSchedule, PermitId, Stage, WaitOver};
+use super::super::{CallSchedule, PermitId, Stage};
 use crate::{
     provider::{AiRequest, CallReport, request::ProviderKeyId},
     testing::workload,
@@ -20,10 +23,15 @@ pub fn request(app: u128, account: usize, priority: Priority) -> AiRequest {
         workload: workload(app, account, priority),
         key: ProviderKeyId(0),
         profile_version: 1,
-        calls_per_minute: None,
+        stated_interval: Duration::ZERO,
         timeout: TIMEOUT,
         is_dry_run: false,
     }
+}
+
+pub fn interval_for(calls_per_minute: u32) -> Duration {
+    ProfileOptions { calls_per_minute: calls_per_minute.try_into().ok(), ..Default::default() }
+        .call_interval()
 }
 
 /// Given a call's key and its start in seconds, returns how many seconds it takes and how it ends.
@@ -94,11 +102,8 @@ impl Simulation {
                 let (_, event) = self.events.pop_first().unwrap();
                 self.handle(event);
             }
-            for over in self.schedule.advance(self.now) {
-                match over {
-                    WaitOver::Granted(id) => self.call(id),
-                    WaitOver::Expired(id, code) => self.end(id, End::Fallback(code)),
-                }
+            for id in self.schedule.advance(self.now) {
+                self.call(id);
             }
             assert!(self.schedule.slots.used() <= self.schedule.slots.pool().capacity());
         }
@@ -137,8 +142,10 @@ impl Simulation {
         let at = self.seconds();
         let ended = |end| Posted { request: request.clone(), at, ended: at, end };
         match self.schedule.admit(request.clone(), self.now) {
-            Ok(Some(id)) => _ = self.live.insert(id, (request.clone(), at, 0)),
-            Ok(None) => self.posted.push(ended(End::Fallback(AiErrorCode::AiUnavailable))),
+            Ok(id) => {
+                self.live.insert(id, (request.clone(), at, 0));
+                self.call(id);
+            }
             Err(overload) if retries => {
                 let wait = overload.retry_after.as_secs_f64().ceil().max(1.0);
                 return self.plan(at + wait, Event::Post { request, runs, retries });
@@ -151,11 +158,14 @@ impl Simulation {
     }
 
     fn call(&mut self, id: PermitId) {
-        self.schedule.start_call(id, self.now);
-        if matches!(self.schedule.stage(id), Some(Stage::Calling { .. })) {
-            let now = self.seconds();
-            let (seconds, error) = (self.model)(self.live[&id].0.key, now);
-            self.plan(now + seconds, Event::CallEnds(id, error));
+        match self.schedule.ask_for_turn(id, self.now) {
+            Some(Stage::Ended(cause)) => self.end(id, End::Fallback(cause.code())),
+            Some(Stage::Granted) if self.schedule.start_call(id, self.now) => {
+                let now = self.seconds();
+                let (seconds, error) = (self.model)(self.live[&id].0.key, now);
+                self.plan(now + seconds, Event::CallEnds(id, error));
+            }
+            _ => {}
         }
     }
 
