@@ -2,6 +2,7 @@
 
 use actix_web::{
     HttpResponse,
+    http::StatusCode,
     web::{Data, Path, Query},
 };
 use actors::Node;
@@ -26,6 +27,7 @@ struct AppsPage {
     session: Session,
     rows: Vec<Row>,
     just_revoked: Option<App>,
+    gone: Option<AppId>,
 }
 
 struct Row {
@@ -47,9 +49,16 @@ pub async fn list(
     session: Session,
     query: Query<ListQuery>,
 ) -> Result<HttpResponse, PageError> {
+    show_list(&node, session, query.revoked).await
+}
+
+/// `revoked` is the app that the admin wanted to revoke, of which the page says what is true now.
+async fn show_list(node: &Node, session: Session, revoked: Option<AppId>) -> Result<HttpResponse, PageError> {
     let (apps, backlogs) = (apps::list(node.store()).await?, events::backlogs(node.store()).await?);
     let pending = events::pending_protocols(node.store()).await?;
-    let just_revoked = apps.iter().find(|app| !app.active && Some(app.app_id) == query.revoked).cloned();
+    let found = apps.iter().find(|app| Some(app.app_id) == revoked);
+    let (just_revoked, gone) =
+        (found.filter(|app| !app.active).cloned(), revoked.filter(|_| found.is_none()));
     let row = |app: &App| {
         let mapped = node.routing().mapping(app.app_id).map(|mapping| mapping.protocol());
         let is_missing = |&protocol: &Protocol| {
@@ -63,7 +72,8 @@ pub async fn list(
             app: app.clone(),
         }
     };
-    Ok(page::show(&AppsPage { session, rows: apps.iter().map(row).collect(), just_revoked }))
+    let status = if gone.is_some() { StatusCode::NOT_FOUND } else { StatusCode::OK };
+    Ok(page::render(status, &AppsPage { session, rows: apps.iter().map(row).collect(), just_revoked, gone }))
 }
 
 #[derive(Template)]
@@ -74,14 +84,16 @@ struct RevokePage {
 }
 
 pub async fn confirm(node: Data<Node>, session: Session, id: Path<AppId>) -> Result<HttpResponse, PageError> {
-    let app = apps::find(node.store(), *id).await?.ok_or(PageError::NotFound)?;
-    Ok(page::show(&RevokePage { session, app }))
+    match apps::find(node.store(), *id).await? {
+        Some(app) if app.active || app.key_prepared => Ok(page::show(&RevokePage { session, app })),
+        _ => show_list(&node, session, Some(*id)).await,
+    }
 }
 
 pub async fn revoke(node: Data<Node>, posted: Posted, id: Path<AppId>) -> Result<HttpResponse, PageError> {
     match apps::change(node.store(), &posted.author(), *id, Change::Revoke).await {
         Ok(app) => Ok(page::redirect(&format!("/admin/apps?revoked={}", app.app_id))),
         Err(ChangeError::Store(error)) => Err(error.into()),
-        Err(_) => Err(PageError::NotFound),
+        Err(_) => show_list(&node, posted.session, Some(*id)).await,
     }
 }

@@ -1,6 +1,7 @@
 // An admin who has logged in to a fresh leadscore. Set SCREENSHOTS to a folder to keep a picture of each page.
 
 import assert from "node:assert/strict";
+import { assertSoundLayout } from "./layout.js";
 import { launchChromium, startLeadscore, startNginx, startProvider } from "./system.js";
 
 export const PASSWORD = "mật khẩu rất dài";
@@ -8,11 +9,15 @@ export const TIMEOUT = { timeout: 300_000 };
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 360, height: 740 };
 
+/** Chromium logs each page that comes with an error status. A missing asset is still a fault. */
+const isRefusedPage = (message) =>
+  /status of 4\d\d/.test(message.text()) && !message.location().url.includes("/assets/");
+
 /** Starts everything, and logs in by keyboard alone. */
-export async function begin(t, { behindNginx, ...options }) {
+export async function begin(t, { behindNginx, settings, ...options }) {
   const provider = await startProvider();
   const leadscore = await startLeadscore(
-    behindNginx ? { ENVIRONMENT: "production" } : { AIHUB_URL: provider.url },
+    behindNginx ? { ENVIRONMENT: "production" } : { AIHUB_URL: provider.url, ...settings },
   );
   t.after(leadscore.stop);
   const front = behindNginx ? await startNginx(t, leadscore.origin) : leadscore.origin;
@@ -24,20 +29,19 @@ export async function begin(t, { behindNginx, ...options }) {
   // A breach of the content security policy shows here.
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
-  page.on(
-    "console",
-    (message) => /status of 4(01|03|22)/.test(message.text()) || complaints.push(message.text()),
-  );
+  page.on("console", (message) => isRefusedPage(message) || complaints.push(message.text()));
 
   /** Waits for `text`, and checks that the page is sound. */
   const see = async (text, name) => {
     await page.getByText(text).first().waitFor();
     await page.waitForLoadState();
-    const width = await page.evaluate(() => document.documentElement.scrollWidth);
-    assert.equal(width, options.viewport.width, `${name} scrolls sideways`);
+    await assertSoundLayout(page, name);
     assert.deepEqual(complaints, []);
     if (process.env.SCREENSHOTS) {
-      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${width}-${name}.png`, fullPage: true });
+      await page.screenshot({
+        path: `${process.env.SCREENSHOTS}/${options.viewport.width}-${name}.png`,
+        fullPage: true,
+      });
     }
   };
   const press = (name) => {

@@ -54,7 +54,15 @@ export async function startProvider() {
 
 export async function startLeadscore(settings) {
   const cwd = mkdtempSync(join(tmpdir(), "leadscore-browser-"));
-  const all = { ENVIRONMENT: "development", LISTEN: "127.0.0.1:0", LOG_FORMAT: "json", ...settings };
+  const webhooks = join(cwd, "webhooks.json");
+  writeFileSync(webhooks, "{}");
+  const all = {
+    APP_WEBHOOKS_FILE: webhooks,
+    ENVIRONMENT: "development",
+    LISTEN: "127.0.0.1:0",
+    LOG_FORMAT: "json",
+    ...settings,
+  };
   const env = Object.fromEntries(Object.entries(all).map(([name, value]) => [`AI_PLATFORM_${name}`, value]));
   const run = (args, input = "") =>
     JSON.parse(execFileSync(BINARY, [...args, "--json"], { cwd, env, input }));
@@ -62,10 +70,12 @@ export async function startLeadscore(settings) {
 
   const daemon = spawn(BINARY, ["serve"], { cwd, env, stdio: ["ignore", "inherit", "pipe"] });
   const exited = once(daemon, "exit");
+  let reloaded;
   const origin = await new Promise((resolve, reject) => {
     exited.then(() => reject(new Error("the daemon ended")));
     createInterface(daemon.stderr).on("line", (line) => {
       if (line.includes('"message":"listening"')) resolve(`http://${JSON.parse(line).address}`);
+      else if (line.includes('"message":"settings reloaded"')) reloaded();
       else if (!line.includes('"level":"INFO"')) console.error(line);
     });
   });
@@ -74,7 +84,13 @@ export async function startLeadscore(settings) {
     await exited;
     rmSync(cwd, { recursive: true });
   };
-  return { origin, run, stop };
+  const mapWebhooks = (mappings) =>
+    new Promise((resolve) => {
+      reloaded = resolve;
+      writeFileSync(webhooks, JSON.stringify(mappings));
+      daemon.kill("SIGHUP");
+    });
+  return { origin, run, mapWebhooks, stop };
 }
 
 /** Runs nginx with the configuration from the manual and a self-signed certificate, and returns its origin. */

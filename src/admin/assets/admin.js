@@ -44,7 +44,8 @@ function askForUrlOnlyWhereNeeded(provider, url) {
     url.disabled = provider.value === "aihub";
   };
   provider.addEventListener("change", update);
-  update();
+  // After Back, the browser restores the form just before this event, and skips any field that is already disabled.
+  window.addEventListener("pageshow", update);
 }
 
 /**

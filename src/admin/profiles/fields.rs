@@ -78,7 +78,7 @@ impl Fields {
             output_mode: field("output_mode", default.output_mode),
             reasoning_effort: field("reasoning_effort", default.reasoning_effort),
             calls_per_minute: field("calls_per_minute", default.calls_per_minute),
-            mask_contacts: form.get("mask_contacts").is_some(),
+            mask_contacts: form.get("mask_contacts") != Some("off"),
             activate: form.get("activate").is_some(),
         }
     }

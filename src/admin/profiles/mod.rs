@@ -37,7 +37,8 @@ struct ProfilesPage {
     rows: Vec<Row>,
     active: Option<i32>,
     previous: Option<i32>,
-    just_changed: Option<i32>,
+    /// The version that this admin has just saved or activated. A reload keeps it, however old that news is.
+    changed: Option<i32>,
     history: Vec<AuditedChange>,
 }
 
@@ -48,7 +49,17 @@ impl ProfilesPage {
     }
 
     fn is_rollback(&self, row: &Row) -> bool {
-        self.active.is_some() && self.previous == Some(row.stored.profile.version)
+        self.previous == Some(row.stored.profile.version)
+    }
+
+    /// Returns the changed version as long as its creation is the latest change of all.
+    fn just_saved(&self) -> Option<i32> {
+        let latest = self.history.first().filter(|change| change.action == Action::AiProfileCreated)?;
+        self.changed.filter(|version| version.to_string() == latest.subject)
+    }
+
+    fn just_activated(&self) -> Option<i32> {
+        self.changed.filter(|&version| Some(version) == self.active)
     }
 }
 
@@ -70,10 +81,9 @@ pub async fn list(
     query: Query<ListQuery>,
 ) -> Result<HttpResponse, PageError> {
     let (mut stored, providers) = (profiles::list(node.store()).await?, node.routing().providers());
-    let versions: Vec<_> = stored.iter().map(|it| it.profile.version).collect();
     let active = stored.iter().find(|it| it.active).map(|it| it.profile.version);
     let activations = audit::latest(node.store(), &[Action::AiProfileActivated], HISTORY_LENGTH).await?;
-    let previous = previous_version(active, &activations, &versions);
+    let previous = previous_version(active, &activations);
     // The sort is stable, so the others stay newest first.
     stored.sort_by_key(|it| (!it.active, Some(it.profile.version) != previous));
     let row = |stored: StoredProfile| Row {
@@ -85,19 +95,18 @@ pub async fn list(
         session,
         active,
         previous,
-        just_changed: query.changed.filter(|version| versions.contains(version)),
+        changed: query.changed,
         rows: stored.into_iter().map(row).collect(),
         history: audit::latest(node.store(), &HISTORY, HISTORY_LENGTH).await?,
     }))
 }
 
-/// Returns the version that was active before this one or, if none was, the next older one. Both lists are newest
-/// first.
-fn previous_version(active: Option<i32>, activations: &[AuditedChange], versions: &[i32]) -> Option<i32> {
-    let mut activated = activations.iter().filter_map(|change| change.subject.parse().ok());
-    let next_older =
-        || versions.iter().copied().find(|&version| active.is_some_and(|active| version < active));
-    activated.find(|&version| Some(version) != active).or_else(next_older)
+/// Returns the version that was active most recently, other than the active one. `activations` is newest first.
+fn previous_version(active: Option<i32>, activations: &[AuditedChange]) -> Option<i32> {
+    activations
+        .iter()
+        .filter_map(|change| change.subject.parse().ok())
+        .find(|&version| Some(version) != active)
 }
 
 pub async fn activate(

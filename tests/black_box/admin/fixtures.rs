@@ -30,7 +30,7 @@ async fn an_inactive_version_is_run_and_explained_and_leaves_no_trace() {
     let evidence = json!({"conversation_id": "c-1", "message_id": "m-5", "quote": "đóng tiền luôn", "signal": "positive"});
     app.ai.answer_once(MockAi::completion(json!({"evidence": [evidence]})));
 
-    let page = admin.post(FIXTURE, &[("version", "2")]).await.expect(200);
+    let page = admin.run_fixture(&[("version", "2")]).await;
 
     assert_reads(
         &page,
@@ -61,8 +61,8 @@ async fn a_fallback_shows_its_code_and_a_hint() {
     let mut admin = logged_in(&app).await;
     app.ai.answer(Answer::status(429));
 
-    let without_key = admin.post(FIXTURE, &[("version", "1"), ("vkey", "")]).await.expect(200);
-    let limited = admin.post(FIXTURE, &[("version", "1"), ("vkey", "vk-1")]).await.expect(200);
+    let without_key = admin.run_fixture(&[("version", "1"), ("vkey", "")]).await;
+    let limited = admin.run_fixture(&[("version", "1"), ("vkey", "vk-1")]).await;
 
     assert_reads(&without_key, &["ai_vkey_missing", "89 stands"]);
     assert_reads(&limited, &["ai_rate_limited", "Lower AI_PLATFORM_AI_CONCURRENCY"]);
@@ -76,7 +76,7 @@ async fn markup_in_the_reasoning_stays_text() {
         json!({"evidence": [], "reasoning": MARKUP, "score": 1, "confidence_percent": 1}),
     ));
 
-    let page = admin.post(FIXTURE, &[("version", "1")]).await.expect(200).text;
+    let page = admin.run_fixture(&[("version", "1")]).await.text;
 
     assert!(page.contains(ESCAPED) && !page.contains("<script>"), "{page}");
 }
@@ -92,8 +92,7 @@ async fn a_vkey_goes_to_aihub_and_nowhere_else() {
 
     let mut seen = String::new();
     for version in ["1", "2"] {
-        seen +=
-            &format!("{:?}", admin.post(FIXTURE, &[("version", version), ("vkey", key)]).await.expect(200));
+        seen += &format!("{:?}", admin.run_fixture(&[("version", version), ("vkey", key)]).await);
     }
 
     assert_eq!(app.ai.calls()[0].header("Authorization"), Some(&*format!("Bearer {key}")));
@@ -147,7 +146,7 @@ async fn a_failure_is_told_with_its_status_and_the_names_of_the_forms_fields() {
         (MockAi::completion("prose"), ["not the JSON", "HTTP 200", "Token limit"]),
     ] {
         app.ai.answer(answer);
-        let page = admin.post(FIXTURE, &[("version", "1")]).await.expect(200);
+        let page = admin.run_fixture(&[("version", "1")]).await;
         assert_reads(&page, &phrases);
         assert!(!visible_text(&page).contains("--"));
     }
@@ -162,7 +161,7 @@ async fn the_time_leaves_out_the_wait_for_a_permit() {
     app.client().submit(&kit::Request::ai()).await;
     app.ai.wait_for_calls(1).await;
 
-    let page = visible_text(&admin.post(FIXTURE, &[("version", "1")]).await);
+    let page = visible_text(&admin.run_fixture(&[("version", "1")]).await);
 
     let seconds: f64 = page.split_once("Time").unwrap().1.split(' ').next().unwrap().parse().unwrap();
     let calls = app.ai.calls();

@@ -14,7 +14,7 @@ async fn the_key_is_there_during_the_call_and_gone_after_it() {
     let fields = [("version", "1"), ("vkey", &*format!(" {key}"))];
     app.ai.hold();
 
-    let (page, ()) = tokio::join!(admin.post(FIXTURE, &fields), async {
+    let (page, ()) = tokio::join!(admin.run_fixture(&fields), async {
         app.ai.wait_for_calls(1).await;
         assert!(!app.node.copies_in_memory(&key).is_empty(), "the scan is blind");
         app.ai.release();
@@ -39,8 +39,8 @@ async fn the_key_is_gone_whatever_the_answer() {
         app.node.assert_wiped(&key, case).await;
     };
 
-    scan("after a fallback", &admin, FIXTURE, "1", 200).await;
-    scan("after a profile that takes none", &admin, FIXTURE, "2", 200).await;
+    scan("after a fallback", &admin, FIXTURE, "1", 303).await;
+    scan("after a profile that takes none", &admin, FIXTURE, "2", 303).await;
     scan("after an unknown version", &admin, FIXTURE, "9", 404).await;
     scan("after an unknown sample", &admin, "/admin/fixtures/none", "1", 404).await;
     scan("after an unknown page", &admin, "/admin/nowhere", "1", 404).await;

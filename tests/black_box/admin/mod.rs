@@ -104,6 +104,12 @@ impl Visitor {
         self.get(redirect.expect(303).header("Location").unwrap()).await.expect(200)
     }
 
+    /// Runs the first sample, and opens its result.
+    async fn run_fixture(&mut self, fields: &[(&str, &str)]) -> Reply {
+        let redirect = self.post(FIXTURE, fields).await;
+        self.follow(redirect).await
+    }
+
     async fn log_in(&mut self, username: &str, password: &str) -> Reply {
         self.get(LOGIN).await.expect(200);
         self.post(LOGIN, &[("username", username), ("password", password)]).await

@@ -20,7 +20,7 @@ async fn versions_are_created_activated_rolled_back_and_deactivated() {
     assert_eq!(active_version(&app).await, None);
     admin.post(HOME, &[("provider", "aihub"), ("model", "second"), ("activate", "on")]).await.expect(303);
     assert_eq!(active_version(&app).await, Some(2));
-    assert_reads(&admin.get(HOME).await, &["v2 second Active", "Roll back"]);
+    assert_reads(&admin.get(HOME).await, &["v2 second Active", "Try Copy Activate"]);
 
     admin.post("/admin/ai-profiles/1/activate", &[]).await.expect(303);
     admin.post("/admin/ai-profiles/3/activate", &[]).await.expect(404);
@@ -114,6 +114,7 @@ async fn apps_are_listed_with_their_state_and_without_keys_or_customers() {
     let app = leadscore().start().await;
     let mut admin = logged_in(&app).await;
     let other = app.json(&["create-app", "--name", "Trung tâm", "--no-lead-scoring"]).await;
+    app.run(&["set-app-permission", other["app_id"].as_str().unwrap(), "--erasure", "true"]).await.success();
     app.receiver().answer(Answer::status(500));
     let run_id = app.client().submit(&Request::rules_only().account("a-customer")).await;
     app.event_in_state(&run_id, "dead").await;
@@ -124,8 +125,9 @@ async fn apps_are_listed_with_their_state_and_without_keys_or_customers() {
 
     let page = admin.get("/admin/apps").await;
 
-    let first = format!("app-0 {} Active Allowed Mapped 2 1", app.app().id);
-    let second = format!("Trung tâm {} Active Not allowed No mapping 0 0", other["app_id"].as_str().unwrap());
+    let first = format!("app-0 {} Active Allowed Not allowed Mapped 2 1", app.app().id);
+    let second =
+        format!("Trung tâm {} Active Not allowed Allowed No mapping 0 0", other["app_id"].as_str().unwrap());
     assert_reads(&page, &[&first, &second]);
     assert!(["lsk_", kit::SIGNING_SECRET, "a-customer"].iter().all(|secret| !page.text.contains(secret)));
 }
@@ -202,4 +204,18 @@ async fn the_active_and_the_previous_version_come_first() {
     let versions: Vec<_> = cards.iter().map(|card| card.split('"').next().unwrap()).collect();
     assert_eq!((&versions[..4], versions.len()), (&["7", "30", "40", "39"][..], 40));
     assert!(cards[1].contains("Roll back") && page.matches("Roll back").count() == 1);
+}
+
+#[tokio::test]
+async fn contacts_are_masked_unless_the_form_says_otherwise() {
+    let app = leadscore().start().await;
+    let mut admin = logged_in(&app).await;
+    let profile = [("provider", "aihub"), ("model", "m")];
+
+    admin.post(HOME, &profile).await.expect(303);
+    assert!(!admin.get(HOME).await.text.contains("Sent unmasked"));
+
+    let unticked = admin.fill_in("/admin/ai-profiles/new", HOME, &profile).await;
+    admin.send(unticked).await.expect(303);
+    assert_reads(&admin.get(HOME).await, &["ContactsSent unmasked", "ContactsMasked"]);
 }
