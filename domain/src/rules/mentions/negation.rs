@@ -99,13 +99,15 @@ impl<'a> Context<'a> {
         // The terms before `unclaimed` belong to an earlier negator.
         let (mut unclaimed, mut previous) = (0, self.previous);
         for (position, negator) in body.iter().enumerate() {
-            let negates = negator.is(Canceller) || clause::is_negator_at(body, position);
+            let negates =
+                negator.is(Canceller) || clause::is_negator_at(body, position) || self.denies(position);
             if position < unclaimed || !(negates || negator.is_any(&[Refusal, BareRefusal])) {
                 continue;
             }
             let before = &body[unclaimed.max(position.saturating_sub(WINDOW))..position];
-            let after = &body[position + 1..body.len().min(position + 1 + WINDOW)];
-            let negated = &after[..if negates { reach::len(negator, after, self.tail()) } else { 0 }];
+            let after = self.after(position);
+            let negated = &after
+                [..if negates { reach::len(negator, self.stated(negator, after), self.tail()) } else { 0 }];
             let site = Site { before, negator, negated, after };
             let force = self.force(&site);
             let mut add = |negated, edge| {
@@ -119,9 +121,9 @@ impl<'a> Context<'a> {
             if negator.is(Canceller) && negator.words.len() > 1 {
                 add(negator.words.start + 1..negator.words.end, Edge::Start);
             }
-            let refuses = force > Force::Local && site.refuses_what_came_before();
+            let refuses = force > Force::Local && site.refuses_what_came_before(self.tail());
             if refuses {
-                for term in topic::refused(before, after, self.clause, previous.take()) {
+                for term in topic::refused(before, negator, after, self.clause, previous.take()) {
                     add(term.words.clone(), Edge::End);
                 }
             }
@@ -136,6 +138,28 @@ impl<'a> Context<'a> {
             edge: Edge::Start,
             force: Force::Local,
         }));
+    }
+
+    /// Returns true if the term at `position` is the `có` of `chị có đăng ký đâu`.
+    fn denies(&self, position: usize) -> bool {
+        let body = self.clause.body;
+        body[position].is(QuestionOpener)
+            && self.tail().first().is_some_and(|end| end.is(DenyingEnding))
+            && clause::ends_with_subject(&body[..position])
+            && !self.after(position).iter().any(|term| term.is(Negator))
+    }
+
+    /// Returns `after` without a question that follows the negation: `không học thử có đăng ký được không`.
+    fn stated(&self, negator: &Term, after: &'a [Term]) -> &'a [Term] {
+        // The `có` of `không có` opens no question.
+        let first = usize::from(!negator.is(Canceller));
+        let opener = (first..after.len()).find(|&position| after[position].is(QuestionOpener));
+        &after[..opener.filter(|_| self.clause.question_closer().is_some()).unwrap_or(after.len())]
+    }
+
+    fn after(&self, position: usize) -> &'a [Term] {
+        let rest = &self.clause.body[position + 1..];
+        &rest[..rest.len().min(WINDOW)]
     }
 
     fn tail(&self) -> &'a [Term] {
@@ -158,7 +182,8 @@ impl<'a> Context<'a> {
             && after[negated.len()..].iter().all(Term::is_filler);
 
         // `Có được hoàn cọc không` asks about the terms, where `hủy được không` asks to cancel.
-        let asks_terms = has(before, QuestionOpener) && self.clause.question_closer().is_some();
+        let asks_terms = (has(before, QuestionOpener) || has(after, QuestionOpener))
+            && self.clause.question_closer().is_some();
 
         if is_asked && !negator.is_any(&[Canceller, Prohibition]) {
             Force::Question
@@ -181,9 +206,10 @@ impl<'a> Context<'a> {
 
 impl Site<'_> {
     /// Returns true for a refusal that names no object after it.
-    fn refuses_what_came_before(&self) -> bool {
-        let is_explicit =
-            self.negator.is_any(&[Canceller, Refusal, Wish]) || self.negated.iter().any(|term| term.is(Wish));
+    fn refuses_what_came_before(&self, tail: &[Term]) -> bool {
+        let is_explicit = self.negator.is_any(&[Canceller, Refusal, Wish])
+            || self.negated.iter().any(|term| term.is_any(&[Wish, PersonMarker]))
+            || tail.first().is_some_and(|end| end.is(DenyingEnding));
         // After other words, a bare `không` closes a question, and a bare `thôi` means "only".
         let stands_alone = self.negated.is_empty() && self.before.iter().all(Term::is_filler);
         self.after.iter().all(Term::is_filler) && (is_explicit || stands_alone)

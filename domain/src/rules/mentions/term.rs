@@ -15,6 +15,7 @@ pub(super) enum Role {
     Negator,
     WeakNegator,
     NegatorBeforeAWish,
+    DenyingEnding,
     Prohibition,
     NotYet,
     Canceller,

@@ -14,6 +14,7 @@ const MAX_ECHO_TERMS: usize = 4;
 /// Returns the refused terms. `before` and `after` stand around the refusal in its clause.
 pub(super) fn refused<'a>(
     before: &'a [Term],
+    refusal: &Term,
     after: &[Term],
     clause: &Clause,
     previous: Option<&Clause<'a>>,
@@ -32,7 +33,8 @@ pub(super) fn refused<'a>(
     let Some(previous) = previous.filter(|previous| !has_negation(previous)) else { return Vec::new() };
     if (clause.opens_with(TopicMark) && previous.tail.is_empty()) || is_echo(previous) {
         previous.body.iter().collect()
-    } else if clause.opens_with(Contrast)
+    } else if refusal.is(Canceller)
+        || clause.opens_with(Contrast)
         || only_names_an_offer(previous)
         || before.iter().chain(after).any(|term| term.is(Pronoun))
     {
