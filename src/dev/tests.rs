@@ -46,14 +46,14 @@ fn auc_of_parents(lines: &str) -> String {
 #[test]
 fn interested_parents_rank_above_those_who_cancel_or_refuse() {
     let found = [include_str!("parents.jsonl"), include_str!("more-parents.jsonl")].map(auc_of_parents);
-    assert_eq!(found, ["1.00", "0.96"]);
+    assert_eq!(found, ["1.00", "0.98"]);
 }
 
 #[test]
 fn the_leads_of_the_suite_rank_by_their_band() {
     let leads = scored(BUILT_IN_LEADS);
     let by_interest: Vec<_> = leads.iter().map(|&(band, score)| (band >= Band::Interested, score)).collect();
-    assert_eq!([auc(&by_interest), auc(&leads)], ["0.97", "0.90"]);
+    assert_eq!([auc(&by_interest), auc(&leads)], ["0.98", "0.90"]);
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn the_samples_score_as_hot_lukewarm_and_cold() {
         let request = domain::request::ScoringRequest::parse(json.as_bytes()).unwrap();
         evaluate(&request.snapshot, &starter_rules()).rule_score.get()
     };
-    assert_eq!(SAMPLES.iter().map(|sample| score(sample.json)).collect::<Vec<_>>(), [100, 93, 33, 36, 0, 0]);
+    assert_eq!(SAMPLES.iter().map(|sample| score(sample.json)).collect::<Vec<_>>(), [100, 98, 33, 36, 0, 0]);
 }
 
 #[test]
