@@ -73,7 +73,7 @@ impl OutcomeArgs {
 fn parse_moment(text: &str) -> Result<Moment, &'static str> {
     Notation::default()
         .moment(text)
-        .ok_or("expected a day such as 2026-09-30, or a time such as 2026-09-30T08:00:00Z")
+        .map_err(|_| "expected a day such as 2026-09-30, or a time such as 2026-09-30T08:00:00Z")
 }
 
 fn parse_encoding(name: &str) -> Result<&'static Encoding, &'static str> {

@@ -28,7 +28,7 @@ fn lay_out(result: &RunResult, rule_lines: impl IntoIterator<Item = String>) -> 
     reasons.fold(headline(result), |text, reason| text + "\n  " + &plain(&reason))
 }
 
-fn cause_line(rule: &Rule, UnreadableValue { field, value, reason }: &UnreadableValue) -> String {
+fn cause_line(rule: &Rule, UnreadableValue { field, value, reason, .. }: &UnreadableValue) -> String {
     let value = if value.is_empty() { String::new() } else { format!(" is \"{value}\"") };
     format!("  {}: {field}{value}. {reason}", rule.id.as_str())
 }

@@ -158,17 +158,17 @@ fn config() -> Value {
         "locale": {
             "type": "string",
             "enum": Locale::VARIANTS,
-            "description": "How the lead's amounts, dates and yes and no are written.",
+            "description": "Settles amounts and dates that have two readings, such as `1.250` and `03/04/2026`.",
         },
         "local_times": {
             "type": "boolean",
-            "description": "If true, a year-first time without an offset is in `timezone`, and not in UTC.",
+            "description": "If false, a year-first time without an offset is in UTC, and not in `timezone`. The default is true.",
         },
         "blank_values": {
             "type": "array",
             "maxItems": MAX_BLANK_VALUES,
             "items": {"type": "string", "minLength": 1, "maxLength": MAX_BLANK_VALUE_CHARS},
-            "description": "Placeholders in `lead_profile` that count as blank, such as `N/A`.",
+            "description": "Placeholders in `lead_profile` that count as blank, beside the usual ones such as `N/A`.",
         },
         "ai_reuse_days": described(
             or_decimal_text(json!({"type": "number", "exclusiveMinimum": 0, "maximum": MAX_AI_REUSE_DAYS})),

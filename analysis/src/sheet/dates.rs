@@ -1,10 +1,8 @@
 //! Reading a column of dates. One cell cannot say whether `03/04/2026` is in March, but its column often can.
 
-use chrono::{DateTime, NaiveDate};
-use chrono_tz::Tz;
 use domain::values::{
     moment::Moment,
-    notation::{Locale, Notation},
+    notation::{DateOrder, Locale, Notation},
 };
 
 use crate::{
@@ -34,7 +32,7 @@ impl DateSurvey {
     /// Also returns a note if the column's order is not that of the locale.
     pub fn reader(self, column: &str, notation: Notation) -> Result<(DateReader, Option<String>), Error> {
         let column = column.to_owned();
-        let locale_has_day_first = notation.locale.map(Locale::is_day_first);
+        let locale_has_day_first = notation.locale.map(|locale| locale != Locale::EnUs);
         let (is_day_first, proof) = match (self.day_first, self.month_first, locale_has_day_first) {
             (Some((line, day_first)), Some((other_line, month_first)), None) => {
                 return Err(Error::MixedDates { column, day_first, month_first }.at(line.max(other_line)));
@@ -60,7 +58,7 @@ fn day_and_month(cell: &str) -> Option<(u8, u8)> {
     cell.split([' ', ',', '\u{a0}']).find_map(|word| {
         let mut parts = word.split(['/', '.', '-']);
         let (first, second, year) = (parts.next()?, parts.next()?, parts.next()?);
-        let has_year = year.get(..4).is_some_and(|year| year.parse::<u16>().is_ok());
+        let has_year = year.get(..4).or(year.get(..2)).is_some_and(|year| year.parse::<u16>().is_ok());
         has_year.then(|| first.parse().ok().zip(second.parse().ok()))?
     })
 }
@@ -73,39 +71,8 @@ pub struct DateReader {
 
 impl DateReader {
     pub fn read(self, cell: &str) -> Option<Moment> {
-        let cell = cell.trim();
-        if cell.bytes().all(|byte| byte.is_ascii_digit()) {
-            return read_digits(cell);
-        }
-        if let Some(year_first) = (Notation { locale: None, ..self.notation }).moment(cell) {
-            return Some(year_first);
-        }
-        let locales: &[Locale] = match (day_and_month(cell), self.is_day_first) {
-            (Some(_), true) => &[Locale::EnGb, Locale::Vi],
-            (Some(_), false) => &[Locale::EnUs],
-            (None, _) => &[Locale::EnGb, Locale::EnUs, Locale::Vi],
-        };
-        // A time without an offset is in UTC, as it is in ISO form, unless the rules say that times are local.
-        let is_local = self.notation.locale.is_some() || self.notation.local_times;
-        let timezone = if is_local { self.notation.timezone } else { Tz::UTC };
-        locales
-            .iter()
-            .find_map(|&locale| Notation { locale: Some(locale), timezone, ..self.notation }.moment(cell))
-    }
-}
-
-/// `YYYYMMDD`, Unix seconds or Unix milliseconds. Since 1973, their lengths tell them apart.
-fn read_digits(digits: &str) -> Option<Moment> {
-    match digits.len() {
-        8 => NaiveDate::parse_from_str(digits, "%Y%m%d")
-            .ok()
-            .filter(|_| matches!(&digits[..2], "19" | "20"))
-            .map(Moment::Day),
-        9 | 10 if !digits.starts_with('0') => {
-            DateTime::from_timestamp(digits.parse().ok()?, 0).map(Moment::Instant)
-        }
-        12 | 13 => DateTime::from_timestamp_millis(digits.parse().ok()?).map(Moment::Instant),
-        _ => None,
+        let order = if self.is_day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst };
+        Notation { date_order: Some(order), ..self.notation }.moment(cell.trim()).ok()
     }
 }
 

@@ -55,7 +55,7 @@ impl Member {
                 .inspect(|_| is_lenient = true)
                 .map(Json::Bool),
             (_, Some(dates)) => dates.read(cell).filter(|_| !config.is_blank(cell)).map(|moment| {
-                is_lenient |= is_first && notation.moment(cell) != Some(moment);
+                is_lenient |= is_first && notation.moment(cell) != Ok(moment);
                 if self.reading == Reading::Age {
                     let time = moment.end_in(config.timezone);
                     ages.dates += 1;
@@ -75,7 +75,7 @@ impl Member {
 
 /// As the engine reads it, or as PostgreSQL writes it.
 pub fn read_boolean(cell: &str, notation: Notation) -> Option<bool> {
-    read_letter(cell).or_else(|| notation.boolean(cell))
+    read_letter(cell).or_else(|| notation.boolean(cell).ok())
 }
 
 fn read_letter(cell: &str) -> Option<bool> {

@@ -39,9 +39,8 @@ fn dates_that_settle_their_order_are_read_as_iso_dates() {
         ["1775200000000", "1777100000000", "1772600000000"],
         ["20260403", "20260425", "20260304"],
     ] {
-        let (matched, notes) = matched(&cells, json!({"rules": [in_april()]})).unwrap();
+        let (matched, _) = matched(&cells, json!({"rules": [in_april()]})).unwrap();
         assert_eq!(matched, [2], "{cells:?}");
-        assert!(notes.contains("A live request must send an ISO date"), "{notes}");
     }
     assert_eq!(matched(&["2026-04-03"], json!({"rules": [in_april()]})).unwrap(), (vec![1], String::new()));
 }

@@ -88,7 +88,7 @@ impl<'a> Column<'a> {
 
 impl Value<'_> {
     pub fn number(&self, notation: Notation) -> Option<Decimal> {
-        if self.is_number_cell { Decimal::parse_plain(self.text) } else { notation.number(self.text) }
+        if self.is_number_cell { Decimal::parse_plain(self.text) } else { notation.number(self.text).ok() }
     }
 }
 

@@ -37,7 +37,7 @@ pub fn choose(sample: &LeadSample, columns: &[usize], given: Notation) -> (Notat
     let best = notations.iter().rev().max_by_key(readable).copied().unwrap_or(given);
 
     let example =
-        columns.iter().flatten().find(|text| given.number(text).is_none() && best.number(text).is_some());
+        columns.iter().flatten().find(|text| given.number(text).is_err() && best.number(text).is_ok());
     let note = example.and_then(|text| {
         let locale = best.locale.filter(|_| given.locale.is_none()).map(|locale| format!("locale {locale}"));
         let separator = best
@@ -47,7 +47,7 @@ pub fn choose(sample: &LeadSample, columns: &[usize], given: Notation) -> (Notat
         Some(format!(
             "the rules set {set}, which reads \"{}\" as {}. If that is wrong, give --locale",
             excerpt(text),
-            best.number(text)?
+            best.number(text).ok()?
         ))
     });
     (if note.is_some() { best } else { given }, note)
@@ -67,7 +67,7 @@ fn texts(sample: &LeadSample, column: usize) -> BTreeSet<&str> {
 /// A class called `5K` or a phone number in groups says nothing about how amounts are written.
 fn holds_numbers(texts: &BTreeSet<&str>, notations: &[Notation]) -> bool {
     let is_number = |text: &&&str| {
-        !text.starts_with('+') && notations.iter().any(|notation| notation.number(text).is_some())
+        !text.starts_with('+') && notations.iter().any(|notation| notation.number(text).is_ok())
     };
     let tried = texts.iter().step_by(1 + texts.len() / 50);
     2 * tried.clone().filter(is_number).count() > tried.count()
@@ -82,7 +82,7 @@ fn count_readable(texts: &BTreeSet<&str>, notation: Notation) -> usize {
                 .is_some_and(|(whole, rest)| rest.len() != 3 || whole == "0" || whole.len() > 3)
     };
     let has_decimal_points = texts.iter().any(is_fraction);
-    let is_read = |text: &&&str| match (notation.number(text), text.parse::<f64>()) {
+    let is_read = |text: &&&str| match (notation.number(text).ok(), text.parse::<f64>()) {
         (Some(read), Ok(plain)) if has_decimal_points => read.to_string().parse() == Ok(plain),
         (read, _) => read.is_some(),
     };

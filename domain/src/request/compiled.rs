@@ -8,7 +8,9 @@ use std::{borrow::Cow, sync::Arc};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Canonical, MAX_BODY_BYTES, ScoringRequest, canonical, footprint, input::read_body};
+use super::{
+    Canonical, MAX_BODY_BYTES, ScoringRequest, canonical::CanonicalConfig, footprint, input::read_body,
+};
 use crate::rules::ScoringConfig;
 
 /// A body in which the account and the rules have been found, and nothing has been checked yet.
@@ -29,14 +31,18 @@ struct Members<'a> {
 pub struct CompiledRules {
     source: Box<str>,
     config: Arc<ScoringConfig>,
-    canonical: String,
+    canonical: CanonicalConfig,
     compact_len: usize,
 }
 
 impl CompiledRules {
     /// Returns an estimate of its memory in bytes.
     pub fn footprint(&self) -> usize {
-        self.source.len() + self.canonical.len() + footprint::once_parsed(&self.canonical)
+        let CanonicalConfig { json, for_fingerprint } = &self.canonical;
+        self.source.len()
+            + json.len()
+            + for_fingerprint.as_ref().map_or(0, String::len)
+            + footprint::once_parsed(json)
     }
 }
 
@@ -59,7 +65,7 @@ impl<'a> Outline<'a> {
         let source = self.rules_source();
         let compiled = read_body(source.as_bytes(), |input| {
             let config = Arc::new(ScoringConfig::read(input)?);
-            let canonical = canonical::of_config(&config);
+            let canonical = CanonicalConfig::of(&config);
             Some(CompiledRules { source: source.into(), config, canonical, compact_len: input.body_len })
         });
         compiled.ok()

@@ -55,12 +55,22 @@ fn read_comparison(input: &Input, notation: &Notation) -> Option<Comparison> {
     let (ignore_accents, whole_words) =
         input.field("ignore_accents").flag().zip(input.field("whole_words").flag())?;
     let (operator, options) = (operator?, TextOptions { ignore_accents, whole_words });
-    let value = input.field("value");
-    let (mut test, value) = operand::prepare(operator, value.json, options, notation)
-        .or_else(|| value.refuse(operand::expected(operator)))?;
+    let sent = input.field("value");
+    let (mut test, value) = operand::prepare(operator, sent.json, options, notation)
+        .or_else(|| sent.refuse(operand::expected(operator)))?;
     let unless_later = input.field("unless_later").optional(|it| read_unless_later(it, &mut test, options));
     let unless_later = unless_later?.unwrap_or(Json::Null);
-    Some(Comparison { field: field?, operator, value, options, separator: separator?, unless_later, test })
+    let value_in_utc = operand::in_utc(&test, sent.json, notation).filter(|in_utc| *in_utc != value);
+    Some(Comparison {
+        field: field?,
+        operator,
+        value,
+        value_in_utc,
+        options,
+        separator: separator?,
+        unless_later,
+        test,
+    })
 }
 
 /// Adds the phrases to `test`, and returns them as they were sent.

@@ -42,14 +42,15 @@ impl ScoringConfig {
         ])?;
         let version = input.field("version").id();
         let weights = Weights::read(input);
-        let notation = read_notation(input);
+        let local_times = input.field("local_times").optional(|flag| flag.flag()).flatten();
+        let notation = Notation { local_times: local_times.unwrap_or(true), ..read_notation(input) };
         let base_score = input.field("base_score").optional(|score| score.integer(0..=100));
         let blank_values = input.field("blank_values").optional(read_blank_values);
         let ai_reuse_days = input.field("ai_reuse_days").optional(read_ai_reuse_days);
         let groups = input.field("groups").optional(read_groups).map(Option::unwrap_or_default);
         let rules = read_rules(&input.field("rules"), groups.as_deref(), &notation);
 
-        let Notation { locale, thousands_separator, timezone, local_times } = notation;
+        let Notation { locale, thousands_separator, timezone, .. } = notation;
         Some(Self {
             version: version?,
             weights: weights?,
@@ -72,7 +73,7 @@ fn read_notation(config: &Input) -> Notation {
         timezone: config.field("timezone").optional(read_timezone).flatten().unwrap_or(Tz::UTC),
         thousands_separator: config.field("thousands_separator").optional(read_thousands_separator).flatten(),
         locale: config.field("locale").optional(read_locale).flatten(),
-        local_times: config.field("local_times").flag().unwrap_or_default(),
+        ..Notation::default()
     }
 }
 

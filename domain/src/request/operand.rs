@@ -45,12 +45,20 @@ pub fn prepare(
         Test::NumberIn(_) | Test::NumberWithin(_) | Test::AgeWithin(_) => {
             respell(value, |item| as_number(item).map(Json::Number))?
         }
-        Test::TimeWithin(_) => {
-            respell(value, |item| Some(Json::Text(moment(item, notation)?.to_string().into())))?
-        }
+        Test::TimeWithin(_) => respell_times(value, notation)?,
         Test::Exists | Test::Boolean(_) | Test::Text(_) | Test::Mentions(_) => value.clone(),
     };
     Some((test, value))
+}
+
+/// Returns the times of `value` in their one spelling, as `local_times: false` would read them.
+pub fn in_utc(test: &Test, value: &Json, notation: &Notation) -> Option<Json> {
+    matches!(test, Test::TimeWithin(_))
+        .then(|| respell_times(value, &Notation { local_times: false, ..*notation }))?
+}
+
+fn respell_times(value: &Json, notation: &Notation) -> Option<Json> {
+    respell(value, |item| Some(Json::Text(moment(item, notation)?.to_string().into())))
 }
 
 fn respell(value: &Json, respell_item: impl Fn(&Json) -> Option<Json>) -> Option<Json> {
@@ -76,7 +84,7 @@ fn test_for(operator: Operator, value: &Json, options: TextOptions, notation: &N
         | (In | NotIn, Json::List(_))
         | (Contains | NotContains | StartsWith | EndsWith, _) => {
             let texts = listed.iter().map(non_blank_text).collect::<Option<Vec<_>>>()?;
-            Some(Test::Text(Pattern::new(operator, &texts, options)))
+            Some(Test::Text(Pattern::new(operator, &texts, options, notation)))
         }
         (Mentions | NotMentions, _) => Some(Test::Mentions(mentions::Mentions {
             phrases: phrases(value, options)?,
@@ -127,5 +135,7 @@ fn non_blank_text(value: &Json) -> Option<&str> {
 }
 
 fn moment(value: &Json, notation: &Notation) -> Option<Moment> {
-    notation.moment(non_blank_text(value)?.trim())
+    // A rule's digits are a number, so they are not read as a timestamp.
+    let text = non_blank_text(value)?.trim();
+    notation.moment(text).ok().filter(|_| notation.number(text).is_err())
 }

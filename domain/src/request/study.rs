@@ -6,7 +6,8 @@ use sha2::{Digest, Sha256};
 use strum::{EnumString, VariantNames};
 
 use super::{
-    FieldError, Fingerprint, canonical,
+    FieldError, Fingerprint,
+    canonical::CanonicalConfig,
     input::{Input, read_body},
     read_request_id, read_subject_ref,
 };
@@ -45,7 +46,7 @@ impl StudyRequest {
             Some(Self {
                 request_id: request_id?,
                 account_id: account_id?,
-                scoring_config: scoring_config?.as_ref().map(canonical::of_config),
+                scoring_config: scoring_config?.as_ref().map(|config| CanonicalConfig::of(config).json),
                 judge_after_hours: hours?.unwrap_or(DEFAULT_JUDGE_AFTER_HOURS),
             })
         })

@@ -1,4 +1,4 @@
-//! The placeholders that a rule set counts as blank, such as `Select` and `N/A`.
+//! The placeholders that a rule set adds to the usual ones, such as `Chưa phân loại`.
 
 use std::collections::HashSet;
 

@@ -28,6 +28,8 @@ pub struct Comparison {
     pub operator: Operator,
     /// The condition's `value`. Text is as it was sent, and a number or a time is in its canonical spelling.
     pub value: Json,
+    /// What `value` would be if its year-first times without an offset were in UTC, where that makes a difference.
+    pub value_in_utc: Option<Json>,
     pub options: TextOptions,
     /// If there is one, the field's text is read as a list.
     pub separator: Option<SmolStr>,
@@ -97,6 +99,14 @@ impl Comparison {
     /// Returns true if a single message from the lead can be what makes it match.
     pub fn can_match_a_message(&self) -> bool {
         self.field.is_lead_text() && !self.operator.is_negative()
+    }
+
+    /// Returns true if it reads its field as a date or time.
+    pub fn reads_a_time(&self) -> bool {
+        match &self.test {
+            Test::Text(pattern) => !pattern.moments.is_empty(),
+            test => matches!(test, Test::TimeWithin(_) | Test::AgeWithin(_)),
+        }
     }
 
     /// Returns how many values count towards the limit on listed values.

@@ -6,11 +6,12 @@ use chrono::TimeDelta;
 use chrono_tz::Tz;
 use smol_str::SmolStr;
 
-use super::{BlankValues, Field, Rule, Weights};
+use super::{BlankValues, Field, Rule, Weights, lookup::LoosePath};
 use crate::values::{
+    blank,
     decimal::Decimal,
     ids::{ConfigVersion, ItemId},
-    notation::{Locale, Notation, ThousandsSeparator},
+    notation::{DateOrder, Locale, Notation, ThousandsSeparator},
     score::Score,
     text,
 };
@@ -24,7 +25,8 @@ pub struct ScoringConfig {
     pub timezone: Tz,
     pub thousands_separator: Option<ThousandsSeparator>,
     pub locale: Option<Locale>,
-    pub local_times: bool,
+    /// It is true unless the caller says otherwise. Fingerprints depend on whether the caller did.
+    pub local_times: Option<bool>,
     pub blank_values: BlankValues,
     pub ai_reuse_days: Option<Decimal>,
     // Only the parser sets these, because rules name their groups by position.
@@ -44,7 +46,10 @@ pub struct Group {
 pub(crate) struct Rules {
     pub in_order: Vec<Rule>,
     fields: Vec<Field>,
+    pub(super) loose_paths: Vec<LoosePath>,
     separators: BTreeMap<Field, Vec<SmolStr>>,
+    /// Only a sheet sets these, from the other dates of a column.
+    date_orders: BTreeMap<Field, DateOrder>,
 }
 
 impl Rules {
@@ -60,7 +65,14 @@ impl Rules {
                 known.push(separator.clone());
             }
         }
-        Self { fields: fields.into_iter().cloned().collect(), separators, in_order }
+        let fields: Vec<Field> = fields.into_iter().cloned().collect();
+        Self {
+            loose_paths: LoosePath::of_all(&fields),
+            fields,
+            separators,
+            date_orders: BTreeMap::new(),
+            in_order,
+        }
     }
 }
 
@@ -71,7 +83,19 @@ impl ScoringConfig {
 
     /// Returns a copy with other rules, whose `group` must be a position in this config's groups.
     pub fn with_rules(&self, rules: Vec<Rule>) -> Self {
-        Self { rules: Rules::new(rules), ..self.clone() }
+        Self {
+            rules: Rules { date_orders: self.rules.date_orders.clone(), ..Rules::new(rules) },
+            ..self.clone()
+        }
+    }
+
+    /// Makes the rules read dates such as `03/04/2026` in `field` in this order, whatever the locale.
+    pub fn settle_date_order(&mut self, field: &Field, order: DateOrder) {
+        self.rules.date_orders.insert(field.clone(), order);
+    }
+
+    pub fn date_order_of(&self, field: &Field) -> Option<DateOrder> {
+        self.rules.date_orders.get(field).copied()
     }
 
     pub fn groups(&self) -> &[Group] {
@@ -95,12 +119,18 @@ impl ScoringConfig {
 
     pub fn notation(&self) -> Notation {
         let Self { locale, thousands_separator, timezone, local_times, .. } = *self;
-        Notation { locale, thousands_separator, timezone, local_times }
+        Notation {
+            locale,
+            thousands_separator,
+            timezone,
+            local_times: local_times.unwrap_or(true),
+            date_order: None,
+        }
     }
 
-    /// Returns true if the text of a profile's field is blank, or is one of the `blank_values`.
+    /// Returns true if the text of a profile's field is [blank](blank::is_blank), or is one of the `blank_values`.
     pub fn is_blank(&self, text: &str) -> bool {
-        text::is_blank(text) || self.blank_values.contains(text)
+        blank::is_blank(text) || self.blank_values.contains(text)
     }
 
     /// Returns how much later than an earlier run's `captured_at` a run may be, and still reuse its AI answer.

@@ -1,26 +1,30 @@
-//! One value of a field, and the ways to read it. `None` means unreadable: nothing is guessed at.
+//! One value of a field, and the ways to read it.
 
 use smol_str::SmolStr;
 
 use crate::values::{
     decimal::Decimal,
     json::Json,
-    moment::{self, Moment},
-    notation::Notation,
+    moment::Moment,
+    notation::{Notation, Unreadable, plain_number},
     text,
 };
 
 /// One value that is not blank. A list has an element for each of its items.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Element<'a> {
-    /// In [plain](text::plain) characters, and trimmed.
+    /// The text is in [plain](text::plain) characters, and trimmed.
     Text(SmolStr),
     Number(&'a Decimal),
     Bool(bool),
     Object,
+    /// A spreadsheet has left this in place of a value, such as `#REF!`.
+    Error(SmolStr),
+    /// Several keys match the field's path loosely, and their values differ.
+    Ambiguous,
 }
 
-/// Adds the elements of `value`. Lists and multi-selects are opened, and blanks are dropped.
+/// Adds the elements of `value`. Lists are opened, and what is empty is dropped.
 pub fn collect<'a>(value: &'a Json, elements: &mut Vec<Element<'a>>) {
     match value {
         Json::Null => {}
@@ -33,17 +37,7 @@ pub fn collect<'a>(value: &'a Json, elements: &mut Vec<Element<'a>>) {
 }
 
 pub fn collect_text(text: &str, elements: &mut Vec<Element>) {
-    let text = text::plain(text);
-    match choices(text.trim()) {
-        Some(choices) => elements.extend(choices.filter_map(Element::of_plain_text)),
-        None => elements.extend(Element::of_plain_text(&text)),
-    }
-}
-
-/// Returns the choices of a multi-select, which the CRM stores as `^a^,^b^`.
-fn choices(text: &str) -> Option<impl Iterator<Item = &str>> {
-    let choices = text.strip_prefix('^')?.strip_suffix('^')?.split("^,^");
-    choices.clone().all(|choice| !choice.contains('^')).then_some(choices)
+    elements.extend(Element::of_plain_text(&text::plain(text)));
 }
 
 impl Element<'_> {
@@ -51,47 +45,69 @@ impl Element<'_> {
         Some(text.trim()).filter(|text| !text.is_empty()).map(|text| Self::Text(text.into()))
     }
 
-    pub fn text(&self) -> Option<SmolStr> {
+    /// Returns an error if nobody can tell whether the lead has a value here.
+    pub fn exists(&self) -> Result<(), Unreadable> {
         match self {
-            Self::Text(text) => Some(text.clone()),
-            Self::Number(number) => Some(number.to_string().into()),
-            Self::Bool(flag) => Some(flag.to_string().into()),
-            Self::Object => None,
+            Self::Error(_) => Err(Unreadable::SpreadsheetError),
+            Self::Ambiguous => Err(Unreadable::AmbiguousKey),
+            _ => Ok(()),
         }
     }
 
-    pub fn json_number(&self) -> Option<Decimal> {
-        if let Self::Number(number) = self { Some(Decimal::clone(number)) } else { None }
-    }
-
-    pub fn number(&self, notation: &Notation) -> Option<Decimal> {
-        if let Self::Text(text) = self { notation.number(text) } else { self.json_number() }
-    }
-
-    pub fn boolean(&self, notation: &Notation) -> Option<bool> {
-        notation.boolean(&self.text()?)
-    }
-
-    pub fn moment(&self, notation: &Notation) -> Option<Moment> {
+    pub fn text(&self) -> Result<SmolStr, Unreadable> {
         match self {
+            Self::Text(text) => Ok(text.clone()),
+            Self::Number(number) => Ok(number.to_string().into()),
+            Self::Bool(flag) => Ok(flag.to_string().into()),
+            _ => self.exists().and(Err(Unreadable::Object)),
+        }
+    }
+
+    /// Returns the number that it is beyond doubt, even where a rule asks for text.
+    ///
+    /// That holds for a JSON number and for a whole number such as `11` or `11.0`, but `007` and `1.10` may be codes.
+    pub fn exact_number(&self) -> Result<Decimal, Unreadable> {
+        match self {
+            Self::Number(number) => Ok(Decimal::clone(number)),
+            Self::Text(text) => whole_number(text).ok_or(Unreadable::NotANumber),
+            _ => Err(Unreadable::NotANumber),
+        }
+    }
+
+    pub fn number(&self, notation: &Notation) -> Result<Decimal, Unreadable> {
+        match self {
+            Self::Number(number) => Ok(Decimal::clone(number)),
+            Self::Text(text) => notation.number(text),
+            _ => notation.number(&self.text()?),
+        }
+    }
+
+    pub fn boolean(&self, notation: &Notation) -> Result<bool, Unreadable> {
+        if let Self::Bool(flag) = self { Ok(*flag) } else { notation.boolean(&self.text()?) }
+    }
+
+    pub fn moment(&self, notation: &Notation) -> Result<Moment, Unreadable> {
+        match self {
+            Self::Number(number) => notation.timestamp(number),
             Self::Text(text) => notation.moment(text),
-            Self::Number(seconds) => moment::from_unix_seconds(seconds).map(Moment::Instant),
-            _ => None,
+            _ => notation.moment(&self.text()?),
         }
     }
 
     /// Returns it as JSON, with long text cut short and an object left empty.
     pub fn excerpt(&self, max_chars: usize) -> Json {
         match self {
-            Self::Text(text) => Json::Text(text::excerpt(text, max_chars).into()),
+            Self::Text(text) | Self::Error(text) => Json::Text(text::excerpt(text, max_chars).into()),
             Self::Number(number) => Json::Number(Decimal::clone(number)),
             Self::Bool(flag) => Json::Bool(*flag),
             Self::Object => Json::Object(Default::default()),
+            Self::Ambiguous => Json::Null,
         }
     }
 }
 
-/// Returns the yes or no that text says under every locale.
-pub fn read_boolean(text: &str) -> Option<bool> {
-    Notation::default().boolean(text)
+/// Reads `11`, and also `11.0`, which is how pandas and Rails write it.
+pub fn whole_number(text: &str) -> Option<Decimal> {
+    let whole = text.split('.').next()?;
+    plain_number(text).filter(|number| number.is_integer() && number.written_len() == whole.len())
 }

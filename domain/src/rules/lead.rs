@@ -6,8 +6,7 @@ use super::{
     Comparison, Condition, Field, Rule,
     RuleOutcome::{self, Matched, NotMatched, Unreadable},
     ScoringConfig,
-    element::{self, Element},
-    lookup,
+    field_values::FieldValues,
     matched_message::LeadMessages,
     value::{EvaluationContext, FieldValue},
 };
@@ -22,8 +21,7 @@ use crate::{
 pub struct Lead<'a> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) context: EvaluationContext<'a>,
-    /// One for each of the config's fields. It is `None` if the path leads nowhere; a null is present, and blank.
-    values: Vec<Option<FieldValue<'a>>>,
+    values: FieldValues<'a>,
     blank: FieldValue<'a>,
     /// This is made only when a rule or a preview needs the messages in order.
     pub(super) messages: OnceCell<LeadMessages<'a>>,
@@ -47,20 +45,10 @@ impl<'a> Lead<'a> {
         // Activity sorts before the profile.
         let activity: Vec<Json> =
             fields.iter().map_while(Field::activity).map(|it| it.of(snapshot)).collect();
-        let mut found: Vec<Option<Vec<Element>>> = vec![None; fields.len()];
-        let mut add = |position: usize, json| element::collect(json, found[position].get_or_insert_default());
-        activity.iter().enumerate().for_each(|(position, json)| add(position, json));
-        lookup::find_all(&snapshot.lead_profile, fields, add);
-
-        let values = fields.iter().zip(found).map(|(field, elements)| {
-            // A placeholder is something that a form leaves behind. What a lead writes in a chat always counts.
-            let blanks = field.activity().is_none().then_some(&config.blank_values);
-            Some(FieldValue::new(elements?, config.separators_of(field), blanks))
-        });
         inspect(&mut Lead {
             snapshot,
             context: EvaluationContext { config, now: snapshot.captured_at, scanned_bytes: Cell::new(0) },
-            values: values.collect(),
+            values: FieldValues::find(&activity, &snapshot.lead_profile, config),
             blank: FieldValue::default(),
             messages: OnceCell::new(),
         })
@@ -87,7 +75,7 @@ impl<'a> Lead<'a> {
         let outcome = match self.mention_in_chat(comparison) {
             Some(finding) if finding.stands() => Matched,
             Some(_) => NotMatched,
-            None => self.compared_value(comparison).outcome(&comparison.test, &self.context),
+            None => self.value(&comparison.field).passes(comparison, &self.context),
         };
         match outcome {
             Matched if comparison.operator.is_negative() => NotMatched,
@@ -157,6 +145,6 @@ impl<'a> Lead<'a> {
 
     fn find(&self, field: &Field) -> Option<&FieldValue<'a>> {
         let position = self.context.config.fields().binary_search(field);
-        self.values[position.expect("a config lists every field of its rules")].as_ref()
+        self.values.get(position.expect("a config lists every field of its rules"))
     }
 }

@@ -1,10 +1,13 @@
 //! The rule engine. Runs, previews and backtests all score through it.
 
+mod advice;
 mod blank_values;
 mod condition;
 mod config;
+mod contents;
 mod element;
 mod field;
+mod field_values;
 mod lead;
 mod lookup;
 mod matched_message;
@@ -14,6 +17,7 @@ mod reading;
 mod refresh;
 mod result;
 mod rule;
+mod set_aside;
 mod total;
 mod unreadable;
 mod value;
@@ -23,10 +27,10 @@ use chrono::{DateTime, Utc};
 
 pub(crate) use self::config::Rules;
 pub use self::{
+    advice::{Advice, Setting},
     blank_values::BlankValues,
     condition::{Comparison, Condition, Operator, Test},
     config::{Group, ScoringConfig},
-    element::read_boolean,
     field::{Activity, Field},
     lead::{Award, Lead},
     pattern::{Pattern, TextOptions},

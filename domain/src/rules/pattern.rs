@@ -21,8 +21,13 @@ use memchr::memmem;
 use smol_str::SmolStr;
 use suffix::SuffixTable;
 
-use super::Operator;
-use crate::values::{decimal::Decimal, notation::plain_number, text};
+use super::{Operator, element::whole_number};
+use crate::values::{
+    decimal::Decimal,
+    moment::Moment,
+    notation::{Notation, plain_number},
+    text,
+};
 
 const START: char = 'S';
 const END: char = 'E';
@@ -45,12 +50,14 @@ pub struct TextOptions {
 pub struct Pattern {
     pub(super) ignore_accents: bool,
     needles: Vec<String>,
-    /// Texts such as Rails's `"12.0"`, as numbers. They also equal a field that is that JSON number.
-    pub(super) decimals: Vec<Decimal>,
+    /// Texts such as `"12"` and Rails's `"12.0"` also equal a field that is that number beyond doubt.
+    pub(super) numbers: Vec<Decimal>,
+    /// Texts such as `"2026-09-25"` also equal that day or time in any other spelling.
+    pub(super) moments: Vec<Moment>,
 }
 
 impl Pattern {
-    pub fn new(operator: Operator, texts: &[&str], options: TextOptions) -> Self {
+    pub fn new(operator: Operator, texts: &[&str], options: TextOptions, notation: &Notation) -> Self {
         let (at_start, at_end) = match operator {
             Operator::Contains | Operator::NotContains => (false, false),
             Operator::StartsWith => (true, false),
@@ -69,11 +76,17 @@ impl Pattern {
             let kept = marked.get(marks_to_drop(at_start)..marked.len() - marks_to_drop(at_end));
             kept.map(str::to_owned)
         };
-        let decimals = texts.iter().filter(|text| at_start && at_end && text.contains('.'));
+        let has_digit = |text: &&str| text.contains(|c: char| c.is_ascii_digit());
+        let whole_values =
+            || texts.iter().filter(|_| at_start && at_end).map(|text| text.trim()).filter(has_digit);
+        let number = |text: &str| if text.contains('.') { plain_number(text) } else { whole_number(text) };
+        // Digits alone are far more often a code or a phone number than a timestamp.
+        let moment = |text: &str| notation.moment(text).ok().filter(|_| notation.number(text).is_err());
         Self {
             ignore_accents: options.ignore_accents,
             needles: texts.iter().filter_map(needle).collect(),
-            decimals: decimals.filter_map(|text| plain_number(text.trim())).collect(),
+            numbers: whole_values().filter_map(number).collect(),
+            moments: whole_values().filter_map(moment).collect(),
         }
     }
 

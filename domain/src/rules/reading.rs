@@ -3,21 +3,22 @@
 use std::{cmp::Ordering, ops::Bound};
 
 use super::{RuleOutcome, condition::Bounds, element::Element};
+use crate::values::notation::Unreadable;
 
 pub struct Reading<T> {
-    /// Sorted, so that a thousand conditions on a long list cost a thousand binary searches.
+    /// They are sorted, so that a thousand conditions on a long list cost a thousand binary searches.
     pub readable: Vec<T>,
-    /// The position of the first element that could not be read.
-    pub first_unreadable: Option<usize>,
+    /// The position of the first element that could not be read, and the cause.
+    pub first_unreadable: Option<(usize, Unreadable)>,
 }
 
 impl<T: Ord> Reading<T> {
-    pub fn new<'a>(elements: &[Element<'a>], read: impl Fn(&Element<'a>) -> Option<T>) -> Self {
+    pub fn new<'a>(elements: &[Element<'a>], read: impl Fn(&Element<'a>) -> Result<T, Unreadable>) -> Self {
         let (mut readable, mut first_unreadable) = (Vec::with_capacity(elements.len()), None);
         for (position, element) in elements.iter().enumerate() {
             match read(element) {
-                Some(value) => readable.push(value),
-                None => first_unreadable = first_unreadable.or(Some(position)),
+                Ok(value) => readable.push(value),
+                Err(cause) => first_unreadable = first_unreadable.or(Some((position, cause))),
             }
         }
         readable.sort_unstable();

@@ -22,9 +22,9 @@ pub enum Moment {
 }
 
 impl Moment {
-    /// Reads a year-first date or time, which is in UTC unless it has an offset.
+    /// Reads a date or time with no option set, so it is in UTC unless it has an offset.
     pub fn parse(text: &str) -> Option<Self> {
-        super::notation::Notation::default().moment(text)
+        super::notation::Notation::default().moment(text).ok()
     }
 
     /// Returns the instant at which the clocks of `zone` show `time`. If they show it twice, this is the first. If they

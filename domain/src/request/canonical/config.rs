@@ -16,6 +16,16 @@ use crate::{
     },
 };
 
+/// What a form is written for.
+///
+/// The two differ only in how they treat `local_times`. Stored fingerprints leave `false` out, and where the option is
+/// absent they take a rule's year-first times as UTC. What is stored has to say what the request means.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Storage,
+    Fingerprint,
+}
+
 #[derive(Serialize)]
 pub struct ConfigForm<'a> {
     version: IdForm<'a>,
@@ -27,8 +37,8 @@ pub struct ConfigForm<'a> {
     thousands_separator: Option<ThousandsSeparator>,
     #[serde(skip_serializing_if = "Option::is_none")]
     locale: Option<Locale>,
-    #[serde(skip_serializing_if = "Not::not")]
-    local_times: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    local_times: Option<bool>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     blank_values: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,7 +51,7 @@ pub struct ConfigForm<'a> {
 }
 
 impl<'a> ConfigForm<'a> {
-    pub fn of(config: &'a ScoringConfig) -> Self {
+    pub fn of(config: &'a ScoringConfig, purpose: Purpose) -> Self {
         let ScoringConfig {
             version,
             weights,
@@ -55,6 +65,7 @@ impl<'a> ConfigForm<'a> {
             groups,
             rules,
         } = config;
+        let in_utc = purpose == Purpose::Fingerprint && local_times.is_none();
         Self {
             version: IdForm(version.as_str()),
             rule_weight: weights.rule(),
@@ -62,12 +73,12 @@ impl<'a> ConfigForm<'a> {
             timezone: (*timezone != Tz::UTC).then(|| timezone.name()),
             thousands_separator: *thousands_separator,
             locale: *locale,
-            local_times: *local_times,
+            local_times: local_times.filter(|&is_true| is_true || purpose == Purpose::Storage),
             blank_values: blank_values.as_sent(),
             base_score: (base_score.get() > 0).then_some(*base_score),
             ai_reuse_days: ai_reuse_days.as_ref(),
             groups: groups.iter().map(GroupForm::of).collect(),
-            rules: rules.in_order.iter().map(|rule| RuleForm::of(rule, groups)).collect(),
+            rules: rules.in_order.iter().map(|rule| RuleForm::of(rule, groups, in_utc)).collect(),
         }
     }
 }
@@ -108,12 +119,16 @@ struct DecayForm<'a> {
 }
 
 impl<'a> RuleForm<'a> {
-    fn of(Rule { id, points, description, condition, decay, group }: &'a Rule, groups: &'a [Group]) -> Self {
+    fn of(
+        Rule { id, points, description, condition, decay, group }: &'a Rule,
+        groups: &'a [Group],
+        in_utc: bool,
+    ) -> Self {
         Self {
             id: IdForm(id.as_str()),
             points: *points,
             description: description.as_deref(),
-            condition: ConditionForm::of(condition),
+            condition: ConditionForm::of(condition, in_utc),
             decay: (decay.as_ref())
                 .map(|Decay { field, half_life_days }| DecayForm { field: field.as_str(), half_life_days }),
             group: group.map(|position| IdForm(groups[position].id.as_str())),
@@ -147,14 +162,24 @@ enum ConditionForm<'a> {
 }
 
 impl<'a> ConditionForm<'a> {
-    fn of(condition: &'a Condition) -> Self {
+    fn of(condition: &'a Condition, in_utc: bool) -> Self {
+        let of_part = |part| Self::of(part, in_utc);
         match condition {
-            Condition::All(parts) => Self::All { all: parts.iter().map(Self::of).collect() },
-            Condition::Any(parts) => Self::Any { any: parts.iter().map(Self::of).collect() },
+            Condition::All(parts) => Self::All { all: parts.iter().map(of_part).collect() },
+            Condition::Any(parts) => Self::Any { any: parts.iter().map(of_part).collect() },
             Condition::Simple(comparison) => {
                 // The test follows from the other fields.
-                let Comparison { field, operator, value, options, separator, unless_later, test: _ } =
-                    &**comparison;
+                let Comparison {
+                    field,
+                    operator,
+                    value,
+                    value_in_utc,
+                    options,
+                    separator,
+                    unless_later,
+                    test: _,
+                } = &**comparison;
+                let value = value_in_utc.as_ref().filter(|_| in_utc).unwrap_or(value);
                 let TextOptions { ignore_accents, whole_words } = *options;
                 Self::Simple {
                     field: field.as_str(),

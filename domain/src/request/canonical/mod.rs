@@ -15,7 +15,10 @@ use std::{fmt, ops::Range};
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
-use self::{config::ConfigForm, snapshot::SnapshotForm};
+use self::{
+    config::{ConfigForm, Purpose},
+    snapshot::SnapshotForm,
+};
 use super::ScoringRequest;
 use crate::{
     rules::ScoringConfig,
@@ -29,7 +32,7 @@ pub struct Fingerprint(pub [u8; 32]);
 /// A request in the normal form that is stored, with the fingerprint that tells a replay from a conflict.
 #[derive(Clone)]
 pub struct Canonical {
-    /// Itself a valid request, with the same fingerprint.
+    /// This is itself a valid request, with the same meaning.
     pub json: String,
     pub fingerprint: Fingerprint,
     snapshot: Range<usize>,
@@ -50,12 +53,12 @@ impl Canonical {
 
 impl ScoringRequest {
     pub fn canonical(&self) -> Canonical {
-        let config = of_config(&self.scoring_config);
-        self.canonical_with(&config, 2 * config.len())
+        let config = CanonicalConfig::of(&self.scoring_config);
+        self.canonical_with(&config, 2 * config.json.len())
     }
 
-    /// `config` must be [`of_config`] of this request's rules. `capacity` is a guess at the length of the whole.
-    pub(super) fn canonical_with(&self, config: &str, capacity: usize) -> Canonical {
+    /// `config` must be that of this request. `capacity` is a guess at the length of the whole.
+    pub(super) fn canonical_with(&self, config: &CanonicalConfig, capacity: usize) -> Canonical {
         let Self { request_id, account_id, subject_ref, snapshot, scoring_config: _ } = self;
         let ids = IdsForm {
             request_id: *request_id,
@@ -68,14 +71,18 @@ impl ScoringRequest {
         json.pop();
         let snapshot =
             add_member(&mut json, "snapshot", |json| write_json(json, &SnapshotForm::of(snapshot)));
-        let scoring_config = add_member(&mut json, "scoring_config", |json| json.extend(config.as_bytes()));
+        let scoring_config =
+            add_member(&mut json, "scoring_config", |json| json.extend(config.json.as_bytes()));
         json.push(b'}');
         // A guess can be far too high, as for a body that is mostly spaces, and the footprint counts only the length.
         if json.capacity() > 2 * json.len() {
             json.shrink_to_fit();
         }
+        let rules = config.for_fingerprint.as_ref().unwrap_or(&config.json);
+        let digest =
+            Sha256::new().chain_update(&json[..scoring_config.start]).chain_update(rules).chain_update("}");
         Canonical {
-            fingerprint: Fingerprint(Sha256::digest(&json).into()),
+            fingerprint: Fingerprint(digest.finalize().into()),
             json: into_text(json),
             snapshot,
             scoring_config,
@@ -83,10 +90,27 @@ impl ScoringRequest {
     }
 }
 
-pub(super) fn of_config(config: &ScoringConfig) -> String {
-    let mut json = Vec::with_capacity(128 * config.rules().len());
-    write_json(&mut json, &ConfigForm::of(config));
-    into_text(json)
+/// The canonical form of a `scoring_config`.
+pub(super) struct CanonicalConfig {
+    pub json: String,
+    /// The form that the fingerprint is taken over, if that is [another](Purpose).
+    pub for_fingerprint: Option<String>,
+}
+
+impl CanonicalConfig {
+    pub fn of(config: &ScoringConfig) -> Self {
+        let write = |purpose| {
+            let mut json = Vec::with_capacity(128 * config.rules().len());
+            write_json(&mut json, &ConfigForm::of(config, purpose));
+            into_text(json)
+        };
+        let mut comparisons = config.rules().iter().flat_map(|rule| rule.condition.comparisons());
+        let differs = match config.local_times {
+            Some(local_times) => !local_times,
+            None => comparisons.any(|comparison| comparison.value_in_utc.is_some()),
+        };
+        Self { json: write(Purpose::Storage), for_fingerprint: differs.then(|| write(Purpose::Fingerprint)) }
+    }
 }
 
 /// Returns where the member's value is.

@@ -61,9 +61,11 @@ fn the_canonical_form_is_frozen() {
         r#"{"field":"lead_profile.z","operator":"exists"}],"#,
         r#""decay":{"field":"lead_profile.at","half_life_days":7.5},"group":"g"}]}}"#,
     );
-    for spelling in [body, frozen] {
+    // The rule's time is stored as the instant that it means, which is in the time zone.
+    let stored = frozen.replace(r#""2026-09-30T08:00:00Z"]"#, r#""2026-09-30T01:00:00Z"]"#);
+    for (spelling, stored) in [(body, stored.as_str()), (frozen, frozen)] {
         let canonical = ScoringRequest::parse(spelling.as_bytes()).unwrap().canonical();
-        assert_eq!(canonical.json, frozen);
+        assert_eq!(canonical.json, stored);
         assert_eq!(canonical.fingerprint.0[..], Sha256::digest(frozen)[..]);
     }
     assert_eq!(
@@ -151,6 +153,32 @@ fn the_canonical_form_of_the_reading_options_is_frozen() {
     let again = ScoringRequest::parse(canonical.json.as_bytes()).unwrap();
     assert_eq!(again.canonical().json, canonical.json);
     assert_eq!(again.scoring_config.ai_reuse_window(), Some(chrono::TimeDelta::hours(12)));
+}
+
+/// Each fingerprint is the one that version 0.2.0 stored for the request.
+#[test]
+fn a_request_replays_whatever_it_says_of_local_times_and_is_stored_with_its_meaning() {
+    let rules = json!([
+        {"id": 1, "points": 1, "field": "lead_profile.at", "operator": "within_days", "value": 1},
+        {"id": 2, "points": 2, "field": "lead_profile.sent", "operator": "gt", "value": "2026-09-30 12:00:00"},
+    ]);
+    for (local_times, account, released, score) in [
+        (Value::Null, "a", "c817a3951a21b6899bb458f6d65d16e9cd22d7ec36e5a70e5110a049a357c498", 3),
+        (json!(false), "b", "44714419e90bf13a9755a6ddec93886aebd8e4c478e650af2be3006e42e6eca0", 0),
+        (json!(true), "c", "eba48a4701b06c6a476ced0fcc11fca0680fb7cf35217253d936c47360c9e4a7", 3),
+    ] {
+        let profile = json!({"at": "2026-09-30 14:30:00", "sent": "2026-09-30T07:00:00Z"});
+        let config = json!({"rules": rules, "timezone": "Asia/Ho_Chi_Minh", "local_times": local_times});
+        let body = with(testing::request(profile, config), "/account_id", account).to_string();
+        let outline = Outline::of(body.as_bytes()).unwrap();
+        let by_shortcut = outline.parse_with(&outline.compile_rules().unwrap()).unwrap().1;
+        for canonical in [ScoringRequest::parse(body.as_bytes()).unwrap().canonical(), by_shortcut] {
+            assert_eq!(hex::encode(canonical.fingerprint.0), released, "{local_times}");
+            let stored = ScoringRequest::parse(canonical.json.as_bytes()).unwrap();
+            let report = crate::rules::evaluate(&stored.snapshot, &stored.scoring_config);
+            assert_eq!(report.rule_score.get(), score, "{local_times}");
+        }
+    }
 }
 
 fn any_json() -> impl Strategy<Value = Value> {

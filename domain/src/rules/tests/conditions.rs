@@ -4,8 +4,9 @@ use super::*;
 #[test]
 fn every_labelled_case_has_its_outcome() {
     for (lines, count) in [
-        (include_str!("conditions.jsonl"), 46),
-        (include_str!("reading.jsonl"), 67),
+        (include_str!("conditions.jsonl"), 45),
+        (include_str!("reading.jsonl"), 63),
+        (include_str!("defaults.jsonl"), 35),
         (include_str!("mentions.jsonl"), 41),
     ] {
         assert_eq!(lines.lines().count(), count);
@@ -25,7 +26,6 @@ fn with_option(option: &str, x: &str, operator: &str, value: &str) -> RuleOutcom
 fn text_is_trimmed_and_lower_cased_on_both_sides() {
     assert_eq!(test("\u{a0}HỒ Chí Minh\n", "eq", " hồ chí MINH "), Matched);
     assert_eq!(test("a  b", "eq", "a b"), Matched);
-    assert_eq!(test("2026-09-30 08:00:00", "eq", "2026-09-30T08:00:00Z"), NotMatched);
 }
 
 #[test]
@@ -94,8 +94,8 @@ fn numbers_compare_exactly() {
 }
 
 #[test]
-fn only_plain_decimal_text_is_a_number() {
-    for x in ["1e3", "NaN", "0x10", "1,000", "1 000", "12.000.000", "5%", "-", "1.250", "-999.990", "٣"] {
+fn text_with_no_reading_or_two_is_no_number() {
+    for x in ["inf", "0x10", "1,000", "1.250", "-999.990", "٣"] {
         assert_eq!(test(x, "neq", 1), Unreadable, "{x}");
     }
     for x in ["0.500", "1000.000", "1.25", "1.2500", "+7", "007"] {
@@ -116,7 +116,7 @@ fn a_thousands_separator_reads_groups_of_three() {
     assert_eq!(equals(".", "0.125", 0.125), Matched);
     assert_eq!(equals(",", "1,250.5", 1250.5), Matched);
     assert_eq!(equals(",", "500.000", 500.0), Matched);
-    for x in ["1,25", "12,34,567", "1234,567", ",250", "1.250,5"] {
+    for x in ["12,34,567", "1234,567,890", ",250"] {
         assert_eq!(equals(",", x, 0.0), Unreadable, "{x}");
     }
 }
@@ -143,10 +143,15 @@ fn booleans_come_in_many_words() {
 #[test]
 fn a_time_has_several_spellings() {
     let exactly = || json!(["2026-09-29T08:00:00Z", "2026-09-29 08:00:00"]);
-    for x in [json!("2026-09-29T15:00:00+07:00"), json!("2026-09-29T08:00:00"), json!(1_790_668_800)] {
+    for x in [
+        json!("2026-09-29T15:00:00+07:00"),
+        json!("2026-09-29T08:00:00"),
+        json!(1_790_668_800),
+        json!("1790668800000"),
+    ] {
         assert_eq!(test(x, "between", exactly()), Matched);
     }
-    for x in [json!("1790668800"), json!(1_790_668_800_000_u64), json!("0000-00-00"), json!("2026-02-30")] {
+    for x in [json!(0), json!(12_000_000), json!("0901234567"), json!("2026-02-30")] {
         assert_eq!(test(x, "between", exactly()), Unreadable);
     }
 }
@@ -179,7 +184,7 @@ fn the_future_is_neither_recent_nor_old() {
     assert_eq!(ages("2026-09-30T07:59:59.999Z"), [NotMatched, Matched]);
     assert_eq!(ages("2026-09-30T08:05:00Z"), [Matched, NotMatched]);
     assert_eq!(ages("2026-09-30T08:05:01Z"), [NotMatched, NotMatched]);
-    assert_eq!(test("0001-01-01", "within_days", 1e300), Matched);
+    assert_eq!(test("0001-01-02", "within_days", 1e300), Matched);
 }
 
 #[test]

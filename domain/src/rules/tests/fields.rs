@@ -10,7 +10,6 @@ fn a_path_goes_through_objects_and_every_element_of_a_list() {
     let profile = || json!({"kids": [{"age": 7}, {}, [{"age": 16}], "none"], "Lead Source": {"id": 1}});
     assert!(holds(profile(), "kids.age", 7) && holds(profile(), "kids.age", 16));
     assert!(holds(profile(), "Lead Source.id", 1));
-    assert!(!holds(profile(), "lead source.id", 1));
     assert!(!holds(profile(), "kids.0.age", 7));
 }
 
@@ -22,6 +21,38 @@ fn the_longest_key_that_is_present_wins() {
     assert!(holds(profile(), "a.e", 1));
     let in_each_element = || json!({"l": [{"a.b": 1, "a": {"b": 2}}, {"a": {"b": 3}}]});
     assert_eq!([1, 2, 3].map(|value| holds(in_each_element(), "l.a.b", value)), [true, false, true]);
+}
+
+#[test]
+fn a_key_is_matched_as_a_header_is_and_an_exact_one_comes_first() {
+    let profile = || json!({"lead_source": {"ID": 1}, "Kids": [{"AGE": 7}, {"age ": 16}], "số_buổi": 3, "n": 1, "N": 2});
+    for (path, value) in
+        [("Lead Source.id", 1), ("kids.Age", 7), ("kids.Age", 16), ("Số buổi", 3), ("n", 1), ("N", 2)]
+    {
+        assert!(holds(profile(), path, value), "{path}");
+    }
+    assert!(!holds(profile(), "n", 2) && !holds(profile(), "So buoi", 3));
+}
+
+#[test]
+fn keys_that_are_spelled_alike_must_agree() {
+    let of = |profile| {
+        outcome(
+            profile,
+            json!({"field": "lead_profile.Trial Class", "operator": "neq", "value": 2}),
+            Value::Null,
+        )
+    };
+    assert_eq!(of(json!({"trial_class": 1, "trialClass": 2})), Unreadable);
+    assert_eq!(of(json!({"trial_class": 2, "trialClass": 2, "TRIAL CLASS": null})), NotMatched);
+    assert_eq!(of(json!({"trial_class": 2, "Trial Class": null})), Matched);
+}
+
+#[test]
+fn fields_that_are_spelled_alike_keep_their_own_separators() {
+    let has = |path: &str, separator: &str, value: &str| json!({"field": format!("lead_profile.{path}"), "operator": "eq", "separator": separator, "value": value});
+    let all = json!({"all": [has("Tags", ";", "a"), has("TAGS", "|", "c"), has("tags", "|", "a;b")]});
+    assert_eq!(outcome(json!({"tags": "a;b|c"}), all, Value::Null), Matched);
 }
 
 fn activity(request: Value, name: &str, operator: &str, value: impl Into<Value>) -> RuleOutcome {

@@ -48,6 +48,61 @@ fn placeholders_are_blank_in_lists_and_as_numbers() {
 }
 
 #[test]
+fn a_rule_that_names_a_placeholder_or_an_error_matches_it() {
+    for x in ["None", "Không rõ", "#N/A", "0000-00-00", "[\"a\"]", "'+84"] {
+        let outcomes =
+            [test(x, "eq", x), test(x, "not_in", json!(["b", x.to_uppercase()])), test(x, "contains", x)];
+        assert_eq!(outcomes, [Matched, NotMatched, Matched], "{x}");
+    }
+    assert_eq!([test("None", "contains", "no"), test("None", "mentions", "none")], [NotMatched, Matched]);
+    let bare = merged(on_x("eq", "khong ro"), json!({"ignore_accents": true, "separator": ";"}));
+    assert_eq!(outcome(json!({"x": "a; Không rõ"}), bare, Value::Null), Matched);
+}
+
+#[test]
+fn a_spreadsheets_error_is_unreadable_under_every_operator() {
+    for (operator, value) in [
+        ("exists", Value::Null),
+        ("not_exists", Value::Null),
+        ("eq", json!(false)),
+        ("not_mentions", json!("a")),
+        ("lt", json!(1)),
+    ] {
+        assert_eq!(test("#DIV/0!", operator, value), Unreadable, "{operator}");
+    }
+}
+
+#[test]
+fn a_chat_has_no_placeholders() {
+    let rule = json!({"id": "r", "points": 1, "field": "activity.lead_text", "operator": "contains", "value": "không"});
+    let message = json!({"id": 1, "sender": "lead", "sent_at": 1_790_755_200, "content": "không có"});
+    let request = testing::request(Value::Null, json!({"rules": [rule]}));
+    let request =
+        testing::with(request, "/snapshot/conversations", json!([{"id": 1, "messages": [message]}]));
+    assert_eq!(report(&request).breakdown[0].outcome, Matched);
+}
+
+#[test]
+fn equal_text_may_be_a_whole_number_or_a_date_in_another_spelling() {
+    assert_eq!([test("11.0", "in", json!(["10", "11"])), test("11", "eq", "11.00")], [Matched; 2]);
+    assert_eq!(
+        [test("011", "eq", "11"), test("500.000", "eq", "500"), test("soon", "eq", "2026-09-25")],
+        [NotMatched; 3]
+    );
+    assert_eq!(test("25 Sep 2026 23:00", "not_in", json!(["a", "2026-09-25"])), NotMatched);
+    assert_eq!(test("2026-09-30 08:00:00", "eq", "2026-09-30T15:00:00+07:00"), Matched);
+    assert_eq!(test("2026-09-25", "eq", "20260925"), NotMatched);
+    assert_eq!(test("03/04/2026", "neq", "2026-04-03"), Unreadable);
+}
+
+#[test]
+fn what_an_export_wraps_around_a_value_does_not_count() {
+    for x in ["'+84901", "p:+84901", "=\"+84901\"", "['+84901']", "{+84901,NULL}"] {
+        assert_eq!(test(x, "starts_with", "+84"), Matched, "{x}");
+    }
+}
+
+#[test]
 fn the_next_days_run_from_now_to_the_same_time_of_day() {
     let times = [
         "2026-09-30T07:59:59Z",

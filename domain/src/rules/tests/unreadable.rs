@@ -8,29 +8,35 @@ fn cause(x: Value, rule: Value, config: Value) -> Option<UnreadableValue> {
 }
 
 #[test]
-fn the_reason_names_the_option_that_would_read_the_value() {
+fn the_reason_names_the_cause_and_the_option_that_would_read_the_value() {
     let (number, time) = (|| on_x("gte", 99), || on_x("within_days", 1));
-    for (x, rule, expected) in [
+    for (x, rule, code, advice) in [
         (
-            json!("5tr"),
+            json!("12,500"),
             number(),
-            r#"It is not a number. In scoring_config, locale "vi" would read it as 5000000."#,
+            "ambiguous_number",
+            r#"thousands_separator "." would read it as 12.5; locale "en-US" or"#,
         ),
-        (json!("1.500.000"), number(), r#"locale "vi" or thousands_separator "." would"#),
-        (json!("25/09/2026"), time(), r#"locale "vi" or locale "en-GB" would read it as 2026-09-25."#),
-        (json!("Rồi"), on_x("eq", true), r#"locale "vi" would"#),
-        (json!("7;16"), number(), r#"separator ";" would"#),
-        (json!("N/A"), number(), "blank_values"),
-        (json!("5-10 triệu"), number(), "No option reads a range"),
-        (json!("03/04/26"), time(), "two-digit year"),
-        (json!(1_790_668_800_000_u64), time(), "milliseconds"),
-        (json!({"a": 1}), on_x("mentions", "a"), "object"),
+        (
+            json!("03/04/2026"),
+            time(),
+            "ambiguous_date",
+            r#"locale "vi" or locale "en-GB" would read it as 2026-04-03."#,
+        ),
+        (json!("03/04/2026"), on_x("eq", "2026-04-03"), "ambiguous_date", "locale"),
+        (json!("7;16"), number(), "not_a_number", r#"separator ";" would"#),
+        (json!("later"), on_x("eq", true), "not_a_boolean", "blank_values"),
+        (json!("5-10 triệu"), number(), "range", "a range"),
+        (json!("31/02/2026"), time(), "no_such_day", "does not exist"),
+        (json!(12), time(), "not_a_time", "not a date"),
+        (json!("#REF!"), on_x("exists", Value::Null), "spreadsheet_error", "error"),
+        (json!({"a": 1}), on_x("mentions", "a"), "object", "keys"),
     ] {
-        let reason = cause(x, rule, Value::Null).unwrap().reason;
-        assert!(reason.contains(expected), "{reason}");
+        let found = cause(x, rule, Value::Null).unwrap();
+        assert!(found.cause.code() == code && found.reason.contains(advice), "{}", found.reason);
     }
-    let reason = cause(json!("500,000"), number(), json!({"locale": "vi"})).unwrap().reason;
-    assert!(reason.contains(r#"thousands_separator "," would read it as 500000"#), "{reason}");
+    let in_vi = |x: &str, rule| cause(json!(x), rule, json!({"locale": "vi"})).unwrap().cause.code();
+    assert_eq!([in_vi("$5", number()), in_vi("09/25/2026", time())], ["other_currency", "other_date_order"]);
 }
 
 #[test]
@@ -43,6 +49,6 @@ fn the_cause_is_the_value_that_decided_the_rule() {
     assert!(cause(json!([9, "soon"]), on_x("gt", 5), Value::Null).is_none());
 
     let decay = json!({"decay": {"field": "lead_profile.x", "half_life_days": 1}});
-    let found = cause(json!("25/09/2026"), merged(on_x("exists", Value::Null), decay), Value::Null).unwrap();
+    let found = cause(json!("05/09/2026"), merged(on_x("exists", Value::Null), decay), Value::Null).unwrap();
     assert!(found.reason.contains("locale"));
 }
