@@ -12,6 +12,7 @@ Metrics/ClassLength:
 
 Metrics/MethodLength:
   Max: 15
+  Exclude: ['lib/generators/**/templates/*', 'test/**/*']
 
 Metrics/ParameterLists:
   CountKeywordArgs: false

@@ -32,6 +32,7 @@ class DaemonTest < Minitest::Test
     assert_equal [75, true], @client.explanation(run['run_id']).values_at('rule_score', 'reproduced')
     assert_equal [run['result']], @client.runs(order: :newest, include: :result).map { _1['result'] }.to_a
     wait_until('the run is counted') { @client.usage(account_id: 42).sum { _1['runs'] } == 1 }
+    assert_equal 0, @client.erase_account(account_id: 42, before: run['created_at'])
     assert_equal 1, @client.erase_subject(account_id: 42, subject_ref: 'L-1001')
     assert_equal 0, @client.erase_account(account_id: 42)
     assert_equal 'run_not_found', assert_raises(Leadscore::NotFound) { @client.run(run['run_id']) }.error_code

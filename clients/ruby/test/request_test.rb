@@ -3,6 +3,7 @@
 require_relative 'test_helper'
 require 'active_support/all'
 require 'bigdecimal'
+require 'ipaddr'
 
 class RequestTest < Minitest::Test
   NOW = Time.utc(2026, 9, 30, 8)
@@ -32,6 +33,19 @@ class RequestTest < Minitest::Test
     assert_equal({ 'at' => '2026-09-30T08:00:00.000000Z', 'day' => '2026-09-01', 'tags' => ['a'], 'nan' => nil,
                    'name' => 'Nguyễn', 'bytes' => 'Huế', 'broken' => "a\uFFFD", 'safe' => 'x', 'ems_lead_id' => '7' },
                  parsed(lead_profile: profile)['snapshot']['lead_profile'])
+  end
+
+  def test_addresses_and_ranges_of_a_profile
+    profile = { ip: IPAddr.new('10.0.0.1'), net: IPAddr.new('10.0.0.0/8'), ages: 6...11, fee: 1.5...Float::INFINITY,
+                days: Date.new(2026, 9, 1)...Date.new(2026, 10, 1) }
+    assert_equal ['10.0.0.1', '10.0.0.0/8', [6, 10], [1.5, nil], %w[2026-09-01 2026-09-30], '7'],
+                 parsed(lead_profile: profile)['snapshot']['lead_profile'].values
+  end
+
+  def test_the_starter_rules_are_those_of_the_examples
+    Leadscore.starter_rules['rules'].clear
+    assert_equal JSON.parse(File.read("#{PROJECT}/examples/starter-rules.json", encoding: 'UTF-8')),
+                 Leadscore.starter_rules
   end
 
   def test_ids_keep_their_spelling
@@ -68,6 +82,7 @@ class RequestTest < Minitest::Test
   def test_what_cannot_be_sent_is_named
     { { account_id: nil } => /account_id is missing/, { subject_ref: nil } => /subject_ref is missing/,
       { lead_profile: { ems_lead_id: 8 } } => /differ/, { lead_profile: { a: Object.new } } => /got a Object/,
+      { scoring_config: { rules: [{ value: 1...6 }] } } => /includes both its ends/,
       { lead_profile: { notes: 'x' * 102_400 } } => /lead_profile is \d+ bytes too large/ }.each do |changes, message|
       assert_match message, assert_raises(Leadscore::InvalidValue) { build(**changes) }.message
     end

@@ -7,19 +7,54 @@ class TrimmerTest < Minitest::Test
 
   def note(id, sender, age, content = 'xin chào') = { id: id, sender: sender, sent_at: NOW - age, content: content }
 
-  def trimmed(*chats)
+  def snapshot(*chats, **options)
     conversations = chats.each_with_index.map { |messages, id| { id: id, messages: messages } }
-    JSON.parse(build(captured_at: NOW, conversations: conversations).body)['snapshot']['conversations']
+    JSON.parse(build(captured_at: NOW, conversations: conversations, **options).body)['snapshot']
   end
+
+  def trimmed(...) = snapshot(...)['conversations']
+
+  def sizes(...) = trimmed(...).first['messages'].map { _1['content'].size }
 
   def kept_ids(*chats) = trimmed(*chats).flat_map { |chat| chat['messages'].map { _1['id'] } }
 
-  def test_stickers_go_first_then_bots_then_agents_then_the_oldest
-    others = [note('agent', :agent, 3), note('bot', :bot, 2), note('sticker', :lead, 1, nil)]
-    { 47 => %w[agent bot sticker], 48 => %w[agent bot], 49 => %w[agent], 50 => [], 51 => [] }.each do |count, kept|
-      own = (1..count).map { note(_1, :lead, 100 + _1) }
-      assert_equal ('1'..[count, 50].min.to_s).to_a + kept, kept_ids(own + others)
-    end
+  def dialogue(count, answer)
+    (1..count).map { _1.even? ? note(_1, :lead, 999 - _1, answer) : note(_1, :agent, 999 - _1) }
+  end
+
+  def test_the_newest_dialogue_is_whole_and_then_come_the_leads_earlier_words
+    earlier = (32..70).step(2).map(&:to_s)
+    assert_equal earlier + [*'71'..'100'], kept_ids(dialogue(100, 'chị muốn hỏi thêm về lớp này'))
+  end
+
+  def test_a_short_answer_keeps_its_question
+    assert_equal [*'51'..'100'], kept_ids(dialogue(100, 'ok em'))
+  end
+
+  def test_todays_photo_is_kept_and_an_album_does_not_push_words_out
+    words = (1..45).map { note(_1, :lead, 999 - _1) }
+    album = (100..160).map { note(_1, :lead, 999 - _1, nil) }
+    assert_equal [*'1'..'45', *'156'..'160'], kept_ids(words + album)
+  end
+
+  def test_counts_and_times_cover_what_is_left_out
+    old = note('old', :lead, 200 * 86_400)
+    assert_equal({ 'conversation_count' => 12, 'message_count' => 101, 'lead_message_count' => 51,
+                   'agent_message_count' => 50, 'first_lead_message_at' => '2026-03-14T08:00:00.000000Z',
+                   'last_lead_message_at' => '2026-09-30T07:45:01.000000Z' },
+                 snapshot(dialogue(100, 'ok'), [old], *[[]] * 10)['activity'])
+    refute_includes snapshot(dialogue(50, 'ok')), 'activity'
+  end
+
+  def test_stated_activity_takes_the_place_of_the_counted
+    activity = snapshot(dialogue(2, 'ok'), activity: { message_count: 812, first_lead_message_at: NOW.to_i - 86_400 })
+    assert_equal [812, 1, '2026-09-29T08:00:00.000000Z'],
+                 activity['activity'].values_at('message_count', 'lead_message_count', 'first_lead_message_at')
+  end
+
+  def test_private_and_deleted_messages_are_neither_sent_nor_counted
+    chat = [note(1, :lead, 1), note(2, :agent, 1).merge(private: true), note(3, :lead, 1).merge('deleted' => true)]
+    assert_equal [%w[1], nil], [kept_ids(chat), snapshot(chat)['activity']]
   end
 
   def test_the_ends_of_the_window_count
@@ -34,12 +69,22 @@ class TrimmerTest < Minitest::Test
 
   def test_characters_are_counted_in_nfc
     content = ('ế' * 10_000).unicode_normalize(:nfd)
-    assert_equal %w[1 2], kept_ids((1..3).map { note(_1, :lead, _1, content) } << note(4, :bot, 0, ''))
+    assert_equal [10_000] * 2, sizes((1..2).map { note(_1, :lead, _1, content) })
   end
 
-  def test_a_huge_message_is_cut_and_leaves_room
-    messages = trimmed([note(1, :lead, 9, 'học phí'), note(2, :lead, 1, 'a' * 30_000)]).first['messages']
-    assert_equal [7, 10_000], (messages.map { _1['content'].size })
+  def test_long_messages_are_shortened_alike_before_any_is_dropped
+    chat = [note(1, :lead, 9, 'học phí'), note(2, :lead, 2, 'a' * 19_999), note(3, :agent, 1, 'a' * 30_000)]
+    assert_equal [7, 9996, 9996], sizes(chat)
+  end
+
+  def test_a_message_is_cut_between_words
+    content = trimmed([note(1, :lead, 1, "#{'a' * 19_996} giáo viên")]).first['messages'].first['content']
+    assert_equal 'a' * 19_996, content
+  end
+
+  def test_beside_a_large_profile_the_newest_messages_stay
+    kept = trimmed(dialogue(50, 'dài ' * 500), lead_profile: { notes: 'x' * 100_000 }).first['messages']
+    assert_equal [*'42'..'50'], (kept.map { _1['id'] })
   end
 
   def test_a_repeated_message_counts_once

@@ -44,12 +44,14 @@ module Leadscore
 
     # Erases all of a lead's runs, and returns their number. Delete your own stored requests for the lead first:
     # sending one of them again would store it anew.
-    def erase_subject(account_id:, subject_ref:)
-      erase(account_id: Values.id(account_id, 'account_id'), subject_ref: Values.id(subject_ref, 'subject_ref'))
+    #
+    # @param before [Time, nil] only the runs that leadscore created before this time are erased
+    def erase_subject(account_id:, subject_ref:, before: nil)
+      erase(before, account_id: Values.id(account_id, 'account_id'), subject_ref: Values.id(subject_ref, 'subject_ref'))
     end
 
     # Erases all of an account's runs. It is a method of its own so that a nil `subject_ref` can never mean this.
-    def erase_account(account_id:) = erase(account_id: Values.id(account_id, 'account_id'))
+    def erase_account(account_id:, before: nil) = erase(before, account_id: Values.id(account_id, 'account_id'))
 
     # Scores many leads at bulk priority, and returns the final {Rescore::Progress}.
     #
@@ -104,7 +106,8 @@ module Leadscore
       value.is_a?(Time) || value.is_a?(DateTime) ? Times.format(value) : Values.id(value, name.to_s)
     end
 
-    def erase(scope)
+    def erase(before, **scope)
+      scope[:before] = Times.format(Times.parse(before, 'before')) if before
       erased = 0
       loop do
         reply = call('POST', "#{API}/erasures", JSON.generate(scope))

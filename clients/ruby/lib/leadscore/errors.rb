@@ -13,6 +13,9 @@ module Leadscore
   # The request builder cannot use a value. Nothing was sent.
   class InvalidValue < Error; end
 
+  # The Rails engine lacks a setting.
+  class ConfigurationError < Error; end
+
   # No whole reply arrived. The server may have stored the request all the same.
   class ConnectionError < Error
     def retryable? = true

@@ -3,22 +3,22 @@
 module Leadscore
   # The exact bytes of a request for a run. Store {#body} before you send it, and send the same bytes on every retry.
   class Request
-    MAX_SNAPSHOT_BYTES = 102_400
-
     attr_reader :body, :request_id, :account_id, :subject_ref
 
     class << self
       # Builds a request from Ruby and Rails values, and trims its chats to the limits.
       #
       # @param subject_ref the lead's id. It defaults to the profile's `ems_lead_id`, and the other way round.
+      # @param activity [Hash] counts and times of the lead's whole history, where `conversations` is only a part
       # @raise [InvalidValue]
-      def build(account_id:, lead_profile:, scoring_config:, subject_ref: nil, conversations: [],
+      def build(account_id:, lead_profile:, scoring_config:, subject_ref: nil, conversations: [], activity: nil,
                 captured_at: Time.now, request_id: SecureRandom.uuid)
         profile = profile_with_id(lead_profile, subject_ref)
+        snapshot = Snapshot.new(profile, conversations.to_a, activity, Times.parse(captured_at, 'captured_at'))
         new(JSON.generate(
               request_id: request_id.to_s.downcase, account_id: Values.id(account_id, 'account_id'),
               subject_ref: profile['ems_lead_id'], scoring_config: ScoringConfig.build(scoring_config),
-              snapshot: snapshot(profile, conversations.to_a, Times.parse(captured_at, 'captured_at'))
+              snapshot: snapshot.to_h
             ))
       end
 
@@ -32,34 +32,22 @@ module Leadscore
 
         Values.convert(fields).merge('ems_lead_id' => ids.first)
       end
-
-      def snapshot(profile, conversations, captured_at)
-        snapshot = { captured_at: Times.format(captured_at), lead_profile: profile, conversations: [] }
-        free_bytes = MAX_SNAPSHOT_BYTES - JSON.generate(snapshot).bytesize
-        # Rules read the profile, so cutting it would change the score without a sign.
-        raise InvalidValue, "lead_profile is #{-free_bytes} bytes too large for a snapshot" if free_bytes.negative?
-
-        trimmer = Trimmer.new(conversations.map { Conversation.new(_1) }, captured_at: captured_at,
-                                                                          free_bytes: free_bytes)
-        snapshot.merge(conversations: trimmer.call)
-      end
     end
 
     # @param body [String] JSON, such as the stored {#body} of an earlier request
     def initialize(body)
       @body = body.dup.freeze
-      @request_id, @account_id, @subject_ref = parse.values_at('request_id', 'account_id', 'subject_ref')
+      @request_id, @account_id, @subject_ref = to_h.values_at('request_id', 'account_id', 'subject_ref')
     end
 
     # Returns the body for a preview of this request's rules.
-    def preview_body = JSON.generate(parse.slice('snapshot', 'scoring_config'))
+    def preview_body = JSON.generate(to_h.slice('snapshot', 'scoring_config'))
 
     # The default would print the customer's messages.
     def inspect = "#<Leadscore::Request #{request_id}>"
 
-    private
-
-    def parse
+    # Returns the parsed body. Its decimals keep all their digits.
+    def to_h
       Hash.try_convert(JSON.parse(body, decimal_class: Values::Decimal)) or raise JSON::ParserError
     rescue JSON::ParserError
       # The parser's message quotes the body.

@@ -1,68 +1,53 @@
 # frozen_string_literal: true
 
 module Leadscore
-  # Chooses the messages that fit in a snapshot. It takes them by {Message#rank}, and the newest first within a rank.
-  # Once a message has been left out for lack of room, none of a later rank is taken.
+  # Fits chats into a snapshot. It takes messages in the order of their {Ranking}, and then shortens the longest of
+  # them until all fit. It drops one for its size only where a large profile leaves too little room.
   class Trimmer
     MAX_CONVERSATIONS = 10
     MAX_MESSAGES = 50
+    MAX_CHARS = 20_000
     MAX_AGE_SECONDS = 90 * Values::SECONDS_PER_DAY
     MAX_CLOCK_SKEW_SECONDS = 300
+    # No message is shortened to less than this.
+    MIN_CHARS = 200
 
     # @param free_bytes [Integer] what the rest of the snapshot leaves for the conversations
     def initialize(conversations, captured_at:, free_bytes:)
       @conversations = conversations
-      @window = (captured_at - MAX_AGE_SECONDS)..(captured_at + MAX_CLOCK_SKEW_SECONDS)
-      @free = { conversations: MAX_CONVERSATIONS, messages: MAX_MESSAGES, chars: Message::MAX_CONTENT_CHARS,
-                bytes: free_bytes }
-      @kept = {}
+      @earliest = captured_at - MAX_AGE_SECONDS
+      @free_bytes = free_bytes
     end
 
     # Returns the snapshot's `conversations`, in the order that they and their messages were given.
     def call
-      candidates_by_rank.each do |candidates|
-        break unless candidates.map { |conversation, message| keep(conversation, message) }.all?
-      end
+      ranked = Ranking.new(@conversations.flat_map(&:messages).select { _1.sent_at >= @earliest }).call
       # A conversation without messages still counts in `activity.channels`.
-      @conversations.each { keep_conversation(_1, bytes: 0) }
-      (@conversations & @kept.keys).map { _1.with_messages(_1.messages & @kept[_1]) }
+      @chats = (ranked.map(&:conversation) | @conversations).first(MAX_CONVERSATIONS)
+      @messages = ranked.select { @chats.include?(_1.conversation) }.first(MAX_MESSAGES)
+      drop_least_needed until @chats.empty? || fits?(MIN_CHARS)
+      render(longest_that_fits)
     end
 
     private
 
-    def candidates_by_rank
-      pairs = @conversations.flat_map { [_1].product(_1.messages) }
-      pairs.select { |_, message| @window.cover?(message.sent_at) }
-           .sort_by.with_index { |(_, message), position| [message.rank, -message.sent_at.to_r, -position] }
-           .chunk { |_, message| message.rank }.map(&:last)
+    def drop_least_needed
+      unused = @chats - @messages.map(&:conversation)
+      unused.any? ? @chats.delete(unused.last) : @messages.pop
     end
 
-    # Returns false if there was no room. The limit on conversations does not count as that, because the chats that
-    # are kept can still take their other messages.
-    def keep(conversation, message)
-      return true if @free[:conversations].zero? && !@kept.key?(conversation)
-      return false if @free[:messages].zero?
+    def longest_that_fits
+      return MAX_CHARS if fits?(MAX_CHARS)
 
-      cost = { messages: 1, chars: message.content.to_s.size, bytes: bytes(message.to_h) }
-      return false unless keep_conversation(conversation, cost)
-
-      @kept[conversation] << message
-      true
+      ((MIN_CHARS + 1)..MAX_CHARS).bsearch { !fits?(_1) } - 1
     end
 
-    # Takes the room for `cost`, and for the conversation itself if it is new. Returns false if they do not fit.
-    def keep_conversation(conversation, cost)
-      unless @kept.key?(conversation)
-        cost = cost.merge(conversations: 1, bytes: cost[:bytes] + bytes(conversation.with_messages([])))
-      end
-      return false if cost.any? { |limit, amount| amount > @free[limit] }
-
-      cost.each { |limit, amount| @free[limit] -= amount }
-      @kept[conversation] ||= []
-      true
+    def fits?(max_chars)
+      chats = render(max_chars)
+      chats.flat_map { _1['messages'] }.sum { _1['content'].to_s.size } <= MAX_CHARS &&
+        JSON.generate(chats).bytesize - '[]'.bytesize <= @free_bytes
     end
 
-    # One byte is for the comma.
-    def bytes(json) = JSON.generate(json).bytesize + 1
+    def render(max_chars) = (@conversations & @chats).map { _1.to_h(@messages, max_chars) }
   end
 end

@@ -14,6 +14,8 @@ module Leadscore
       end
 
       def to_json(*) = @digits
+
+      def to_s = @digits
     end
 
     class << self
@@ -26,7 +28,7 @@ module Leadscore
         when Numeric then number(value)
         when Time, DateTime then Times.format(value)
         when Date then value.iso8601
-        else collection(value)
+        else compound(value)
         end
       end
 
@@ -63,12 +65,26 @@ module Leadscore
 
       private
 
-      def collection(value)
-        return [convert(value.begin), convert(value.end)] if value.is_a?(Range) && !value.exclude_end?
-        raise InvalidValue, 'a range includes both its ends: write 1..5, not 1...6' if value.is_a?(Range)
+      def compound(value)
+        return [convert(value.begin), convert(last_of(value))] if value.is_a?(Range)
         return value.map { convert(_1) } if value.is_a?(Enumerable) && !value.respond_to?(:each_pair)
+        return address(value) if defined?(IPAddr) && value.is_a?(IPAddr)
 
         fields(value).to_h { |key, item| [key, member(key, item)] }
+      end
+
+      # PostgreSQL returns every range of integers or dates without its end: 6..10 comes back as 6...11.
+      def last_of(range)
+        discrete = range.end.is_a?(Integer) || range.end.instance_of?(Date)
+        range.exclude_end? && discrete ? range.end - 1 : range.end
+      end
+
+      def address(ip)
+        if ip.prefix == (ip.ipv4? ? 32 : 128)
+          ip.to_s
+        else
+          "#{ip}/#{ip.prefix}"
+        end
       end
 
       def member(key, value) = ID_KEYS.include?(key) && value.is_a?(String) ? utf8(value) : convert(value)

@@ -10,17 +10,13 @@ module Leadscore
       include ActiveRecord::Generators::Migration
 
       source_root File.expand_path('templates', __dir__)
-      desc 'Adds the tables, models, jobs and webhook route that get leads scored by leadscore'
+      desc 'Adds the migration and the initializer of the leadscore engine'
 
       def create_tables
         migration_template 'create_lead_scoring_tables.rb', File.join(db_migrate_path, 'create_lead_scoring_tables.rb')
       end
 
-      def copy_models_and_jobs = directory('app')
-
-      def add_webhook_route
-        route "post '/api/v1/internal/lead-scoring/notifications', to: ->(env) { LeadScoring.receiver.call(env) }"
-      end
+      def create_initializer = copy_file('initializer.rb', 'config/initializers/leadscore.rb')
 
       def show_next_steps
         return unless behavior == :invoke
@@ -30,7 +26,7 @@ module Leadscore
           Next:
             1. Run `rails db:migrate`.
             2. Set LEADSCORE_URL, LEADSCORE_APP_ID, LEADSCORE_APP_KEY and LEADSCORE_SIGNING_SECRET.
-            3. Include LeadScoring::Scorable in your lead's model, and define the two methods that it asks for.
+            3. Include LeadScoring::Scorable in your lead's model, and define lead_scoring_input and write_lead_score.
             4. Schedule LeadScoring::CatchUpJob to run every few minutes.
         TEXT
       end

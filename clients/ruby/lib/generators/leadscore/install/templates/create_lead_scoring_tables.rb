@@ -1,11 +1,12 @@
 # frozen_string_literal: true
 
-# The requests that we send to leadscore, the webhooks that it sends us, and the erasures that it has yet to confirm.
+# The tables of the leadscore engine.
 class CreateLeadScoringTables < ActiveRecord::Migration[6.1]
   def change
     create_requests
     create_events
     create_erasures
+    create_trackers
   end
 
   private
@@ -13,14 +14,20 @@ class CreateLeadScoringTables < ActiveRecord::Migration[6.1]
   def create_requests
     create_table :lead_scoring_requests do |t|
       # As text, a lead's id may be an integer or a UUID.
-      t.references :lead, polymorphic: true, type: :string, null: false
+      t.string :lead_type, :lead_id, null: false, **exact
+      t.string :account_id, :subject_ref, **exact
       t.string :request_id, null: false, index: { unique: true }
-      t.string :account_id, :subject_ref, :priority, null: false
+      t.string :priority, null: false
       t.string :state, null: false, default: 'open'
       t.integer :attempt, null: false, default: 1
+      t.boolean :automatic, null: false, default: false
+      t.bigint :sequence
       t.text :body, limit: 2.megabytes
+      t.decimal :ai_weight, precision: 7, scale: 6
       t.string :run_id, :error_code
+      t.datetime :captured_at, :lead_wrote_at, :expected_at, :swept_at, precision: 6
       t.timestamps
+      t.index %i[lead_type lead_id], name: 'index_lead_scoring_requests_on_lead'
       t.index %i[account_id subject_ref]
       t.index %i[state updated_at]
     end
@@ -37,9 +44,36 @@ class CreateLeadScoringTables < ActiveRecord::Migration[6.1]
 
   def create_erasures
     create_table :lead_scoring_erasures do |t|
-      t.string :account_id, null: false
-      t.string :subject_ref
-      t.datetime :repeat_until, null: false
+      t.string :account_id, :subject_ref, :lead_type, :lead_id, **exact
+      t.bigint :last_request_id
+      t.boolean :confirmed, null: false, default: false
+      t.datetime :repeat_until, null: false, precision: 6
+      t.datetime :created_at, :expected_at, :swept_at, precision: 6
+      t.index %i[account_id subject_ref]
+      t.index %i[lead_type lead_id]
     end
+  end
+
+  def create_trackers
+    create_table :lead_scoring_trackers do |t|
+      t.string :lead_type, :lead_id, null: false, **exact
+      t.string :account_id, :subject_ref, **exact
+      t.bigint :sequence, :scored_sequence, null: false, default: 0
+      t.integer :ai_score
+      t.boolean :ai_owed, null: false, default: false
+      t.integer :setbacks, null: false, default: 0
+      t.text :refusals
+      t.datetime :lead_wrote_at, :changed_at, precision: 6
+      t.datetime :due_at, :checked_at, precision: 6, index: true
+      t.index %i[lead_type lead_id], unique: true
+      t.index %i[account_id subject_ref]
+    end
+  end
+
+  # By default MySQL and MariaDB ignore case, accents and trailing spaces. leadscore compares ids exactly.
+  def exact
+    return {} unless connection.respond_to?(:mariadb?)
+
+    { collation: connection.mariadb? ? 'utf8mb4_nopad_bin' : 'utf8mb4_0900_bin' }
   end
 end

@@ -7,29 +7,33 @@ require 'puma/server'
 # Each can be made to fail.
 class Network
   attr_reader :daemon, :provider
-  attr_writer :receiver_down, :provider_hangs
+  # A number is the AI's score. `:down` reports a spent key, and `:hangs` never answers.
+  attr_accessor :ai
+  attr_writer :receiver_down, :daemon_down
 
   def initialize
-    @post_handlers = []
-    @answered = []
-    @provider = HttpServer.new { @provider_hangs ? sleep : [500] }
-    @proxy = HttpServer.new { |call| proxy(call) }
+    @provider = HttpServer.new { answer(_1) }
+    @proxy = HttpServer.new { proxy(_1) }
     @daemon = Daemon.new("http://127.0.0.1:#{start_puma}/api/v1/internal/lead-scoring/notifications")
     daemon.command(*%w[create-ai-profile --provider openai-compatible --model any --activate --url], provider.url)
     ENV.update('LEADSCORE_URL' => @proxy.url, 'LEADSCORE_APP_ID' => daemon.app_id,
                'LEADSCORE_APP_KEY' => daemon.app_key, 'LEADSCORE_SIGNING_SECRET' => Daemon::SIGNING_SECRET)
+    reset
   end
 
   # The block gets a callable that forwards the next POST of a run, and returns the reply to give.
   def on_next_post(&handler) = @post_handlers << handler
 
-  def mend = @receiver_down = @provider_hangs = false
+  def reset
+    @receiver_down = @daemon_down = false
+    @ai = 80
+    @post_handlers = []
+    [@provider, @proxy].each { _1.calls.clear }
+  end
 
-  def posts(request_id) = @proxy.calls.select { _1.headers['idempotency-key'] == request_id }
+  def posts = @proxy.calls.select { _1.headers.key?('idempotency-key') }
 
-  def posts_of(request_id) = posts(request_id).size
-
-  def erasures_of(lead_id) = @answered.count { _1.path.end_with?('erasures') && _1.body.include?(%("#{lead_id}"})) }
+  def prompts = provider.calls.map { _1.body.dup.force_encoding('UTF-8') }
 
   def stop
     daemon.remove
@@ -38,12 +42,26 @@ class Network
 
   private
 
+  def answer(call)
+    sleep if ai == :hangs
+    return [429, { error: { code: 'insufficient_quota', type: 'insufficient_quota' } }] if ai == :down
+
+    scored = { reasoning: "Worth #{ai}.", score: ai, confidence_percent: 90 }
+    content = JSON.generate(call.body.include?('confidence_percent') ? scored : { evidence: [] })
+    [200, { choices: [{ message: { content: content }, finish_reason: 'stop' }] }]
+  end
+
   def start_puma
-    @puma = Puma::Server.new(->(env) { @receiver_down ? [502, {}, []] : Rails.application.call(env) })
+    @puma = Puma::Server.new(lambda do |env|
+      Thread.current[:real_time] = true
+      @receiver_down ? [502, {}, []] : Rails.application.call(env)
+    end)
     @puma.add_tcp_listener('127.0.0.1', 0).addr[1].tap { @puma.run }
   end
 
   def proxy(call)
+    return [502] if @daemon_down
+
     handler = @post_handlers.shift if call.headers.key?('idempotency-key')
     handler ? handler.call(-> { forward(call) }) : forward(call)
   end
@@ -52,7 +70,6 @@ class Network
     url = URI(daemon.url)
     body = call.body if call.verb == 'POST'
     reply = Net::HTTP.start(url.host, url.port) { _1.send_request(call.verb, call.path, body, call.headers) }
-    @answered << call
     [reply.code.to_i, reply.body]
   rescue SystemCallError, EOFError
     [502]

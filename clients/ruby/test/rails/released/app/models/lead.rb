@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# The application's own model, as docs/integration.md shows it. Each write of a score is also logged in a table.
+# The model of an application that follows the guide of leadscore 0.1. Each write of a score is also logged in a table.
 class Lead < ApplicationRecord
   include LeadScoring::Scorable
 

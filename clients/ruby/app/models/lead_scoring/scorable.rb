@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+module LeadScoring
+  # Include this in the model of a lead, and define `lead_scoring_input` and `write_lead_score` there.
+  module Scorable
+    extend ActiveSupport::Concern
+
+    included do
+      after_destroy { Erasure.erase_lead(Record.key_of(self)) }
+    end
+
+    class_methods do
+      # Scores the leads of a relation again, at bulk priority: `account.leads.rescore_later`.
+      def rescore_later
+        leads = all
+        # Without this, the relation's conditions would apply to every query on this model that a lead makes.
+        default_scoped.scoping { leads.find_each { Request.rescore(_1) } }
+      end
+    end
+
+    # Notes that the lead has changed, with one insert. After the commit, a job reads the lead and sends it.
+    def score_later(priority: :normal) = Request.note_change(self, priority: priority)
+
+    # Returns the arguments of `Leadscore::Request.build`.
+    def lead_scoring_input = raise(NotImplementedError, "define #{self.class}#lead_scoring_input")
+
+    # Stores a run's `result`. It is called inside a transaction, and never with an older result after a newer one.
+    def write_lead_score(_result) = raise(NotImplementedError, "define #{self.class}#write_lead_score")
+
+    # This is asked again before each send and each write, since a result can arrive days after its request.
+    def lead_scoring_enabled? = true
+
+    # Returns the tenant's key for AIHub, if it has one. It is never stored.
+    def lead_scoring_vkey = nil
+
+    # Returns true if a refresh, for which only time has passed, should pay for a new AI answer.
+    def lead_scoring_refresh_with_ai? = false
+
+    # Jobs call all the methods above inside this one. Override it to set the tenant or the time zone.
+    def around_lead_scoring = yield
+  end
+end
