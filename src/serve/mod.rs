@@ -67,6 +67,8 @@ impl Daemon {
             }
         };
 
+        node.store().mark_file().await?;
+
         // These come after the steps that can fail, so that a refused start prints only its reason.
         let database = DatabaseInfo::of(&settings.database_url, settings.environment)?;
         info!(database = database.name, "connected");

@@ -66,6 +66,7 @@ async fn a_backup_beside_an_old_log_is_left_whole_and_is_served_once_the_log_is_
     app.run(&["backup", "copy.db"]).await.success();
     let (backup, file) = (app.folder().join("copy.db"), app.database.file().unwrap().to_owned());
     restore_beside_the_log(&app, &backup).await;
+    fs::remove_file(file.with_added_extension("lock")).unwrap();
 
     for command in ["serve", "migrate", "doctor", "list-apps", "serve"] {
         let line = app.run(&[command]).await.failure();
@@ -79,6 +80,24 @@ async fn a_backup_beside_an_old_log_is_left_whole_and_is_served_once_the_log_is_
     // The log that this crash leaves is the file's own.
     app.restart().await;
     app.client().finished(&run_id).await;
+}
+
+#[tokio::test]
+async fn a_plain_copy_of_a_stopped_database_is_refused_beside_a_later_log() {
+    let mut app = leadscore().sqlite().start().await;
+    let (copy, file) = (app.folder().join("copy.db"), app.database.file().unwrap().to_owned());
+    app.node.stop().await;
+    fs::copy(&file, &copy).unwrap();
+    app.restart().await;
+    app.client().score(&Request::rules_only()).await;
+    app.node.kill();
+
+    fs::copy(&copy, &file).unwrap();
+
+    assert!(app.run(&["serve"]).await.failure().contains("restored backup"));
+    restore(&app, &copy);
+    app.restart().await;
+    assert_eq!(app.database.count("runs").await, 0);
 }
 
 #[tokio::test]
