@@ -30,11 +30,12 @@ export const EVIDENCE = [
 export const REASONING =
   "Phụ huynh có mục tiêu và thời hạn rõ ràng, đã hỏi học phí và hẹn đưa con đến kiểm tra đầu vào rồi đóng tiền ngay.";
 
-/** Answers both passes about the sample `hot-vi`, once `gate` has settled. */
+/** Answers both passes about the sample `hot-vi`, once `gate` has settled. `misbehave` answers in its place. */
 export async function startProvider() {
   const provider = { gate: Promise.resolve(), bearers: [] };
   const server = createServer(async (request, response) => {
     provider.bearers.push(request.headers.authorization);
+    if (provider.misbehave) return provider.misbehave(response);
     const wantsScore = (await text(request)).includes("confidence_percent");
     const answer = wantsScore
       ? { reasoning: REASONING, score: 94, confidence_percent: 90 }

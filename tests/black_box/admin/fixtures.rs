@@ -143,7 +143,6 @@ async fn a_failure_is_told_with_its_status_and_the_names_of_the_forms_fields() {
         (Answer::status(400), ["rejected the request", "HTTP 400", "Output mode"]),
         (Answer::status(307), ["a redirect", "HTTP 307", "Set Base URL"]),
         (Answer::status(503), ["a fault of its own", "HTTP 503", "later"]),
-        (MockAi::completion("prose"), ["not the JSON", "HTTP 200", "Token limit"]),
     ] {
         app.ai.answer(answer);
         let page = admin.run_fixture(&[("version", "1")]).await;
