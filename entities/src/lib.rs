@@ -17,6 +17,7 @@ pub mod profiles;
 pub mod runs;
 pub mod schema;
 mod store;
+pub mod studies;
 pub mod usage;
 
 pub use store::{ConnectError, DatabaseInfo, MAX_BATCH_ROWS, Purpose, Store, StoreError, Unsuitable, backup};

@@ -44,7 +44,7 @@ impl Node {
             let go_on = || started.elapsed() < WORK_TIME && !turn.is_wanted();
             let erased = erasure.run(&store, &Author::App(erasure.app), go_on).await;
             // An erasure that failed may have deleted some runs first.
-            let found_nothing = matches!(erased, Ok(Erased { runs: 0, .. }));
+            let found_nothing = matches!(erased, Ok(Erased { runs: 0, studies: 0, .. }));
             retention.do_send(Scrub(if found_nothing { Rebuild::Never } else { Rebuild::IfQuick }));
             erased.map(|erased| Erased { final_at: pending.add(&erasure, erased.final_at), ..erased })
         });

@@ -30,7 +30,7 @@ use crate::{
         app,
         run::{Column, Entity},
     },
-    runs, usage,
+    runs, studies, usage,
 };
 
 /// A node may send an event for this long after it asked the database for it. After that it has to ask again, since the
@@ -43,7 +43,7 @@ const SENDING_TIME: Duration = Duration::from_millis(250);
 pub struct Erasure {
     pub app: AppId,
     pub scope: Scope,
-    /// With this, only the runs created before it are erased. The account's usage totals and the app then stay.
+    /// With this, only the runs and studies created before it are erased. The account's usage totals and the app then stay.
     pub before: Option<Timestamp>,
 }
 
@@ -59,7 +59,9 @@ pub enum Scope {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Erased {
     pub runs: u64,
-    /// True if the erasure was told to stop while runs were left.
+    /// How many studies were deleted, or lost a lead.
+    pub studies: u64,
+    /// True if the erasure was told to stop while runs or a study's leads were left.
     pub more: bool,
     /// From this time on, no node starts to send anything of these runs. Answer no sooner.
     pub final_at: Instant,
@@ -104,7 +106,15 @@ impl Erasure {
         runs::wait_for_inserts(store).await?;
 
         let entry = Entry::new(store, author, self.scope.action(), self.app);
-        let (mut erased, mut reached) = (Erased { runs: 0, more: false, final_at: Instant::now() }, None);
+        // Studies go first, so that none which is running reads the runs meanwhile.
+        let studies = studies::erase(store, self, &go_on).await?;
+        let mut erased =
+            Erased { runs: 0, studies: studies.count, more: studies.more, final_at: Instant::now() };
+        if erased.more {
+            let audit = store.transaction(async |it| entry.write_with(it, json!({ "runs": 0 })).await);
+            return audit.await.map(|()| erased);
+        }
+        let mut reached = None;
         loop {
             let batch;
             (batch, reached) = self.next_batch(store, reached).await?;
@@ -130,8 +140,8 @@ impl Erasure {
         store.transaction(finish).await.map(|()| erased)
     }
 
-    /// Erases all that is stored of the scope outside its runs. Any other table that holds a lead's or an account's data
-    /// belongs here. It runs in the erasure's last commit, also if no run matched.
+    /// Erases all that is stored of the scope outside its runs and studies. Any other table that holds a lead's or an
+    /// account's data belongs here. It runs in the erasure's last commit, also if no run matched.
     async fn erase_beside_runs(
         &self,
         store: &Store,

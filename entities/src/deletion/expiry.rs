@@ -22,6 +22,7 @@ use crate::{
         outbox, result,
         run::{Column, Entity, Relation},
     },
+    studies,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +47,8 @@ pub struct Expired {
     pub undelivered_events: u64,
 }
 
-/// Deletes every app's expired runs in several commits, and reports each commit. Expired login attempts go too.
+/// Deletes every app's expired runs in several commits, and reports each commit. Expired studies and login
+/// attempts go too.
 pub async fn expire(
     store: &Store,
     author: &Author,
@@ -61,6 +63,7 @@ pub async fn expire(
             result => first_error = first_error.and(result),
         }
     }
+    first_error = first_error.and(studies::expire(store, policy.retention).await);
     attempts::forget_expired(store).await.and(first_error)
 }
 

@@ -13,6 +13,8 @@ pub mod outbox;
 pub mod result;
 pub mod rule_set;
 pub mod run;
+pub mod study;
+pub mod study_lead;
 pub mod usage_cursor;
 pub mod usage_total;
 pub mod write_probe;

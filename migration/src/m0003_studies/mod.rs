@@ -5,7 +5,7 @@ mod mask_contacts;
 use sea_orm_migration::prelude::*;
 
 /// Each text runs on both databases, in this order.
-const STEPS: &[&str] = &[include_str!("early_retries.sql")];
+const STEPS: &[&str] = &[include_str!("early_retries.sql"), include_str!("studies.sql")];
 
 pub struct Studies;
 
