@@ -12,12 +12,14 @@
 //! | [`LeasePermit`](crate::outbox::LeasePermit) | An app's events in memory | Until the event's row is written again |
 
 mod memory_permits;
+mod rotation;
 mod run_permits;
 pub mod shares;
 
 use std::time::Duration;
 
 pub use memory_permits::{MemoryPermit, MemoryPermits};
+pub use rotation::Rotation;
 pub use run_permits::{RunPermit, RunPermits};
 pub use shares::Workload;
 

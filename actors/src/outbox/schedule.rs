@@ -12,8 +12,8 @@ use std::{
 use domain::{run::Priority, values::time::Timestamp};
 use entities::events::{ClaimRequest, QueueKey};
 
-/// While both kinds wait, one event in this many is bulk.
-const BULK_EVERY: usize = 8;
+use crate::capacity::Rotation;
+
 /// One in this many of an app's deliveries is kept for an account that has none in flight.
 const RESERVE_ONE_IN: usize = 16;
 /// A claim takes as many events beyond the free deliveries as were started in this long, and no more.
@@ -27,7 +27,7 @@ pub struct DeliverySchedule<E> {
     queues: BTreeMap<QueueKey, EventQueue<E>>,
     sending: usize,
     clock: u64,
-    normal_in_a_row: usize,
+    rotation: Rotation,
     recent_starts: VecDeque<Instant>,
     is_claiming: bool,
 }
@@ -67,7 +67,7 @@ impl<E> DeliverySchedule<E> {
             queues,
             sending: 0,
             clock: 0,
-            normal_in_a_row: 0,
+            rotation: Rotation::default(),
             recent_starts,
             is_claiming: false,
         }
@@ -102,7 +102,7 @@ impl<E> DeliverySchedule<E> {
         };
         (queue.sending, queue.served_at) = (queue.sending + 1, self.clock);
         self.sending += 1;
-        self.normal_in_a_row = if key.priority == Priority::Bulk { 0 } else { self.normal_in_a_row + 1 };
+        self.rotation.count_turn(key.priority);
         self.recent_starts.push_back(now);
         Some(DeliveryAction::Send(event))
     }
@@ -138,29 +138,20 @@ impl<E> DeliverySchedule<E> {
         self.queues.values().any(|queue| !queue.ready.is_empty())
     }
 
-    /// Normal events go before bulk ones, except that bulk ones get one turn in [`BULK_EVERY`]. Of one kind, the
-    /// account with the fewest in flight goes first, and of those the one that has waited longest.
     fn whose_turn(&self) -> Option<&QueueKey> {
         let free = self.concurrency.checked_sub(self.sending).filter(|&free| free > 0)?;
         let is_reserve = free <= self.concurrency / RESERVE_ONE_IN;
-        let first = |priority| {
-            let waiting =
-                self.queues.iter().filter(|(key, queue)| key.priority == priority && queue.has_events());
-            waiting
-                .min_by_key(|(_, queue)| (queue.sending, queue.served_at))
-                .filter(|(_, queue)| !is_reserve || queue.sending == 0)
-                .map(|(key, _)| key)
-        };
-        let is_bulks_turn = self.normal_in_a_row + 1 >= BULK_EVERY;
-        let bulk_in_flight =
-            || self.queues.iter().any(|(key, queue)| key.priority == Priority::Bulk && queue.sending > 0);
+        let is_bulk = |key: &QueueKey| key.priority == Priority::Bulk;
         // Bulk events take from the reserve only to keep from being starved.
-        let bulk = || first(Priority::Bulk).filter(|_| !is_reserve || (is_bulks_turn && !bulk_in_flight()));
-        if is_bulks_turn {
-            bulk().or_else(|| first(Priority::Normal))
-        } else {
-            first(Priority::Normal).or_else(bulk)
-        }
+        let bulk_may_go = !is_reserve
+            || (self.rotation.is_bulks_turn()
+                && !self.queues.iter().any(|(key, queue)| is_bulk(key) && queue.sending > 0));
+        self.queues
+            .iter()
+            .filter(|(_, queue)| queue.has_events() && (!is_reserve || queue.sending == 0))
+            .filter(|(key, _)| bulk_may_go || !is_bulk(key))
+            .min_by_key(|(key, queue)| self.rotation.rank(key.priority, queue.sending, queue.served_at))
+            .map(|(key, _)| key)
     }
 
     /// Shares the claim evenly among the queues that have nothing ready, starting with the one whose turn it is.

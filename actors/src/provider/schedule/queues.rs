@@ -1,8 +1,7 @@
 //! The runs that wait for a slot, and which of them goes next.
 //!
 //! There is a queue for each account, priority and key, so a backlog or a slowed key holds up only its own queue. The
-//! next slot goes to the app that holds the fewest, then to a normal run before a bulk one, then to the account that
-//! holds the fewest. Equals take turns.
+//! next slot goes to the app that holds the fewest, and within that app by its [`Rotation`].
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -10,12 +9,9 @@ use domain::values::ids::AppId;
 
 use super::PermitId;
 use crate::{
-    capacity::{Workload, shares::Shares},
+    capacity::{Rotation, Workload, shares::Shares},
     provider::request::{AiRequest, ProviderKeyId},
 };
-
-/// Bulk work gets a slot after yielding this many, so it is never starved.
-const BULK_YIELDS: u32 = 7;
 
 /// How close a run is to waiting too long and falling back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,7 +27,7 @@ pub enum Urgency {
 pub struct Queues {
     queues: HashMap<(Workload, ProviderKeyId), RunQueue>,
     apps: HashMap<AppId, AppTurns>,
-    /// Counts up, to order the turns.
+    /// This counts up, to order the turns.
     clock: u64,
 }
 
@@ -44,7 +40,7 @@ struct RunQueue {
 #[derive(Clone, Copy, Default)]
 struct AppTurns {
     last_turn: u64,
-    bulk_yields: u32,
+    rotation: Rotation,
 }
 
 /// The first run of a queue.
@@ -103,34 +99,33 @@ impl Queues {
         let rank = |head: &Head| {
             let workload = &head.queue.0;
             let app = self.apps.get(&workload.app).copied().unwrap_or_default();
-            let is_bulk_turn = workload.is_bulk() && app.bulk_yields >= BULK_YIELDS;
             // `None` sorts first, which puts a quiet account's run before the late ones.
             let late_run = (head.urgency != Urgency::OnTime).then_some(head.run);
-            let yields = workload.is_bulk() && apps_with_normal_runs.contains(&workload.app);
-            (!yields || is_bulk_turn || late_run.is_some()).then_some((
+            // Bulk work also leaves a slot free for normal runs that may not take it yet.
+            let holds_back = workload.is_bulk()
+                && !app.rotation.is_bulks_turn()
+                && apps_with_normal_runs.contains(&workload.app);
+            (!holds_back || late_run.is_some()).then_some((
                 late_run,
                 (slots.held_by_app(workload.app), app.last_turn),
-                !is_bulk_turn,
-                (slots.held_by(workload), head.last_turn),
+                app.rotation.rank(workload.priority, slots.held_by(workload), head.last_turn),
             ))
         };
         let (_, chosen) =
             heads.iter().filter_map(|head| Some((rank(head)?, head))).min_by_key(|&(rank, _)| rank)?;
         let (queue, run) = (chosen.queue.clone(), chosen.run);
-        let bulk_could_go =
-            heads.iter().any(|head| head.queue.0.is_bulk() && head.queue.0.app == queue.0.app);
-        self.count_turn(&queue, bulk_could_go);
+        self.count_turn(&queue);
         Some(run)
     }
 
-    fn count_turn(&mut self, key: &(Workload, ProviderKeyId), bulk_could_go: bool) {
+    fn count_turn(&mut self, key: &(Workload, ProviderKeyId)) {
         self.clock += 1;
         if let Some(queue) = self.queues.get_mut(key) {
             queue.last_turn = self.clock;
         }
         let app = self.apps.entry(key.0.app).or_default();
         app.last_turn = self.clock;
-        app.bulk_yields = if key.0.is_bulk() { 0 } else { app.bulk_yields + u32::from(bulk_could_go) };
+        app.rotation.count_turn(key.0.priority);
     }
 
     /// Returns true if runs are waiting in the queue that this one would join.
