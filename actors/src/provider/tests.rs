@@ -1,12 +1,15 @@
+use std::time::Duration;
+
 use domain::{
     ai::{self, AiErrorCode, FailureCause},
     run::Priority,
 };
+use futures_util::FutureExt;
 use kit::{Answer, MockAi, Request, eventually};
 
 use super::*;
 use crate::{
-    Overload, fail_point,
+    Overload, Party, Resource, fail_point,
     run_cpu::RunCpu,
     scoring::Scheduler,
     testing::{Fixture, parsed, workload},
@@ -68,6 +71,44 @@ async fn a_failed_call_is_named_is_not_repeated_and_frees_its_slot() {
 }
 
 #[actix::test]
+async fn a_timeout_says_whether_the_reply_had_begun() {
+    let rig = Rig::with_one_slot().await;
+    let trickle = Answer::status(200).endless(" ", Duration::from_millis(20));
+    for (answer, cause) in
+        [(Answer::hang(), FailureCause::NoReply), (trickle, FailureCause::HungAfterHeaders)]
+    {
+        rig.fixture.ai.answer_once(answer);
+        let connection =
+            ProviderClient::new(None).unwrap().connection(rig.job().await.unwrap().route).unwrap();
+        let deadline = tokio::time::Instant::now() + Duration::from_secs(1);
+
+        assert_eq!(
+            connection.exchange("{}".into(), deadline, &mut Default::default()).await.err(),
+            Some(cause)
+        );
+    }
+}
+
+#[actix::test]
+async fn a_large_lead_waits_for_its_turn_on_the_cpu_and_holds_up_no_small_one() {
+    let fixture = Fixture::new().await;
+    let rig = Rig { scheduler: fixture.scheduler(fixture.recorder()), fixture };
+    let take_turn =
+        || rig.scheduler.turns.take(Resource::Cpu, Party::from(&workload(1, 0, Priority::Normal)));
+    let all_turns: Vec<_> = std::iter::from_fn(|| take_turn().now_or_never()).collect();
+    let input = parsed(&Request::ai().profile("notes", "Gọi 0912 000 111. ".repeat(1000))).into();
+    let large = AiJob { input, ..rig.job().await.unwrap() };
+
+    let (large, ()) = tokio::join!(biased; rig.scheduler.provider.assess(large), async {
+        rig.assert_scores().await;
+        assert_eq!(rig.fixture.ai.call_count(), 2);
+        drop(all_turns);
+    });
+
+    assert!(large.unwrap().answer.is_ok());
+}
+
+#[actix::test]
 async fn a_panic_in_the_handler_loses_its_own_run_and_keeps_the_call_in_flight_and_the_limits() {
     let rig = Rig::with_one_slot().await;
     let ai = &rig.fixture.ai;
@@ -96,7 +137,7 @@ async fn a_panic_between_a_runs_queue_and_its_slot_loses_neither_the_run_nor_its
     rig.assess().await.unwrap().answer.unwrap_err();
     let waiting = rig.job().await.unwrap();
     // Once the run is queued, the next change of stage is the one that Provider's clock makes after the pause.
-    assert!(futures_util::FutureExt::now_or_never(waiting.permit.wait_for_turn()).is_none());
+    assert!(waiting.permit.wait_for_turn().now_or_never().is_none());
 
     let (step, ()) = tokio::join!(rig.scheduler.provider.assess(waiting), fail_point::arm("schedule.move"));
 

@@ -5,9 +5,20 @@ use std::time::{Duration, Instant};
 use domain::ai::FailureCause;
 
 use super::{CallSchedule, Health, LONGEST_SPREAD, PermitId, ScheduledRun, Stage, Urgency};
-use crate::{Limit, Overload, capacity::Workload, provider::request::AiRequest};
+use crate::{
+    Limit, Overload,
+    capacity::{
+        Workload,
+        shares::{Pool, Reserve, Shares},
+    },
+    provider::request::AiRequest,
+};
 
 const CALLS_PER_RUN: u32 = 2;
+/// A key is booked for only this share of a timeout, since quiet accounts' runs will pass those that wait. A slowed key's
+/// rate is a guess, so it gets the wider margin.
+const BOOKABLE_IF_STATED: f64 = 2.0 / 3.0;
+const BOOKABLE_IF_SLOWED: f64 = 1.0 / 3.0;
 /// Nobody knows when an outage will end, so a rescore is told to look again this often.
 const OUTAGE_RETRY: Duration = Duration::from_secs(10);
 
@@ -73,43 +84,35 @@ impl CallSchedule {
             && self.has_place_for(&request.workload)
     }
 
-    /// Refuses a run whose key cannot be expected to get to it in time.
+    /// Refuses a run whose key cannot be expected to get to it in time. The calls that the key can make within one timeout
+    /// are a pool, which is shared by the same rule as every other limit.
     fn check_wait_for_key(&self, request: &AiRequest, now: Instant) -> Result<(), Overload> {
-        let pace = self.pace(request.key);
-        let interval = pace.interval(request.stated_interval);
+        let (pace, workload) = (self.pace(request.key), &request.workload);
+        let (delay, interval) = (pace.delay(now), pace.interval(request.stated_interval));
         if interval.is_zero() {
             return Ok(());
         }
-        let (mut all, mut of_app, mut of_bulk, mut own) = (0, 0, 0, 0);
+        let bookable = if pace.is_slowed() { BOOKABLE_IF_SLOWED } else { BOOKABLE_IF_STATED };
+        let capacity = (request.timeout.saturating_sub(delay).div_duration_f64(interval) * bookable) as usize;
+        let mut calls = Shares::new(Pool::new(capacity, Reserve { one_in: 4, for_apps_one_in: 16 }));
         let mut own_longest_wait = Duration::ZERO;
-        for run in self.runs.values().filter(|run| run.request.key == request.key) {
-            let (other, calls) = (&run.request.workload, run.calls_left);
-            let calls_if = |counts: bool| if counts { calls } else { 0 };
-            all += calls;
-            of_app += calls_if(other.app == request.workload.app);
-            of_bulk += calls_if(other.is_bulk() && request.workload.is_bulk());
-            if *other == request.workload && calls > 0 {
-                own += calls;
+        for run in self.runs.values().filter(|run| run.request.key == request.key && run.calls_left > 0) {
+            calls.add(&run.request.workload, run.calls_left as usize);
+            if run.request.workload == *workload {
                 own_longest_wait = own_longest_wait.max(run.wait_so_far(now));
             }
         }
-        let ahead = if pace.is_slowed() && own == 0 {
+        let is_in_time = if calls.used() == 0 {
+            // A run that is alone waits only for the key, and then for its own second call.
+            delay + request.stated_interval <= request.timeout
+        } else if pace.is_slowed() && calls.held_by(workload) == 0 {
             // A 429 can leave a long backlog behind. A quiet account waits for only one turn of each queue in it.
-            self.queues.keys().filter(|&key| key == request.key).count() as u32
+            self.queues.keys().filter(|&key| key == request.key).count() + CALLS_PER_RUN as usize <= capacity
         } else {
-            // The calls of the run's own account, app and priority count extra, so the busy are refused first. The
-            // weights are fitted to the simulations in this module's tests.
-            all + (2 * own).min(all / 4) + own / 16 + of_bulk / 2 + of_app / 8
+            calls.allows(workload, CALLS_PER_RUN as usize) && own_longest_wait <= request.timeout / 2
         };
-        // A slowed key's rate is a guess, so it needs a wider margin than a stated one.
-        let margin = if pace.is_slowed() { 2.0 } else { 1.2 };
-        let calls = if ahead == 0 { 0 } else { ahead + CALLS_PER_RUN };
-        let expected_wait = pace.delay(now) + (interval * calls).mul_f64(margin);
-        if expected_wait > request.timeout || own_longest_wait > request.timeout / 2 {
-            let retry_after = pace.delay(now) + interval * all / 2;
-            return Err(Overload { limit: Limit::ProviderRateLimit, retry_after });
-        }
-        Ok(())
+        let retry_after = delay + interval.mul_f64(calls.used() as f64 / 2.0);
+        if is_in_time { Ok(()) } else { Err(Overload { limit: Limit::ProviderRateLimit, retry_after }) }
     }
 
     /// Refuses a run that has no place, or cannot expect a slot within its timeout.

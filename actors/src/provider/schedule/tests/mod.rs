@@ -149,17 +149,55 @@ fn an_unknown_rate_limit_degrades_few_runs_and_slows_no_other_key() {
 #[test]
 fn a_stated_rate_limit_degrades_none_and_lets_quiet_runs_go_first() {
     let limited = |account| AiRequest { stated_interval: interval_for(500), ..request(0, account, Normal) };
-    for accounts in [1, 5, 200] {
+    for accounts in [1, 5, 30, 200] {
         let mut simulation = Simulation::new(256, rate_limited());
         (0..accounts).for_each(|account| {
             simulation.rescore(account as f64 / 100.0, limited(account), 1000 / accounts)
         });
-        let quiet_runs = if accounts < 10 { 50 } else { 0 };
+        let quiet_runs = if accounts < 100 { 50 } else { 0 };
         (0..quiet_runs).for_each(|number| simulation.post_once(number as f64 * 2.0, limited(1000 + number)));
         simulation.run(290.0);
-        assert_eq!(simulation.count(|run| run.end == End::Hybrid), 1000 + quiet_runs, "{accounts} accounts");
+        assert_eq!(
+            simulation.count(|run| run.end == End::Hybrid),
+            1000 / accounts * accounts + quiet_runs,
+            "{accounts} accounts"
+        );
         let slowest = slowest_quiet_run(&simulation);
         assert!(slowest < 5.25, "{slowest} s beside {accounts} accounts");
+    }
+}
+
+#[test]
+fn a_slow_stated_rate_refuses_the_runs_that_it_could_not_finish() {
+    let mut simulation = Simulation::new(256, two_seconds());
+    simulation.rescore(0.0, AiRequest { stated_interval: interval_for(2), ..request(0, 0, Normal) }, 10);
+    simulation.run(2000.0);
+    assert_eq!(simulation.count(|run| run.end == End::Hybrid), 10);
+}
+
+#[test]
+fn a_wait_that_runs_out_names_what_held_the_run() {
+    let (paced, start) =
+        (AiRequest { stated_interval: interval_for(1), ..request(0, 0, Normal) }, Instant::now());
+    for (slots, first_call, cause) in [
+        (1, None, FailureCause::SlotsBusy),
+        (2, None, FailureCause::OwnPace),
+        (2, Some(AiRateLimited), FailureCause::KeyPaused),
+    ] {
+        let mut schedule = CallSchedule::new(slots);
+        let [first, second] = [(); 2].map(|()| {
+            let id = schedule.admit(AiRequest { is_dry_run: true, ..paced.clone() }, start).unwrap();
+            schedule.ask_for_turn(id, start);
+            id
+        });
+        assert!(schedule.advance(start) == [first] && schedule.start_call(first, start));
+        if first_call.is_some() {
+            schedule.end_call(first, CallReport { error: first_call, ..Default::default() }, start);
+        }
+
+        schedule.advance(start + paced.timeout);
+
+        assert_eq!(schedule.stage(second), Some(Stage::Ended(cause)));
     }
 }
 
