@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .fairness import outage, rate_limit, tenants
 from .latency import heavy, latency
+from .neighbours import bodies, reads
 from .resources import ai, idle
 from .rig import ROOT, scratch_rig
 from .storage import storage
@@ -13,7 +14,7 @@ from .throughput import million, throughput
 from .workloads import backtest, workloads
 
 SPEED = (throughput, workloads, storage, latency, heavy, ai, idle, backtest, million)
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*SPEED, tenants, outage, rate_limit)}
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*SPEED, tenants, outage, rate_limit, reads, bodies)}
 
 
 def main() -> None:

@@ -66,9 +66,12 @@ class Daemon:
             raise RuntimeError(f"the run was not admitted: {reply}")
         return str(reply["run_id"])
 
-    def peak_memory_mb(self) -> float:
+    def memory_mb(self, figure: str = "VmRSS") -> float:
         status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
+        return int(re.findall(rf"{figure}:\s+(\d+)", status)[0]) / 1024
+
+    def peak_memory_mb(self) -> float:
+        return self.memory_mb("VmHWM")
 
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.pid}/stat").read_text().split()
@@ -86,9 +89,15 @@ class Installation:
         self.variables: dict[str, str] = {}
         self.settings = {"DATABASE_URL": rig.database(kind), "ENVIRONMENT": "development", **settings}
         self.command("migrate")
-        app = self.command("create-app", "--name", "bench")
-        self.key: str = app["app_key"]
-        self.settings["APP_WEBHOOKS"] = compact({app["app_id"]: {"url": receiver, "signing_secret": "s" * 32}})
+        self.webhooks: Json = {}
+        self.app_id, self.key = self.add_app("bench", receiver)
+
+    def add_app(self, name: str, receiver: str) -> tuple[str, str]:
+        """Returns the app's id and key."""
+        app = self.command("create-app", "--name", name)
+        self.webhooks[app["app_id"]] = {"url": receiver, "signing_secret": "s" * 32}
+        self.settings["APP_WEBHOOKS"] = compact(self.webhooks)
+        return app["app_id"], app["app_key"]
 
     def environment(self) -> dict[str, str]:
         return self.variables | {f"AI_PLATFORM_{name}": str(value) for name, value in self.settings.items()}
