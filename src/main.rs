@@ -1,6 +1,7 @@
 //! The `leadscore` binary: the command line, the HTTP edge and the operator's tools.
 
 mod admin;
+mod allocator;
 mod analysis;
 mod cli;
 mod contracts;
@@ -14,13 +15,6 @@ mod suite;
 mod usage;
 
 use std::process::ExitCode;
-
-use mimalloc::MiMalloc;
-use zeroizing_alloc::ZeroAlloc;
-
-/// Libraries copy a V-Key into buffers that we never see. Wiping every freed block reaches those too.
-#[global_allocator]
-static ALLOCATOR: ZeroAlloc<MiMalloc> = ZeroAlloc(MiMalloc);
 
 fn main() -> ExitCode {
     cli::main()

@@ -53,7 +53,7 @@ impl Body {
         self.give_to(parse).map_err(|refusal| refusal.of_app(call.caller.app_id))
     }
 
-    /// Like [`Self::parse`], for work that can be heavy whatever the body's size.
+    /// Works like [`Self::parse`], for work that can be heavy whatever the body's size.
     pub async fn compute<T: Send + 'static>(
         self,
         call: &mut Call<'_>,
@@ -87,20 +87,31 @@ async fn read(
     mut payload: Payload,
     memory: &mut MemoryPermit,
 ) -> Result<Vec<u8>, Refusal> {
-    if request.get_header().is_some_and(|ContentLength(length)| length > MAX_BODY_BYTES) {
-        return Err(ErrorCode::PayloadTooLarge.into());
-    }
+    let declared = request.get_header().map_or(0, |ContentLength(length)| length);
     let whole = async {
         let mut body = Vec::new();
+        reserve(&mut body, declared, memory)?;
         while let Some(chunk) = payload.next().await {
             let chunk = chunk.map_err(|_| ErrorCode::RequestTimeout)?;
-            if body.len() + chunk.len() > MAX_BODY_BYTES {
-                return Err(ErrorCode::PayloadTooLarge.into());
-            }
-            memory.grow(chunk.len())?;
+            let length = body.len() + chunk.len();
+            reserve(&mut body, length, memory)?;
             body.extend_from_slice(&chunk);
         }
         Ok(body)
     };
     timeout(BODY_TIMEOUT, whole).await.map_err(|_| ErrorCode::RequestTimeout)?
+}
+
+/// Makes room for `length` bytes in all, and counts all that this allocates. A body with a `Content-Length` is allocated
+/// once, and is refused before any of it has been read.
+fn reserve(body: &mut Vec<u8>, length: usize, memory: &mut MemoryPermit) -> Result<(), Refusal> {
+    if length > MAX_BODY_BYTES {
+        return Err(ErrorCode::PayloadTooLarge.into());
+    }
+    if length > body.capacity() {
+        let capacity = length.max(2 * body.capacity()).min(MAX_BODY_BYTES);
+        memory.grow(capacity - body.capacity())?;
+        body.reserve_exact(capacity - body.len());
+    }
+    Ok(())
 }

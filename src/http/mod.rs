@@ -30,7 +30,10 @@ use actix_web::{
 use actors::Node;
 
 use self::problem::{ErrorCode, Refusal};
-use crate::admin::{self, AdminState};
+use crate::{
+    admin::{self, AdminState},
+    allocator,
+};
 
 const HEADER_TIMEOUT: Duration = Duration::from_secs(5);
 const LAST_REPLIES_SECS: u64 = 2;
@@ -46,7 +49,10 @@ pub struct ConnectionLimits {
 pub fn api_server(listener: TcpListener, node: Data<Node>, limits: ConnectionLimits) -> io::Result<Server> {
     let workers = available_parallelism().map_or(1, NonZero::get);
     let admin_state = Data::new(AdminState::default());
+    allocator::return_freed_memory();
     let app = move || {
+        // This runs once on each worker's thread.
+        allocator::return_freed_memory();
         App::new()
             .app_data(node.clone())
             .configure(routes)

@@ -1,4 +1,4 @@
-//! The memory that requests may take before they are admitted: while they are authenticated, read and queued.
+//! The memory that requests may take while they are authenticated, read and queued, and while their replies are sent.
 //!
 //! A request's account is unknown until its body is parsed. So this memory is shared among apps and then among an app's
 //! requests, which lets a small request pass its own app's large uploads.
@@ -15,6 +15,9 @@ use crate::{Limit, Overload};
 const BUDGET: usize = 128 << 20;
 /// What a request costs before its body is read.
 const REQUEST_OVERHEAD: usize = 8 << 10;
+/// Against the rest of its app, a request counts as this many of its size, since a flood consists of many. So requests
+/// of 1 MiB leave 8 MiB to smaller ones.
+const FLOOD_FACTOR: usize = 16;
 /// Requests whose key is not yet checked share the memory as if they were one app.
 const UNAUTHENTICATED: AppId = AppId(Uuid::nil());
 
@@ -49,7 +52,7 @@ pub struct MemoryPermit {
 impl MemoryPermit {
     pub fn grow(&mut self, bytes: usize) -> Result<(), Overload> {
         let mut shares = self.permits.0.lock();
-        if !shares.allows(self.app, self.bytes, bytes) {
+        if !shares.allows(self.app, FLOOD_FACTOR * (self.bytes + bytes), bytes) {
             return Err(Limit::RequestMemory.into());
         }
         shares.add(self.app, bytes);
@@ -81,6 +84,8 @@ mod tests {
 
         assert!((100..128).contains(&stalled.len()), "{}", stalled.len());
         assert!(upload(other, 256).is_some() && upload(busy, 2).is_some() && permits.take(None).is_ok());
+        let small: Vec<_> = std::iter::from_fn(|| upload(busy, 3)).collect();
+        assert!(small.len() > 100, "{}", small.len());
         drop(stalled);
         assert!(upload(busy, 64).is_some());
     }

@@ -6,7 +6,7 @@
 //!
 //! | Permit | Counts against | Is held |
 //! |---|---|---|
-//! | [`MemoryPermit`] | The memory of requests that are not yet admitted | Until the request is answered |
+//! | [`MemoryPermit`] | The memory of requests and their replies | Until the reply has been sent |
 //! | [`RunPermit`] | `MAX_LIVE_RUNS` and `MAX_LIVE_BYTES` | From before the run's insert until after its last commit |
 //! | [`AiPermit`](crate::provider::AiPermit) | Twice `AI_CONCURRENCY`: the runs that call or wait to | Until the AI step ends |
 //! | [`LeasePermit`](crate::outbox::LeasePermit) | An app's events in memory | Until the event's row is written again |

@@ -38,11 +38,12 @@ pub struct CompiledRules {
 impl CompiledRules {
     /// Returns an estimate of its memory in bytes.
     pub fn footprint(&self) -> usize {
-        let CanonicalConfig { json, for_fingerprint } = &self.canonical;
+        let CanonicalConfig { json, for_fingerprint, compiled_bytes } = &self.canonical;
         self.source.len()
             + json.len()
             + for_fingerprint.as_ref().map_or(0, String::len)
             + footprint::once_parsed(json)
+            + compiled_bytes
     }
 }
 

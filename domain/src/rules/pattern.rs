@@ -57,6 +57,11 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    /// Returns about how many bytes its texts take in memory.
+    pub fn footprint(&self) -> usize {
+        self.needles.iter().map(|needle| size_of::<String>() + needle.capacity()).sum()
+    }
+
     pub fn new(operator: Operator, texts: &[&str], options: TextOptions, notation: &Notation) -> Self {
         let (at_start, at_end) = match operator {
             Operator::Contains | Operator::NotContains => (false, false),

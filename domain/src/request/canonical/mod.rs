@@ -19,7 +19,7 @@ use self::{
     config::{ConfigForm, Purpose},
     snapshot::SnapshotForm,
 };
-use super::ScoringRequest;
+use super::{ScoringRequest, footprint};
 use crate::{
     rules::ScoringConfig,
     values::{decimal::Decimal, ids::RequestId},
@@ -37,6 +37,7 @@ pub struct Canonical {
     pub fingerprint: Fingerprint,
     snapshot: Range<usize>,
     scoring_config: Range<usize>,
+    pub(super) compiled_bytes: usize,
 }
 
 impl Canonical {
@@ -86,6 +87,7 @@ impl ScoringRequest {
             json: into_text(json),
             snapshot,
             scoring_config,
+            compiled_bytes: config.compiled_bytes,
         }
     }
 }
@@ -95,6 +97,8 @@ pub(super) struct CanonicalConfig {
     pub json: String,
     /// The form that the fingerprint is taken over, if that is [another](Purpose).
     pub for_fingerprint: Option<String>,
+    /// The memory that the rules take beyond what their JSON shows.
+    pub compiled_bytes: usize,
 }
 
 impl CanonicalConfig {
@@ -109,7 +113,11 @@ impl CanonicalConfig {
             Some(local_times) => !local_times,
             None => comparisons.any(|comparison| comparison.value_in_utc.is_some()),
         };
-        Self { json: write(Purpose::Storage), for_fingerprint: differs.then(|| write(Purpose::Fingerprint)) }
+        Self {
+            json: write(Purpose::Storage),
+            for_fingerprint: differs.then(|| write(Purpose::Fingerprint)),
+            compiled_bytes: footprint::once_compiled(config),
+        }
     }
 }
 

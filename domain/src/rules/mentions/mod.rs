@@ -47,6 +47,14 @@ struct PhraseWord {
     bare: SmolStr,
 }
 
+impl Mentions {
+    /// Returns about how many bytes its phrases take in memory.
+    pub fn footprint(&self) -> usize {
+        let phrases = self.phrases.iter().chain(&self.unless_later);
+        phrases.map(|phrase| size_of::<Phrase>() + size_of_val(phrase.words.as_slice())).sum()
+    }
+}
+
 impl Phrase {
     /// Returns `None` if the text has no word or symbol to look for.
     pub fn new(text: &str, ignore_accents: bool) -> Option<Self> {
