@@ -57,7 +57,7 @@ pub enum Limit {
 }
 
 impl From<Limit> for Overload {
-    /// For a limit that usually lifts within moments.
+    /// Asks for a retry in a second, which suits a limit that usually lifts within moments.
     fn from(limit: Limit) -> Self {
         Self { limit, retry_after: Duration::from_secs(1) }
     }

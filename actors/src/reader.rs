@@ -12,14 +12,15 @@ use entities::{Store, StoreError, runs};
 
 use crate::{
     MemoryPermit,
-    batch::{BatchOptions, BatchResponse, Batcher, isolating_bad_rows},
+    batch::{BatchOptions, BatchResponse, Batcher, isolating_bad_rows, owner_key},
+    fail_point::fail_point,
     supervisor::long_lived,
 };
 
 /// A result's size is unknown until it is read, so each counts as a large one. That keeps a batch to 64.
 const BYTES_PER_RUN: usize = 16 << 10;
 
-/// `None` if the app has no such run.
+/// The answer is `None` if the app has no such run.
 type Found = Result<Option<RunDetail>, StoreError>;
 
 #[derive(Message)]
@@ -47,8 +48,12 @@ impl Actor for Reader {
     type Context = Context<Self>;
 
     fn started(&mut self, _: &mut Context<Self>) {
-        let (store, options) =
-            (self.store.clone(), BatchOptions { bytes: |_| BYTES_PER_RUN, ..Default::default() });
+        let store = self.store.clone();
+        let options = BatchOptions {
+            bytes: |_| BYTES_PER_RUN,
+            owner: Some(|message: &FindRun| owner_key(message.app_id)),
+            ..Default::default()
+        };
         self.lookups = Batcher::answering(options, async move |batch| {
             let find = async |batch: &[FindRun]| {
                 let wanted: Vec<_> = batch.iter().map(|message| (message.app_id, message.run_id)).collect();
@@ -65,6 +70,7 @@ impl Handler<FindRun> for Reader {
     type Result = BatchResponse<FindRun, Found>;
 
     fn handle(&mut self, message: FindRun, _: &mut Context<Self>) -> Self::Result {
+        fail_point("reader.find");
         self.lookups.respond_later(message)
     }
 }
@@ -74,7 +80,7 @@ mod tests {
     use uuid::Uuid;
 
     use super::*;
-    use crate::{capacity::MemoryPermits, testing::Fixture};
+    use crate::{capacity::MemoryPermits, supervisor::Ping, testing::Fixture};
 
     #[actix::test]
     async fn each_of_a_batch_gets_its_own_answer_also_beside_a_damaged_row_and_a_panic() {
@@ -96,7 +102,13 @@ mod tests {
             find(fixture.app, sound),
             find(AppId(Uuid::new_v4()), sound),
             find(fixture.app, damaged),
-            fixture.crash(&reader),
+            async {
+                // The others are in the mailbox, so they have to be taken out before the fail point is armed.
+                reader.send(Ping).await.unwrap();
+                let _memory = MemoryPermits::default().take(None).unwrap();
+                let message = FindRun { app_id: fixture.app, run_id: sound, _memory };
+                fixture.crash_at("reader.find", &reader, async { reader.send(message).await }).await.unwrap_err();
+            },
         );
 
         assert_eq!(

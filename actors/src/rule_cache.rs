@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 /// How often the cache is emptied.
 pub(crate) const MAX_AGE: Duration = Duration::from_secs(55);
 const MAX_BYTES: usize = 16 << 20;
-/// With these two, an account that never repeats its rules displaces only its own.
+/// Caps for each account, so that one account cannot fill the cache.
 const MAX_ACCOUNT_BYTES: usize = MAX_BYTES / 16;
 const MAX_PER_ACCOUNT: usize = 4;
 /// What an entry costs beside its rules.

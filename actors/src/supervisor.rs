@@ -15,12 +15,12 @@ use crate::Metrics;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(20);
 const MAX_BACKOFF: Duration = Duration::from_secs(2);
-/// Longer than the longest backoff.
+/// A ping waits longer than the longest backoff, so that one restart does not fail the health check.
 const PING_TIMEOUT: Duration = Duration::from_secs(3);
 /// An actor that restarts this often within [`RESTART_WINDOW`] is in a crash loop.
 const CRASH_LOOP: usize = 5;
 const RESTART_WINDOW: Duration = Duration::from_mins(1);
-/// Only how many messages a sender queues before it yields. Permits limit the work that fills a mailbox.
+/// A sender yields after queueing this many messages. It is no limit: permits limit the work that fills a mailbox.
 const MAILBOX: usize = 1024;
 
 pub trait LongLived: Supervised<Context = Context<Self>> + Handler<Ping> + Send {
@@ -90,15 +90,10 @@ impl Supervisor {
     }
 }
 
-/// Answered by any actor that is alive.
+/// Any actor that is alive answers this.
 #[derive(Message)]
 #[rtype(result = "()")]
 pub struct Ping;
-
-#[cfg(test)]
-#[derive(Message)]
-#[rtype(result = "()")]
-pub struct Panic;
 
 macro_rules! long_lived {
     ($actor:ty, $name:literal) => {
@@ -111,15 +106,6 @@ macro_rules! long_lived {
 
             fn handle(&mut self, _: $crate::supervisor::Ping, _: &mut Self::Context) {}
         }
-
-        #[cfg(test)]
-        impl actix::Handler<$crate::supervisor::Panic> for $actor {
-            type Result = ();
-
-            fn handle(&mut self, _: $crate::supervisor::Panic, _: &mut Self::Context) {
-                panic!("a test asked for it");
-            }
-        }
     };
 }
 pub(crate) use long_lived;
@@ -130,25 +116,38 @@ mod tests {
 
     use super::*;
 
-    struct Idle;
+    struct Calculator;
 
-    impl Actor for Idle {
+    impl Actor for Calculator {
         type Context = Context<Self>;
     }
 
-    impl Supervised for Idle {}
+    impl Supervised for Calculator {}
 
-    long_lived!(Idle, "idle");
+    long_lived!(Calculator, "calculator");
+
+    /// Asks for one divided by this number.
+    #[derive(Message)]
+    #[rtype(result = "u8")]
+    struct Invert(u8);
+
+    impl Handler<Invert> for Calculator {
+        type Result = u8;
+
+        fn handle(&mut self, Invert(number): Invert, _: &mut Context<Self>) -> u8 {
+            1 / number
+        }
+    }
 
     #[actix::test]
     async fn an_actor_that_keeps_restarting_is_unhealthy_although_it_answers() {
         let supervisor = Supervisor::new(Metrics::default());
-        let actor = supervisor.start(Idle, &Arbiter::current());
+        let actor = supervisor.start(Calculator, &Arbiter::current());
 
         for _ in 0..CRASH_LOOP {
             assert!(supervisor.is_healthy().await);
-            actor.send(Panic).await.unwrap_err();
-            actor.send(Ping).await.unwrap();
+            actor.send(Invert(0)).await.unwrap_err();
+            assert_eq!(actor.send(Invert(1)).await, Ok(1));
         }
 
         assert!(!supervisor.is_healthy().await);

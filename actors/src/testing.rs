@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Instant};
 
-use actix::{Addr, Arbiter, Handler, MailboxError, dev::channel};
+use actix::{Addr, Arbiter, dev::channel};
 use config::{Settings, Sources};
 use domain::{
     ai::{AiProfile, ProfileDraft, ProfileTimeout, ProviderKind},
@@ -32,11 +32,12 @@ use uuid::Uuid;
 use crate::{
     Metrics, Routing, Turns,
     capacity::{RunPermits, Workload},
+    fail_point,
     outbox::OutboxHandle,
     provider::{Provider, ProviderClient},
     recorder::{Finish, Recorder, RecorderClient, Run},
     scoring::Scheduler,
-    supervisor::{LongLived, Panic, Ping, Supervisor},
+    supervisor::{LongLived, Ping, Supervisor},
 };
 
 pub const AUTHOR: Author = Author::Signal;
@@ -85,13 +86,20 @@ impl Fixture {
         Supervisor::new(self.metrics.clone()).start(actor, &Arbiter::current())
     }
 
-    /// Makes the actor panic, and checks that it comes back behind the same address.
-    pub async fn crash<A: LongLived + Handler<Panic>>(&self, actor: &Addr<A>) {
+    /// Makes the actor panic at a fail point, which `cause` has to lead to. It then checks that the actor comes back
+    /// behind the same address.
+    pub async fn crash_at<A: LongLived, T>(
+        &self,
+        point: &'static str,
+        actor: &Addr<A>,
+        cause: impl Future<Output = T>,
+    ) -> T {
         let restarts = self.metrics.restarts(A::NAME);
-        let before = restarts.get();
-        assert_eq!(actor.send(Panic).await, Err(MailboxError::Closed));
+        let (before, panicked) = (restarts.get(), fail_point::arm(point));
+        let (caused, ()) = tokio::join!(cause, panicked);
         actor.send(Ping).await.unwrap();
         assert_eq!(restarts.get(), before + 1);
+        caused
     }
 
     /// Makes every write wait until the session rolls back, so that a test can act while work is in flight.

@@ -105,7 +105,7 @@ pub enum Change {
     /// Stores a key that works only after `CommitKey`.
     PrepareKey(KeyHash),
     CommitKey,
-    /// Also forgets a prepared key, which may have leaked with the other.
+    /// Revoking also forgets a prepared key, which may have leaked with the other.
     Revoke,
     SetLeadScoring(bool),
     SetErasure(bool),

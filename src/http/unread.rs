@@ -14,7 +14,7 @@ use actix_web::{
 };
 use futures_util::{StreamExt, stream::poll_fn};
 
-/// One for each connection.
+/// The body of a connection's latest chunked request.
 pub struct LastBody(Rc<RefCell<Payload>>);
 
 impl Default for LastBody {

@@ -84,3 +84,23 @@ async fn json_logs_carry_the_run_id_as_a_field() {
     messages.sort_unstable();
     assert_eq!(messages, ["event delivered", "run admitted", "run completed"]);
 }
+
+#[tokio::test]
+async fn a_background_task_that_keeps_failing_shows_in_the_metrics_until_it_works_again() {
+    let app = leadscore().metrics().set("RETENTION", "1s").start().await;
+    let of = async |metric: &str, task: &str| {
+        app.node.metric(&format!(r#"task_{metric}{{task="{task}"}}"#)).await.unwrap()
+    };
+    assert_eq!(of("interval_seconds", "recovery").await, 5.0);
+
+    app.database.execute("ALTER TABLE results RENAME TO results_away").await;
+    eventually("retention is late", async || of("last_success_age_seconds", "retention").await > 3.0).await;
+    assert_eq!(
+        (of("last_round_failed", "retention").await, of("last_round_failed", "heartbeat").await),
+        (1.0, 0.0)
+    );
+
+    app.database.execute("ALTER TABLE results_away RENAME TO results").await;
+    eventually("it has worked", async || of("last_success_age_seconds", "retention").await < 3.0).await;
+    assert_eq!(app.node.log().matches("a background task is failing").count(), 1);
+}

@@ -28,7 +28,7 @@ pub use writer::AdmissionWriter;
 use self::{reuse::Arrival, writer::FollowUpQueues};
 use crate::{
     AdmitError, Caller, MemoryPermit,
-    batch::{BatchOptions, BatchResponse, Batcher, Queued},
+    batch::{BatchOptions, BatchResponse, Batcher, Queued, owner_key},
     fail_point::fail_point,
     supervisor::long_lived,
 };
@@ -86,8 +86,11 @@ impl Actor for Admission {
             }),
             in_doubt: Batcher::start(Default::default(), async move |batch| resolving.resolve(batch).await),
         };
-        let by_size =
-            BatchOptions { bytes: |it: &Arrival| it.message.canonical.json.len(), ..Default::default() };
+        let by_size = BatchOptions {
+            bytes: |it: &Arrival| it.message.canonical.json.len(),
+            owner: Some(|it| owner_key((it.message.caller.app_id, &it.message.request.account_id))),
+            ..Default::default()
+        };
         self.inserts = Batcher::start(by_size, async move |batch| inserting.admit(batch, &follow_ups).await);
 
         let (store, inserts) = (self.writer.store.clone(), self.inserts.clone());

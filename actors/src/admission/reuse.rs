@@ -16,7 +16,7 @@ use crate::{
 /// A request on its way to the insert.
 pub struct Arrival {
     pub(super) message: Admit,
-    /// Set if the request wants AI and a profile is active.
+    /// The tag is set if the request wants AI and a profile is active.
     pub(super) tag: Option<ReuseTag>,
     pub(super) earlier_answer: Option<ReusableAnswer>,
 }
@@ -31,7 +31,7 @@ impl Arrival {
         Self { message, tag, earlier_answer: None }
     }
 
-    /// `None` unless the request allows reuse.
+    /// Returns `None` unless the request allows reuse.
     pub(super) fn query(&self) -> Option<ReuseQuery> {
         let (Admit { request, caller, .. }, ReuseTag { key, captured_at }) = (&self.message, self.tag?);
         let earliest = captured_at.utc() - request.scoring_config.ai_reuse_window()?;

@@ -1,22 +1,26 @@
 //! A queue whose items are worked on a batch at a time.
 
-use std::{ops::Range, panic::AssertUnwindSafe, time::Duration};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+    iter,
+    panic::AssertUnwindSafe,
+    time::Duration,
+};
 
 use actix::{
     Actor, Message,
     dev::{MessageResponse, OneshotSender},
 };
-use entities::MAX_BATCH_ROWS;
 use futures_util::FutureExt;
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep_until},
 };
 
-/// The driver makes several copies of a statement's data, and each connection keeps a buffer as large as its largest.
-const MAX_BATCH_BYTES: usize = 1 << 20;
-/// A smaller batch means little load, and a full one a backlog. Neither gains by waiting.
-const WORTH_SPACING: Range<usize> = 6..MAX_BATCH_ROWS;
+use super::backlog::Backlog;
+
+/// A smaller batch means little load, and gains nothing by waiting.
+const MIN_SPACED_ROWS: usize = 6;
 
 /// The queue has no limit of its own, because permits limit the requests, runs and events that fill it.
 pub struct Batcher<T, R = ()>(mpsc::UnboundedSender<Queued<T, R>>);
@@ -28,15 +32,21 @@ pub struct Queued<T, R> {
 }
 
 pub struct BatchOptions<T> {
-    /// Under load, batches start this far apart, which makes them fewer and larger. For work that no caller waits for.
+    /// Under load, batches start this far apart, which makes them fewer and larger. Set it only where no caller waits.
     pub spacing: Duration,
     /// About how many bytes an item adds to its statement.
     pub bytes: fn(&T) -> usize,
+    /// Whose item it is, as an [`owner_key`]. With this, a backlog is shared among its owners.
+    pub owner: Option<fn(&T) -> u64>,
+}
+
+pub fn owner_key(owner: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(owner)
 }
 
 impl<T> Default for BatchOptions<T> {
     fn default() -> Self {
-        Self { spacing: Duration::ZERO, bytes: |_| 0 }
+        Self { spacing: Duration::ZERO, bytes: |_| 0, owner: None }
     }
 }
 
@@ -46,17 +56,17 @@ impl<T: 'static, R: 'static> Batcher<T, R> {
     pub fn start(options: BatchOptions<T>, work: impl AsyncFn(Vec<Queued<T, R>>) + 'static) -> Self {
         let (sender, mut receiver) = mpsc::unbounded_channel::<Queued<T, R>>();
         actix::spawn(async move {
-            while let Some(first) = receiver.recv().await {
-                let mut bytes = (options.bytes)(&first.item);
-                let mut batch = vec![first];
-                while batch.len() < MAX_BATCH_ROWS
-                    && bytes < MAX_BATCH_BYTES
-                    && let Ok(next) = receiver.try_recv()
-                {
-                    bytes += (options.bytes)(&next.item);
-                    batch.push(next);
+            let (mut backlog, mut arrived) = (Backlog::default(), Vec::new());
+            while !backlog.is_empty() || receiver.recv_many(&mut arrived, 1).await > 0 {
+                for queued in arrived.drain(..).chain(iter::from_fn(|| receiver.try_recv().ok())) {
+                    let bytes = (options.bytes)(&queued.item);
+                    backlog.push(queued, bytes);
                 }
-                let is_spaced = WORTH_SPACING.contains(&batch.len()) && bytes < MAX_BATCH_BYTES;
+                let batch = match options.owner {
+                    Some(owner) => backlog.take_fairly(|queued| owner(&queued.item)),
+                    None => backlog.take_oldest(),
+                };
+                let is_spaced = batch.len() >= MIN_SPACED_ROWS && backlog.is_empty();
                 let next_start = Instant::now() + options.spacing;
                 // The panic hook has logged it, and those who wait for this batch get a mailbox error.
                 _ = AssertUnwindSafe(work(batch)).catch_unwind().await;
@@ -68,7 +78,7 @@ impl<T: 'static, R: 'static> Batcher<T, R> {
         Self(sender)
     }
 
-    /// Like [`Self::start`], for work that returns one answer for each item, in order.
+    /// Works like [`Self::start`], for work that returns one answer for each item, in order.
     pub fn answering(options: BatchOptions<T>, work: impl AsyncFn(&[T]) -> Vec<R> + 'static) -> Self {
         Self::start(options, async move |batch| {
             let (items, senders): (Vec<_>, Vec<_>) = batch.into_iter().map(Queued::split).unzip();
@@ -76,7 +86,7 @@ impl<T: 'static, R: 'static> Batcher<T, R> {
         })
     }
 
-    /// For a handler to return. Whoever sent the message gets its answer once the item's batch is done.
+    /// Returns a handler's response. Whoever sent the message gets its answer once the item's batch is done.
     pub fn respond_later(&self, item: T) -> BatchResponse<T, R> {
         BatchResponse { item, batcher: self.clone() }
     }
@@ -139,20 +149,16 @@ mod tests {
     use super::*;
 
     #[actix::test]
-    async fn a_batch_ends_at_its_limit_of_rows_or_of_bytes_and_a_panic_ends_only_its_batch() {
+    async fn a_panic_ends_only_its_batch() {
         let (report, mut sizes) = mpsc::unbounded_channel();
-        let options = BatchOptions { bytes: |&bytes| bytes, ..Default::default() };
-        let batcher = Batcher::<usize>::start(options, async move |batch| {
+        let batcher = Batcher::<()>::start(BatchOptions::default(), async move |batch| {
             report.send(batch.len()).unwrap();
-            assert_ne!(batch.len(), 2, "a test asked for it");
+            assert_eq!(batch.len(), 1, "a test asked for it");
         });
 
-        [MAX_BATCH_BYTES / 2; 2]
-            .into_iter()
-            .chain([1; MAX_BATCH_ROWS + 1])
-            .for_each(|bytes| batcher.push(bytes));
+        (0..=entities::MAX_BATCH_ROWS).for_each(|_| batcher.push(()));
 
-        for expected in [2, MAX_BATCH_ROWS, 1] {
+        for expected in [entities::MAX_BATCH_ROWS, 1] {
             assert_eq!(sizes.recv().await, Some(expected));
         }
     }

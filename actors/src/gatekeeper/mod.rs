@@ -15,6 +15,7 @@ use tracing::{error, warn};
 use crate::{
     AuthError, MemoryPermit,
     batch::{BatchResponse, Batcher, isolating_bad_rows},
+    fail_point::fail_point,
     supervisor::long_lived,
 };
 
@@ -67,6 +68,7 @@ impl Handler<Authenticate> for Gatekeeper {
     type Result = BatchResponse<Authenticate, Result<Caller, AuthError>>;
 
     fn handle(&mut self, message: Authenticate, _: &mut Context<Self>) -> Self::Result {
+        fail_point("gatekeeper.authenticate");
         self.lookups.respond_later(message)
     }
 }

@@ -60,8 +60,13 @@ async fn a_panic_fails_no_look_up_that_is_under_way() {
     let fixture = Fixture::new().await;
     let gatekeeper = fixture.supervise(Gatekeeper::new(fixture.store.clone()));
 
-    // The look-up is sent first, and is with the database when the next message panics.
-    let (under_way, ()) = tokio::join!(biased; ask(&gatekeeper, &fixture.key), fixture.crash(&gatekeeper));
+    let (under_way, ()) = tokio::join!(biased; ask(&gatekeeper, &fixture.key), async {
+        // Once this is answered, the first look-up is with the database.
+        gatekeeper.send(crate::supervisor::Ping).await.unwrap();
+        let message = Authenticate { key: fixture.key.hash(), _memory: MemoryPermits::default().take(None).unwrap() };
+        let second = async { gatekeeper.send(message).await };
+        fixture.crash_at("gatekeeper.authenticate", &gatekeeper, second).await.unwrap_err();
+    });
 
     assert_eq!(under_way.unwrap().app_id, fixture.app);
     assert_eq!(ask(&gatekeeper, &fixture.key).await.unwrap().app_id, fixture.app);

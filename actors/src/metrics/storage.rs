@@ -42,7 +42,8 @@ impl Default for Storage {
 }
 
 impl Storage {
-    /// Also reads the gauges from the database. They are left out while it is away.
+    /// Registers the counters, and the gauges that it reads from the database.
+    /// Those gauges are left out while the database is away.
     pub(super) async fn register(&self, registry: &mut Registry, store: &Store) {
         registry.register("commit_duration_seconds", "One batch's commit, by kind", self.commits.clone());
         registry.register("delivery_duration_seconds", "One webhook attempt", self.delivery_duration.clone());

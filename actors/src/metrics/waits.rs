@@ -28,7 +28,7 @@ pub(super) struct Waits {
     ai_provider_failing: Gauge,
 }
 
-/// From 1 ms to about two minutes.
+/// Returns a histogram whose buckets go from 1 ms to about two minutes.
 pub(super) fn seconds() -> Histogram {
     Histogram::new(exponential_buckets(0.001, 2.0, 18))
 }

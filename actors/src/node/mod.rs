@@ -164,7 +164,7 @@ impl Node {
         }
     }
 
-    /// In Prometheus's text format.
+    /// Returns the metrics in Prometheus's text format.
     pub async fn render_metrics(&self) -> Result<String, fmt::Error> {
         self.metrics.render(&self.store, &self.run_permits).await
     }

@@ -11,10 +11,10 @@ use entities::{
 use tracing::{debug, warn};
 
 use super::{
-    HeldEvent, LEASE, Outbox, POLL_INTERVAL,
+    Era, HeldEvent, LEASE, Outbox, POLL_INTERVAL,
     schedule::{DeliveryAction, MAX_WAIT},
 };
-use crate::batch::unless_it_panics;
+use crate::{batch::unless_it_panics, fail_point::fail_point};
 
 /// These queues have events in the database, which may be due now or soon.
 #[derive(Message)]
@@ -29,12 +29,12 @@ pub(super) struct PermitsReturned(pub Vec<AppId>);
 /// An event's turn has ended. There is no attempt if the event was not to be sent after all.
 #[derive(Message)]
 #[rtype(result = "()")]
-struct Attempted(HeldEvent, Option<Attempt>);
+struct Attempted(Era, HeldEvent, Option<Attempt>);
 
 /// A claim has ended, with these events.
 #[derive(Message)]
 #[rtype(result = "()")]
-struct Claimed(AppId, Vec<ClaimRequest>, Vec<HeldEvent>);
+struct Claimed(Era, AppId, Vec<ClaimRequest>, Vec<HeldEvent>);
 
 impl Outbox {
     pub(super) fn poll(&mut self, ctx: &mut Context<Self>) {
@@ -56,7 +56,7 @@ impl Outbox {
 
     /// Starts all that the app's schedule allows.
     fn dispatch(&mut self, app_id: AppId, ctx: &mut Context<Self>) {
-        while !self.is_closed {
+        while !self.is_closed && !self.app(app_id).has_tasks_of_past_era() {
             let app = self.app(app_id);
             match app.schedule.next(app.leases.available_permits().min(MAX_BATCH_ROWS), Instant::now()) {
                 Some(DeliveryAction::Send(held)) => self.send(held, ctx),
@@ -85,10 +85,11 @@ impl Outbox {
     }
 
     fn send(&mut self, held: HeldEvent, ctx: &mut Context<Self>) {
-        let (sender, outbox) = (self.sender.clone(), ctx.address());
+        fail_point("outbox.send");
+        let (sender, outbox, era) = (self.sender.clone(), ctx.address(), self.app(held.app_id).era.clone());
         actix::spawn(async move {
             let attempt = sender.send_if_still_wanted(&held).await;
-            outbox.do_send(Attempted(held, attempt));
+            outbox.do_send(Attempted(era, held, attempt));
         });
     }
 
@@ -98,6 +99,8 @@ impl Outbox {
         };
         let count = requests.iter().map(|request| request.count).sum();
         let permits: Vec<_> = (0..count).map_while(|_: usize| self.app(app_id).take_permit()).collect();
+        fail_point("outbox.claim");
+        let era = self.app(app_id).era.clone();
         let (store, metrics, outbox) =
             (self.sender.store.clone(), self.sender.metrics.clone(), ctx.address());
         let lease = Lease::new(self.node, (store.now().utc() + LEASE).into());
@@ -116,7 +119,7 @@ impl Outbox {
                 event,
                 permit,
             });
-            outbox.do_send(Claimed(app_id, requests, held.collect()));
+            outbox.do_send(Claimed(era, app_id, requests, held.collect()));
         });
     }
 }
@@ -136,6 +139,7 @@ impl Handler<Wake> for Outbox {
                 _ => {}
             }
         }
+        fail_point("outbox.wake");
         self.dispatch_all(apps, ctx);
     }
 }
@@ -151,9 +155,12 @@ impl Handler<PermitsReturned> for Outbox {
 impl Handler<Attempted> for Outbox {
     type Result = ();
 
-    fn handle(&mut self, Attempted(held, attempt): Attempted, ctx: &mut Context<Self>) {
+    fn handle(&mut self, Attempted(era, held, attempt): Attempted, ctx: &mut Context<Self>) {
         let app_id = held.app_id;
-        self.app(app_id).schedule.sent(&held.event.queue);
+        fail_point("outbox.attempted");
+        if let Some(schedule) = self.app(app_id).schedule_of(era) {
+            schedule.sent(&held.event.queue);
+        }
         match attempt {
             Some(attempt) => {
                 self.app(app_id).recent.add(&attempt);
@@ -168,8 +175,10 @@ impl Handler<Attempted> for Outbox {
 impl Handler<Claimed> for Outbox {
     type Result = ();
 
-    fn handle(&mut self, Claimed(app_id, requests, events): Claimed, ctx: &mut Context<Self>) {
-        let schedule = &mut self.app(app_id).schedule;
+    fn handle(&mut self, Claimed(era, app_id, requests, events): Claimed, ctx: &mut Context<Self>) {
+        let Some(schedule) = self.app(app_id).schedule_of(era) else {
+            return events.into_iter().for_each(|held| self.writer.release(held));
+        };
         for ClaimRequest { queue, count, .. } in &requests {
             // A queue that gave all that was asked of it may have more, from its last event on.
             if let Some(last) = events.iter().filter(|held| held.event.queue == *queue).nth(count - 1) {
@@ -179,6 +188,7 @@ impl Handler<Claimed> for Outbox {
         for held in events {
             schedule.add_ready(&held.event.queue.clone(), held, Instant::now());
         }
+        fail_point("outbox.claimed");
         requests.iter().for_each(|request| schedule.claimed(&request.queue));
         self.dispatch(app_id, ctx);
     }

@@ -51,7 +51,7 @@ struct TakePermits(Vec<(AppId, QueueKey)>);
 struct HandOver(Vec<NewEvent>);
 
 impl OutboxHandle {
-    /// Call before the commit. It returns one entry for each run, and sets the lease of those that got a permit.
+    /// Recorder calls this before its commit. It returns one entry for each run, and sets the lease of those that got a permit.
     pub async fn lease(&self, runs: &mut [FinishedRun<'_>], now: Timestamp) -> Vec<Option<LeasePermit>> {
         let queues = runs.iter().map(|run| (run.identity.app_id, queue_of(run))).collect();
         let mut permits =
@@ -63,7 +63,7 @@ impl OutboxHandle {
         permits
     }
 
-    /// Call after the commit.
+    /// Recorder calls this after its commit.
     pub fn hand_over(&self, events: Vec<NewEvent>) {
         self.outbox.do_send(HandOver(events));
     }

@@ -7,8 +7,9 @@
 //! Recorder sends it new events through an [`OutboxHandle`]. A poll each second finds retries, redeliveries and other
 //! nodes' events. It also takes [`RedeliverDead`], and [`Close`] and [`IsIdle`] for a drain.
 //!
-//! A restart loses only its timers. Attempts, claims and writes run as tasks that report back by message, and the
-//! schedules are kept.
+//! Attempts, claims and writes run as tasks that report back by message, so they outlive a restart. A panic can leave a
+//! schedule half changed, so a restart gives back the events that wait and starts each schedule afresh. An event that
+//! the panic itself dropped is sent when its lease has run out.
 
 mod catch_up;
 mod dispatch;
@@ -19,7 +20,8 @@ mod writer;
 
 use std::{
     collections::HashMap,
-    sync::Arc,
+    mem,
+    sync::{Arc, Weak},
     time::{Duration, Instant},
 };
 
@@ -43,11 +45,11 @@ pub use self::{
 use crate::supervisor::long_lived;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-/// An attempt, and ample time to write what came of it. A dead node's leases are ended sooner, by Recovery.
+/// A lease covers an attempt, and ample time to write what came of it. A dead node's leases are ended sooner, by Recovery.
 const LEASE: Duration = ATTEMPT_TIMEOUT.saturating_mul(2);
 /// For each event being sent, this many may be leased: also those about to go, and those whose attempt is being written.
 const LEASES_PER_DELIVERY: usize = 16;
-/// Of those, new events leave this many to claims, so that they cannot starve a stored backlog.
+/// New events leave this many of each delivery's leases to claims, so that they cannot starve a stored backlog.
 const LEASES_KEPT_FOR_CLAIMS: usize = 2;
 
 /// The right to hold one event's lease. It is dropped once the event's row has been written again.
@@ -75,7 +77,7 @@ pub struct RedeliverDead;
 #[rtype(result = "()")]
 pub struct Close;
 
-/// Answered with true if no event is being claimed, sent or written.
+/// Outbox answers true if no event is being claimed, sent or written.
 #[derive(Message)]
 #[rtype(result = "bool")]
 pub struct IsIdle;
@@ -90,8 +92,15 @@ pub struct Outbox {
     is_watching_waits: bool,
 }
 
+/// Stands for the time between two restarts.
+type Era = Arc<()>;
+
 struct AppDeliveries {
     schedule: DeliverySchedule<HeldEvent>,
+    /// Each attempt and claim holds a copy of this until it has reported back.
+    era: Era,
+    /// The era that the last restart ended. Nothing new starts while its tasks run, as the schedule does not count them.
+    past_era: Weak<()>,
     leases: Arc<Semaphore>,
     recent: RecentAttempts,
 }
@@ -107,6 +116,8 @@ impl Outbox {
     fn app(&mut self, app: AppId) -> &mut AppDeliveries {
         self.apps.entry(app).or_insert_with(|| AppDeliveries {
             schedule: DeliverySchedule::new(self.concurrency),
+            era: Era::default(),
+            past_era: Weak::new(),
             leases: Arc::new(Semaphore::new(self.concurrency * LEASES_PER_DELIVERY)),
             recent: RecentAttempts::default(),
         })
@@ -122,6 +133,15 @@ impl Outbox {
 }
 
 impl AppDeliveries {
+    /// Returns the schedule if it is the one that started a task of this era.
+    fn schedule_of(&mut self, era: Era) -> Option<&mut DeliverySchedule<HeldEvent>> {
+        Arc::ptr_eq(&era, &self.era).then_some(&mut self.schedule)
+    }
+
+    fn has_tasks_of_past_era(&self) -> bool {
+        self.past_era.strong_count() > 0
+    }
+
     fn take_permit(&self) -> Option<LeasePermit> {
         Some(LeasePermit { _permit: self.leases.clone().try_acquire_owned().ok()?, taken_at: Instant::now() })
     }
@@ -138,7 +158,18 @@ impl Actor for Outbox {
     }
 }
 
-impl Supervised for Outbox {}
+impl Supervised for Outbox {
+    fn restarting(&mut self, _: &mut Context<Self>) {
+        for app in self.apps.values_mut() {
+            let mut schedule = mem::replace(&mut app.schedule, DeliverySchedule::new(self.concurrency));
+            let waiting = schedule.take_overdue(Duration::ZERO, Instant::now());
+            waiting.into_iter().for_each(|held| self.writer.release(held));
+            if !app.has_tasks_of_past_era() {
+                app.past_era = Arc::downgrade(&mem::take(&mut app.era));
+            }
+        }
+    }
+}
 
 impl Handler<Close> for Outbox {
     type Result = ();

@@ -53,7 +53,7 @@ async fn an_event_is_dead_after_five_attempts_and_a_redelivery_sends_the_same_by
 }
 
 #[actix::test]
-async fn no_more_events_are_leased_than_can_be_sent_also_across_a_panic() {
+async fn no_more_events_are_leased_or_sent_than_the_limit_allows_also_across_a_panic() {
     let fixture = Fixture::with(&[("delivery_concurrency", "2")]).await;
     for _ in 0..7 {
         fixture.ended_run().await;
@@ -62,13 +62,39 @@ async fn no_more_events_are_leased_than_can_be_sent_also_across_a_panic() {
     let outbox = start(&fixture).outbox;
     fixture.receiver.wait_for_calls(2).await;
 
-    fixture.crash(&outbox).await;
+    fixture.crash_at("outbox.wake", &outbox, async {}).await;
+    // The new schedule knows nothing of the two attempts in flight when it hears that more events are due.
+    let due = events::due_queues(&fixture.store, &fixture.routing.destinations()).await.unwrap();
+    outbox.send(dispatch::Wake(due)).await.unwrap();
     assert_eq!(fixture.database.count("outbox WHERE lease IS NOT NULL").await, 2);
     assert!(!outbox.send(IsIdle).await.unwrap());
 
     fixture.receiver.release();
     all_events(&fixture, EventState::Delivered).await;
     assert_eq!((fixture.receiver.call_count(), fixture.receiver.most_open_calls()), (7, 2));
+}
+
+/// With room for one delivery, a schedule that still counted the interrupted attempt or claim would send nothing more.
+#[actix::test]
+async fn after_a_panic_halfway_through_any_handler_every_event_is_still_delivered() {
+    for point in ["outbox.claim", "outbox.claimed", "outbox.send", "outbox.attempted"] {
+        let fixture = Fixture::with(&[("delivery_concurrency", "1")]).await;
+        for _ in 0..3 {
+            fixture.ended_run().await;
+        }
+        let outbox = start(&fixture).outbox;
+
+        fixture.crash_at(point, &outbox, async {}).await;
+
+        let unsent = async || fixture.database.count("outbox").await;
+        eventually("all go but the one that the panic dropped", async || unsent().await <= 1).await;
+        eventually("it is idle", async || outbox.send(IsIdle).await.unwrap()).await;
+        let end_the_lease = "UPDATE outbox SET due_at = created_at";
+        fixture.database.execute(end_the_lease).await;
+        eventually("that one goes too", async || unsent().await == 0).await;
+        let repeats = usize::from(point == "outbox.attempted");
+        assert_eq!(fixture.receiver.call_count(), 3 + repeats, "{point}");
+    }
 }
 
 #[actix::test]

@@ -24,8 +24,9 @@ pub use self::client::RecorderClient;
 use self::writer::TransitionWriter;
 use crate::{
     Metrics,
-    batch::{BatchOptions, BatchResponse, Batcher, isolating_bad_rows},
+    batch::{BatchOptions, BatchResponse, Batcher, isolating_bad_rows, owner_key},
     capacity::RunPermit,
+    fail_point::fail_point,
     outbox::OutboxHandle,
     supervisor::long_lived,
 };
@@ -37,14 +38,14 @@ pub struct Run {
     pub identity: RunIdentity,
     pub format: EventFormat,
     pub priority: Priority,
-    /// Set if the run may call the provider, so that a later run can reuse its answer.
+    /// The tag is set if the run may call the provider, so that a later run can reuse its answer.
     pub reuse: Option<ReuseTag>,
     pub span: Span,
     pub _permit: Option<RunPermit>,
 }
 
 impl Run {
-    /// For a run that this node did not admit, or does not store.
+    /// Describes a run that this node did not admit, or does not store.
     pub fn without_permit(identity: RunIdentity, format: EventFormat, priority: Priority) -> Self {
         Self { identity, format, priority, reuse: None, span: Span::none(), _permit: None }
     }
@@ -66,7 +67,7 @@ pub struct CheckLive(pub RunId);
 pub struct Finish {
     pub run: Arc<Run>,
     pub outcome: Arc<Outcome>,
-    /// The same each time the message is sent, which is how Recorder recognises its own earlier commit.
+    /// The id is the same each time the message is sent, which is how Recorder recognises its own earlier commit.
     event_id: EventId,
 }
 
@@ -75,11 +76,12 @@ impl Finish {
         Self { run, outcome: Arc::new(outcome), event_id: EventId(Uuid::now_v7()) }
     }
 
-    /// An estimate. Rule ids and quotes are the only parts of a result that can be long.
+    /// Returns an estimate. The ids of rules and groups, and the quotes, are the only parts of a result that can be long.
     fn stored_bytes(&self) -> usize {
         let Outcome::Completed(result) = &*self.outcome else { return 0 };
         let rules = result.breakdown.iter().map(|rule| 50 + rule.rule_id.as_str().len());
-        rules.chain(result.evidence.iter().map(|evidence| evidence.quote.len())).sum()
+        let groups = result.groups.iter().map(|group| 20 + group.group_id.as_str().len());
+        rules.chain(groups).chain(result.evidence.iter().map(|evidence| evidence.quote.len())).sum()
     }
 }
 
@@ -120,8 +122,12 @@ impl Actor for Recorder {
         self.checks = Batcher::answering(BatchOptions::default(), async move |batch| {
             isolating_bad_rows(batch, async |runs| writer.check_live(runs).await).await
         });
-        let (writer, options) =
-            (self.writer.clone(), BatchOptions { spacing: FINISH_SPACING, bytes: Finish::stored_bytes });
+        let writer = self.writer.clone();
+        let options = BatchOptions {
+            spacing: FINISH_SPACING,
+            bytes: Finish::stored_bytes,
+            owner: Some(|it| owner_key((it.run.identity.app_id, &it.run.identity.account_id))),
+        };
         self.finishes = Batcher::answering(options, async move |batch| {
             let answers = isolating_bad_rows(batch, async |finishes| writer.finish(finishes).await).await;
             answers.into_iter().map(Result::flatten).collect()
@@ -151,6 +157,7 @@ impl Handler<Finish> for Recorder {
     type Result = BatchResponse<Finish, Recorded>;
 
     fn handle(&mut self, message: Finish, _: &mut Context<Self>) -> Self::Result {
+        fail_point("recorder.finish");
         self.finishes.respond_later(message)
     }
 }

@@ -59,12 +59,19 @@ async fn a_panic_during_a_commit_loses_none_of_its_results() {
     let blocker = fixture.block_writes().await;
 
     let (under_way, ()) = tokio::join!(biased; recorder.send(failure(&first, InternalError)), async {
-        fixture.crash(&recorder).await;
-        blocker.execute("ROLLBACK").await;
+        // Once this is answered, the first result is with the database.
+        recorder.send(crate::supervisor::Ping).await.unwrap();
+        let finish = RecorderClient::new(recorder.clone()).finish(second.clone(), Outcome::Failed(InternalError));
+        let unblock = async {
+            kit::eventually("it restarts", async || fixture.metrics.restarts("recorder").get() == 1).await;
+            blocker.execute("ROLLBACK").await;
+        };
+        fixture.crash_at("recorder.finish", &recorder, async { tokio::join!(finish, unblock) }).await;
     });
 
     assert_eq!(under_way.unwrap(), Ok(Made));
-    assert_eq!(recorder.send(failure(&second, InternalError)).await.unwrap(), Ok(Made));
+    assert_eq!(fixture.run(second.identity.run_id).await.unwrap().error, Some(InternalError.into()));
+    assert_eq!(fixture.events().await.len(), 2);
 }
 
 #[actix::test]

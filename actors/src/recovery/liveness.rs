@@ -9,9 +9,10 @@ use std::{collections::HashMap, time::Duration};
 use domain::values::{ids::NodeId, time::Timestamp};
 use entities::nodes::ClusterStatus;
 
-/// For a peer that may only be slow, frozen or reconnecting. It covers a stall of 20 s and the heartbeats around it.
+/// A peer that may only be slow, frozen or reconnecting is dead after this silence.
+/// It covers a stall of 20 s and the heartbeats around it.
 const LONG_SILENCE: Duration = Duration::from_secs(22);
-/// For a peer whose connection has closed while the database was fine.
+/// A peer whose connection has closed while the database was fine is dead after this silence.
 const SHORT_SILENCE: Duration = Duration::from_secs(3);
 /// An observer that has not looked for this long was itself frozen or cut off.
 const MAX_GAP: Duration = Duration::from_secs(5);
@@ -35,7 +36,7 @@ pub struct FailureDetector {
 struct Observation {
     heartbeat: Option<Timestamp>,
     silent_since: Duration,
-    /// Since when it has been both silent and without its lock.
+    /// The time since which the peer has been both silent and without its lock.
     disconnected_since: Option<Duration>,
 }
 

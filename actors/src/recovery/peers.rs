@@ -15,6 +15,7 @@ use super::{
     Recovery,
     liveness::{FailureDetector, Liveness},
 };
+use crate::fail_point::fail_point;
 
 pub struct PeerWatch {
     detector: FailureDetector,
@@ -103,6 +104,7 @@ impl Recovery {
     }
 
     fn recover_node(&mut self, node: NodeId, ctx: &mut Context<Self>) {
+        fail_point("recovery.recover_node");
         let recovery = self.sweeper.clone().recover_node(node);
         ctx.spawn(
             recovery.into_actor(self).map(move |result, this, _| this.peers.recovery_ended(node, result)),

@@ -14,6 +14,7 @@ use uuid::Uuid;
 
 use crate::{
     capacity::RunPermits,
+    fail_point::fail_point,
     recorder::{Finish, Run, Transition},
 };
 
@@ -42,6 +43,7 @@ impl Sweeper {
     pub(super) async fn end_orphans(self, node: NodeId) -> Result<usize, StoreError> {
         let mut live = runs::live_ids(&self.store, node).await?;
         live.retain(|&run| !self.run_permits.holds(run));
+        fail_point("recovery.sweep");
         self.end(&live).await
     }
 

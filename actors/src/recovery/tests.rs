@@ -53,9 +53,9 @@ async fn a_dead_nodes_runs_are_ended_before_this_one_says_it_has_recovered() {
 async fn after_a_panic_it_goes_on_sweeping_by_itself() {
     let mut fixture = Fixture::new().await;
     let (recovery, _) = start(&mut fixture).await;
-    fixture.crash(&recovery).await;
-
     let dropped = fixture.pending_run().await.identity.run_id;
+
+    fixture.crash_at("recovery.sweep", &recovery, async {}).await;
 
     assert_eq!(fixture.finished(dropped).await.error, Some(WorkerInterrupted.into()));
 }
@@ -64,13 +64,10 @@ async fn after_a_panic_it_goes_on_sweeping_by_itself() {
 async fn a_panic_during_the_recovery_of_a_dead_node_only_delays_it() {
     let mut fixture = Fixture::new().await;
     let orphan = fixture.pending_run_of(NodeId(Uuid::now_v7())).await.identity.run_id;
-    fixture.database.execute("ALTER TABLE outbox RENAME TO outbox_away").await;
-    let (recovery, mut recovered) = start(&mut fixture).await;
-    recovery.send(Sweep).await.unwrap().unwrap();
+    let panicked = crate::fail_point::arm("recovery.recover_node");
+    let (_recovery, mut recovered) = start(&mut fixture).await;
 
-    fixture.crash(&recovery).await;
-    assert!(!*recovered.borrow());
-    fixture.database.execute("ALTER TABLE outbox_away RENAME TO outbox").await;
+    panicked.await;
 
     recovered.wait_for(|&recovered| recovered).await.unwrap();
     assert_eq!(fixture.run(orphan).await.unwrap().error, Some(WorkerInterrupted.into()));

@@ -19,7 +19,7 @@ use entities::{
 use tracing::{info, warn};
 
 use self::scrub::Scrubber;
-use crate::{Metrics, RuleCache, metrics::Task, rule_cache, supervisor::long_lived};
+use crate::{Metrics, RuleCache, fail_point::fail_point, metrics::Task, rule_cache, supervisor::long_lived};
 
 /// A read of the usage has to sum the runs that are not in the totals yet, so these two are short.
 const USAGE_INTERVAL: Duration = Duration::from_secs(15);
@@ -61,6 +61,7 @@ async fn expire(
     apps::list(store).await?.iter().for_each(|app| metrics.undelivered_events_expired(app.app_id, 0));
     let mut deleted = 0;
     let report = |Expired { app_id, runs, undelivered_events }| {
+        fail_point("retention.expire");
         deleted += runs;
         if undelivered_events > 0 {
             warn!(%app_id, events = undelivered_events, "events expired that were never delivered");
@@ -101,7 +102,12 @@ impl Actor for Retention {
     }
 }
 
-impl Supervised for Retention {}
+impl Supervised for Retention {
+    fn restarting(&mut self, _: &mut Context<Self>) {
+        // The panic may have come between a deletion and its scrub.
+        self.scrubber.request(Rebuild::IfQuick);
+    }
+}
 
 impl Handler<Scrub> for Retention {
     type Result = ();

@@ -21,10 +21,11 @@ async fn it_deletes_finished_runs_with_their_events_also_after_a_panic_and_never
         fixture.metrics.clone(),
     ));
 
-    fixture.crash(&retention).await;
-    blocker.execute("ROLLBACK").await;
+    fixture.crash_at("retention.expire", &retention, blocker.execute("ROLLBACK")).await;
 
-    eventually("the run goes", async || fixture.run(ended).await.is_none()).await;
+    for run in [ended, fixture.ended_run().await] {
+        eventually("the run goes", async || fixture.run(run).await.is_none()).await;
+    }
     assert!(fixture.run(live).await.is_some());
     for (table, rows) in [("results", 0), ("outbox", 0), ("runs", 1), ("rule_sets", 1)] {
         assert_eq!(fixture.database.count(table).await, rows, "{table}");

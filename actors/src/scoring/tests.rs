@@ -87,7 +87,7 @@ async fn a_result_outlasts_failed_commits_and_a_restart_of_the_recorder() {
     eventually("the AI step ends", async || fixture.ai.call_count() == 2 && fixture.ai.open_calls() == 0)
         .await;
 
-    fixture.crash(&recorder).await;
+    fixture.crash_at("recorder.finish", &recorder, async {}).await;
     fixture.database.execute("ALTER TABLE outbox_away RENAME TO outbox").await;
 
     assert_eq!(fixture.finished(run_id).await.result.unwrap().scoring_mode, ScoringMode::Hybrid);

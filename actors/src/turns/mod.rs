@@ -23,15 +23,15 @@ use crate::capacity::Workload;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resource {
-    /// For work that can take more than about a millisecond.
+    /// Computation that can take more than about a millisecond.
     Cpu,
-    /// For queries that can read many rows.
+    /// Queries that can read many rows.
     Reads,
-    /// For writes that touch many rows. They go one at a time, so that admission keeps half of SQLite's only writer.
+    /// Writes that touch many rows. They go one at a time, so that admission keeps half of SQLite's only writer.
     BulkWrites,
 }
 
-/// Whose job it is.
+/// The tenant that a job is charged to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Party {
     app: AppId,
@@ -49,7 +49,7 @@ impl Party {
         Self { app, group: Group::Account(account.clone(), Priority::Normal) }
     }
 
-    /// For a job that names no account, or whose body has not been parsed yet. An app's jobs of one kind and of about one
+    /// The party of a job that names no account, or whose body is not parsed yet. An app's jobs of one kind and about one
     /// size count as one account, so that a flood of previews or of large bodies holds up nothing else.
     pub fn unnamed(app: AppId, kind: &'static str, bytes: usize) -> Self {
         Self { app, group: Group::Unnamed { kind, size_class: bytes.max(1).ilog2() } }

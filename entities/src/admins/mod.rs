@@ -59,7 +59,7 @@ pub async fn create(
         .await?
 }
 
-/// Also ends the admin's sessions, and lets a throttled one try again.
+/// Sets the password, ends the admin's sessions, and lets a throttled admin try again.
 pub async fn set_password(
     store: &Store,
     author: &Author,

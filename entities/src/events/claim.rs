@@ -55,7 +55,7 @@ pub struct LeasedEvent {
     pub due_at: Option<Timestamp>,
     /// How often an operator has had it sent again.
     pub redeliveries: i32,
-    /// Those made since the last redelivery.
+    /// The attempts made since the last redelivery.
     pub attempts: i32,
     pub body: String,
 }

@@ -33,7 +33,7 @@ pub struct EventSummary {
     pub app_id: AppId,
     pub protocol: Protocol,
     pub state: EventState,
-    /// Since the last redelivery.
+    /// The attempts made since the last redelivery.
     pub attempts: i32,
     pub redeliveries: i32,
     pub last_error: Option<String>,

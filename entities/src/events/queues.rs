@@ -48,7 +48,7 @@ pub struct DueQueue {
     pub due_at: Option<Timestamp>,
 }
 
-/// Every queue of these destinations that has a pending event.
+/// Returns every queue of these destinations that has a pending event.
 pub async fn due_queues(store: &Store, destinations: &[Destination]) -> Result<Vec<DueQueue>, StoreError> {
     let mut found = Vec::new();
     for destinations in destinations.chunks(MAX_BATCH_ROWS) {

@@ -18,7 +18,7 @@ use super::{ClusterStatus, PeerStatus};
 use crate::{Store, StoreError};
 
 const OVERDUE: Duration = Duration::from_secs(4);
-/// Longer than peers wait for a node that holds its lock, so by now nothing is lost by closing the connection.
+/// A hung connection is closed after this long. Peers have taken the node for dead by then, so its lock is no loss.
 const GIVE_UP: Duration = Duration::from_secs(30);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 

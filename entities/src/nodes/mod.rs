@@ -53,7 +53,7 @@ pub struct ClusterStatus {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PeerStatus {
     pub node: NodeId,
-    /// Absent for a node that has live runs but no row.
+    /// The time is absent for a node that has live runs but no row.
     pub heartbeat: Option<Timestamp>,
     pub holds_lock: bool,
 }

@@ -22,7 +22,7 @@ const PAGE_RUNS: u64 = 100;
 
 pub struct ExportedRun {
     pub run_id: RunId,
-    /// As JSON, which is itself a valid request.
+    /// The request as JSON, which is itself a valid request.
     pub request: String,
     /// An error here is this run's alone.
     pub detail: Result<RunDetail, StoreError>,

@@ -53,7 +53,7 @@ pub struct Cursor {
 
 pub struct Listing {
     pub runs: Vec<RunDetail>,
-    /// `None` on the last page.
+    /// The last page has no cursor.
     pub next: Option<Cursor>,
 }
 
@@ -118,7 +118,7 @@ fn source(query: &RunQuery) -> (Select<Entity>, [Expr; 3]) {
     }
 }
 
-/// Spelled out, since a planner cannot match a parameter to a partial index.
+/// The status is spelled out, since a planner cannot match a parameter to a partial index.
 fn has_status(status: RunStatus) -> Expr {
     Expr::cust(match status {
         RunStatus::Pending => "NOT running",

@@ -41,7 +41,7 @@ pub struct LiveRuns {
     pub damaged: Vec<RunId>,
 }
 
-/// Those of `runs` that have not ended.
+/// Returns those of `runs` that have not ended.
 pub async fn still_live(store: &Store, runs: &[RunId]) -> Result<LiveRuns, StoreError> {
     let select = row::select(InnerJoin, LeftJoin)
         .filter(live_run::Column::RunId.is_in(runs.iter().map(|run| run.0)))

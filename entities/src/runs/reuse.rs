@@ -30,7 +30,7 @@ pub struct ReuseQuery {
     pub captured: RangeInclusive<Timestamp>,
 }
 
-/// One answer for each query, in their order: that of the matching run with the latest snapshot.
+/// Returns one answer for each query, in their order: that of the matching run with the latest snapshot.
 pub async fn find_reusable(
     store: &Store,
     queries: &[ReuseQuery],

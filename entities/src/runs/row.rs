@@ -34,7 +34,7 @@ pub(super) struct RunRow {
     status: Option<FinalStatus>,
     finished_at: Option<DateTime<Utc>>,
     error_code: Option<String>,
-    /// Absent unless the query asks for the column.
+    /// The result is absent unless the query asks for the column.
     result: Option<String>,
 }
 

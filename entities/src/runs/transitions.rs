@@ -61,7 +61,7 @@ pub struct FinishedRun<'a> {
     pub event_body: String,
     pub protocol: Protocol,
     pub priority: Priority,
-    /// Without one, the event is due at once.
+    /// Without a lease, the event is due at once.
     pub lease: Option<Lease>,
 }
 

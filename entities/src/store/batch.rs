@@ -20,7 +20,7 @@ use uuid::Uuid;
 
 use super::{Store, StoreError};
 
-/// Keeps a batch well within SQLite's 32,766 parameters.
+/// This limit keeps a batch well within SQLite's 32,766 parameters.
 pub const MAX_BATCH_ROWS: usize = 500;
 /// On SQLite each size is a statement of its own, so only the small, common ones are worth their place in the cache.
 const MAX_CACHED_ROWS: usize = 16;

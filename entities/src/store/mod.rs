@@ -32,11 +32,11 @@ use crate::{runs::known_rule_sets::KnownRuleSets, schema};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// Gives up soon, so that a caller hears 503 within 5 s.
+    /// A daemon gives up soon, so that a caller hears 503 within 5 s.
     Daemon { pool_size: u32 },
-    /// Waits its turn beside a busy daemon.
+    /// A command waits its turn beside a busy daemon.
     Command,
-    /// The only one that may create a SQLite file, or open a database without the current schema.
+    /// Only a migration may create a SQLite file, or open a database without the current schema.
     Migration,
 }
 
@@ -103,7 +103,7 @@ impl Store {
         self.0.clock.now()
     }
 
-    /// For rows that are ordered by their time: each call returns a later one.
+    /// Returns a later time on each call, for rows that are ordered by their time.
     pub fn stamp(&self) -> Timestamp {
         self.0.clock.stamp()
     }
@@ -165,7 +165,7 @@ impl Store {
         self.with_timeout(async |pools| query(&pools.readers).await).await
     }
 
-    /// For a single statement, which commits by itself.
+    /// Runs a single statement, which commits by itself.
     pub(crate) async fn write<T>(
         &self,
         statement: impl AsyncFnOnce(&DatabaseConnection) -> Result<T, StoreError>,

@@ -30,7 +30,7 @@ pub struct UsageRow {
     pub model: Option<String>,
     /// Every run that has ended, failed ones too.
     pub runs: i64,
-    /// Includes the reused ones.
+    /// The hybrid runs, reused ones included.
     pub hybrid: i64,
     pub reused: i64,
     pub fallbacks: i64,

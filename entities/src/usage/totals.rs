@@ -17,7 +17,7 @@ use crate::{
     runs,
 };
 
-/// Keeps each commit short, also when a whole upgraded database has yet to be added.
+/// This limit keeps each commit short, also when a whole upgraded database has yet to be added.
 const RUNS_PER_COMMIT: u64 = 2000;
 
 /// Adds the app's runs that are older than `lag` and than its oldest live run, in several commits.

@@ -11,9 +11,9 @@ use domain::values::ids::{AccountId, AppId};
 use super::ErrorCode;
 
 const WINDOW: Duration = Duration::from_secs(10);
-/// For each code and app. Each of these refusals may have its own cause, unlike an account's overloads.
+/// The limit for each code and app. These refusals may each have their own cause, unlike an account's overloads.
 const LINES_PER_CODE: usize = 50;
-/// Bounds both the lines and the memory of a window, however many accounts are refused.
+/// This bounds both the lines and the memory of a window, however many accounts are refused.
 const MAX_TOPICS: usize = 500;
 
 /// Refusals that say the same thing.

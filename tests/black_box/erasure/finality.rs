@@ -1,6 +1,9 @@
 //! Once an erasure has been answered, nothing that it covers is stored, sent or announced anew.
 
-use kit::{Client, Reply, Request, TestApp, contains, eventually, require_postgres, within};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use kit::{Answer, Client, Reply, Request, TestApp, contains, eventually, require_postgres, within};
 use reqwest::Method;
 use serde_json::json;
 
@@ -86,22 +89,25 @@ async fn an_erasure_waits_for_an_insert_that_is_still_committing() {
 
 #[tokio::test]
 async fn no_webhook_of_a_backlog_starts_after_the_reply_or_after_that_of_a_repeat() {
-    let app = leadscore().set("DELIVERY_CONCURRENCY", 1).start().await;
+    let app = leadscore().set("DELIVERY_CONCURRENCY", 2).start().await;
     permit(&app).await;
-    let (client, requests) = (app.client(), [(); 8].map(|()| Request::rules_only().subject(LEAD)));
+    let (client, requests) = (app.client(), [(); 100].map(|()| Request::rules_only().subject(LEAD)));
     app.receiver().hold();
-    futures_util::future::join_all(requests.iter().map(|request| client.score(request))).await;
-    app.receiver().wait_for_calls(1).await;
+    join_all(requests.iter().map(|request| client.score(request))).await;
+    // A receiver at this pace keeps the node's queue of leased events full.
+    app.receiver().answer(Answer::status(202).after(Duration::from_millis(40)));
+    app.receiver().release();
+    app.receiver().wait_for_calls(16).await;
 
     tokio::select! {
         _ = erase(&client) => {}
         _ = erase(&client) => {}
     }
-    app.receiver().release();
+    let started_before = app.receiver().call_count();
 
     app.receiver().delivery_for(&client.submit(&Request::rules_only()).await).await;
     app.node.stop().await;
-    assert_eq!(app.receiver().call_count(), 2);
+    assert_eq!(app.receiver().call_count(), started_before + 1);
 }
 
 #[tokio::test]
