@@ -1,6 +1,7 @@
 //! A run: who it belongs to, how it ends, and how the API shows it.
 
 pub mod blend;
+pub mod change;
 pub mod result;
 
 use schemars::JsonSchema;
