@@ -5,6 +5,7 @@ use domain::{
     rules::{Lead, Rule, RuleOutcome, UnreadableValue},
     run::result::RunResult,
 };
+use wording::Language;
 
 use super::output::plain;
 
@@ -28,7 +29,9 @@ fn lay_out(result: &RunResult, rule_lines: impl IntoIterator<Item = String>) -> 
     reasons.fold(headline(result), |text, reason| text + "\n  " + &plain(&reason))
 }
 
-fn cause_line(rule: &Rule, UnreadableValue { field, value, reason, .. }: &UnreadableValue) -> String {
+fn cause_line(rule: &Rule, unreadable: &UnreadableValue) -> String {
+    let (field, value) = (unreadable.field.as_str(), &unreadable.value);
+    let reason = Language::default().unreadable(unreadable);
     let value = if value.is_empty() { String::new() } else { format!(" is \"{value}\"") };
     format!("  {}: {field}{value}. {reason}", rule.id.as_str())
 }

@@ -2,13 +2,14 @@
 
 use anyhow::{Context, anyhow};
 use domain::{
-    request::{ScoringRequest, preview::preview},
+    request::ScoringRequest,
     run::{FailureCode, RunStatus, result::ScoringMode},
     webhook::{Protocol, body::Notification},
 };
 use serde::Serialize;
 use serde_json::json;
 use strum::IntoEnumIterator;
+use wording::{Explanation, Language, Preview, StoredRun};
 
 use super::{
     example::Example,
@@ -19,7 +20,6 @@ use super::{
 use crate::{
     http::{
         erasure::ErasureResult,
-        explanation::Explanation,
         listing::{ListedRun, RunPage},
         problem::{ErrorCode, Problem},
     },
@@ -81,7 +81,8 @@ fn add_runs(pack: &mut Pack) -> anyhow::Result<()> {
 fn add_preview(pack: &mut Pack) -> anyhow::Result<()> {
     let run = Example::completed(ScoringMode::RulesOnly)?.request;
     let request = json!({"snapshot": run["snapshot"], "scoring_config": run["scoring_config"]});
-    let reply = preview(request.to_string().as_bytes()).map_err(|faults| anyhow!("{faults:?}"))?;
+    let reply = Preview::of_body(request.to_string().as_bytes(), Language::default())
+        .map_err(|faults| anyhow!("{faults:?}"))?;
     add(pack, "requests/preview", "PreviewRequest", &request)?;
     add(pack, "responses/preview", "Preview", &reply)
 }
@@ -89,10 +90,20 @@ fn add_preview(pack: &mut Pack) -> anyhow::Result<()> {
 fn add_support(pack: &mut Pack) -> anyhow::Result<()> {
     let example = Example::completed(ScoringMode::Hybrid)?;
     let (run, finished) = (&example.run, example.finished());
-    let explanation =
-        Explanation::of(run.run_id, example.request.to_string().as_bytes(), finished.result.as_ref())
-            .map_err(|faults| anyhow!("{faults:?}"))?;
-    add(pack, "responses/explanation", "Explanation", &explanation)?;
+    let earlier = Example::completed(ScoringMode::RulesOnlyFallback)?;
+    let parse = |it: &Example| {
+        ScoringRequest::parse(it.request.to_string().as_bytes()).map_err(|it| anyhow!("{it:?}"))
+    };
+    let (request, earlier_request, earlier_run) = (parse(&example)?, parse(&earlier)?, earlier.finished());
+    let stored = StoredRun { run_id: run.run_id, request: &request, result: finished.result.as_ref() };
+    let against = StoredRun {
+        run_id: earlier.run.run_id,
+        request: &earlier_request,
+        result: earlier_run.result.as_ref(),
+    };
+    add(pack, "responses/explanation", "Explanation", &Explanation::of(stored, None, Language::default()))?;
+    let change = Explanation::of(stored, Some(against), "vi".parse()?);
+    add(pack, "responses/explanation_of_a_change", "Explanation", &change)?;
     let page = RunPage { runs: vec![ListedRun::new(finished, true)], next_cursor: None };
     add(pack, "responses/page_with_results", "RunPage", &page)?;
     let erasure = json!({"account_id": run.account_id, "subject_ref": run.subject_ref});

@@ -6,7 +6,7 @@ use actix_web::{
 };
 use actors::{Node, Resource};
 use domain::{
-    request::{self, FieldError},
+    request::{self, Fault, FieldError},
     values::{
         ids::AppId,
         json::{Json, Object},
@@ -66,27 +66,34 @@ fn parse(app: AppId, body: &[u8]) -> Result<Erasure, FieldError> {
     let Json::Object(fields) = request::body::parse(body)? else {
         return Err(FieldError {
             pointer: String::new(),
+            code: Fault::ExpectedObject,
             detail: "expected an object with account_id".into(),
         });
     };
     if let Some((unknown, _)) = fields.iter().find(|(name, _)| !FIELDS.contains(name)) {
-        return Err(fault(unknown, "only account_id, subject_ref and before"));
+        return Err(fault(unknown, Fault::UnknownField, "only account_id, subject_ref and before"));
     }
-    let account = optional_text(&fields, "account_id", ACCOUNT, |text| text.parse().ok())?;
-    let account = account.ok_or_else(|| fault("account_id", ACCOUNT))?;
-    let scope = match optional_text(&fields, "subject_ref", SUBJECT, |text| text.parse().ok())? {
-        Some(subject) => Scope::Subject(account, subject),
-        None => Scope::Account(account),
-    };
-    Ok(Erasure { app, scope, before: optional_text(&fields, "before", BEFORE, read_time)? })
+    let account = optional_text(&fields, "account_id", Fault::InvalidId, ACCOUNT, |text| text.parse().ok())?;
+    let account = account.ok_or_else(|| fault("account_id", Fault::Missing, ACCOUNT))?;
+    let scope =
+        match optional_text(&fields, "subject_ref", Fault::InvalidId, SUBJECT, |text| text.parse().ok())? {
+            Some(subject) => Scope::Subject(account, subject),
+            None => Scope::Account(account),
+        };
+    Ok(Erasure {
+        app,
+        scope,
+        before: optional_text(&fields, "before", Fault::InvalidTime, BEFORE, read_time)?,
+    })
 }
 
 fn optional_text<T>(
     fields: &Object,
     name: &str,
+    code: Fault,
     expected: &'static str,
     read: impl Fn(&str) -> Option<T>,
 ) -> Result<Option<T>, FieldError> {
     let read = |json: &Json| if let Json::Text(text) = json { read(text) } else { None };
-    fields.get(name).map(|json| read(json).ok_or_else(|| fault(name, expected))).transpose()
+    fields.get(name).map(|json| read(json).ok_or_else(|| fault(name, code, expected))).transpose()
 }

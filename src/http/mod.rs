@@ -3,7 +3,7 @@
 mod body;
 mod call;
 pub mod erasure;
-pub mod explanation;
+mod explanation;
 pub mod guard;
 pub mod listing;
 pub mod parameters;

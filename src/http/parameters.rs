@@ -1,12 +1,13 @@
 //! What the routes' parameters have in common.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::LazyLock};
 
 use chrono::DateTime;
 use domain::{
-    request::{FieldError, body::pointer_segment},
+    request::{Fault, FieldError, body::pointer_segment},
     values::{moment, time::Timestamp},
 };
+use wording::Language;
 
 pub const DEFAULT_PAGE_SIZE: u16 = 100;
 pub const MAX_PAGE_SIZE: u16 = 1000;
@@ -26,12 +27,27 @@ pub fn read_each(
     url::form_urlencoded::parse(query_string.as_bytes()).try_for_each(|(name, value)| {
         let read =
             if seen.insert(name.clone()) { set(&name, &value) } else { Err("this parameter only once") };
-        read.map_err(|expected| fault(&name, expected))
+        read.map_err(|expected| fault(&name, Fault::InvalidParameter, expected))
     })
 }
 
-pub fn fault(name: &str, expected: Expected) -> FieldError {
-    FieldError { pointer: pointer_segment(name), detail: format!("expected {expected}") }
+pub fn fault(name: &str, code: Fault, expected: Expected) -> FieldError {
+    FieldError { pointer: pointer_segment(name), code, detail: format!("expected {expected}") }
+}
+
+pub fn language(value: &str) -> Result<Language, Expected> {
+    static EXPECTED: LazyLock<String> = LazyLock::new(|| format!("one of {}", Language::codes().join(", ")));
+    value.parse().map_err(|_| EXPECTED.as_str())
+}
+
+/// Reads a query string that may hold `language` and nothing else.
+pub fn only_language(query_string: &str) -> Result<Language, FieldError> {
+    let mut chosen = Language::default();
+    read_each(query_string, |name, value| match name {
+        "language" => language(value).map(|language| chosen = language),
+        _ => Err("only language"),
+    })?;
+    Ok(chosen)
 }
 
 pub fn page_size(value: &str) -> Result<u16, Expected> {

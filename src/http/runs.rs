@@ -10,14 +10,16 @@ use actix_web::{
 };
 use actors::{Admit, Admitted, Node};
 use domain::{
-    request::{FieldError, preview},
+    request::{Fault, FieldError},
     run::Priority,
 };
 use tracing::Span;
+use wording::Preview;
 
 use super::{
     body::Body,
     call::Call,
+    parameters,
     problem::{ErrorCode, Refusal},
     reply::Reply,
     vkey,
@@ -66,6 +68,7 @@ fn priority(http: &HttpRequest) -> Result<Priority, FieldError> {
     let first = values.next().unwrap_or(Some(Priority::Normal));
     first.filter(|_| values.all(|other| other == first)).ok_or_else(|| FieldError {
         pointer: format!("/{PRIORITY_HEADER}"),
+        code: Fault::InvalidParameter,
         detail: format!("expected bulk or normal in the {PRIORITY_HEADER} header"),
     })
 }
@@ -83,7 +86,9 @@ pub async fn preview(
     payload: Payload,
 ) -> Result<HttpResponse, Refusal> {
     let mut call = Call::authenticate(&node, &request).await?;
+    let language = parameters::only_language(request.query_string())?;
     let body = Body::read(&call, &request, payload).await?;
-    let (reply, _) = body.compute(&mut call, "preview", |body| Reply::json(&preview::preview(body)?)).await?;
+    let preview = move |body: &[u8]| Reply::json(&Preview::of_body(body, language)?);
+    let (reply, _) = body.compute(&mut call, "preview", preview).await?;
     call.reply(reply)
 }

@@ -3,6 +3,7 @@
 use actix_web::{HttpRequest, HttpResponse, web::Data};
 use actors::Node;
 use chrono::NaiveDate;
+use domain::request::Fault;
 use domain::values::ids::AccountId;
 use entities::{
     Store, StoreError,
@@ -54,8 +55,14 @@ pub async fn list(node: Data<Node>, http: HttpRequest) -> Result<HttpResponse, R
     let mut call = Call::authenticate(&node, &http).await?;
     let mut query = UsageQuery::default();
     parameters::read_each(http.query_string(), |name, value| query.set(name, value))?;
-    let (from, to) = period(query.from, query.to, node.store().now().utc().date_naive())
-        .ok_or_else(|| parameters::fault("from", "a day that is not after `to`, whose default is today"))?;
+    let (from, to) =
+        period(query.from, query.to, node.store().now().utc().date_naive()).ok_or_else(|| {
+            parameters::fault(
+                "from",
+                Fault::InvalidParameter,
+                "a day that is not after `to`, whose default is today",
+            )
+        })?;
     let party = call.party(query.account_id.as_ref(), "usage");
     let filter = UsageFilter { app_id: call.caller.app_id, account_id: query.account_id, from, to };
     let limit = query.limit.unwrap_or(DEFAULT_PAGE_SIZE);

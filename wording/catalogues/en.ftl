@@ -70,3 +70,63 @@ lead-mentions = the lead mentions { $value }
 lead-does-not-mention = the lead does not mention { $value }
 mentions = { $field } mentions { $value }
 does-not-mention = { $field } does not mention { $value }
+or-later = { $mention }, or later says { $value }
+unless-later = { $mention } and does not later say { $value }
+
+## The summary of a score
+
+gains =
+    { $points ->
+        [one] 1 point is
+       *[other] { $points } points are
+    } given because { $reason }.
+loses =
+    { $points ->
+        [one] 1 point is
+       *[other] { $points } points are
+    } taken off because { $reason }.
+lead-wrote = the lead wrote { $words } on { $date }
+no-rule-applies = No rule gives or takes points, so the rules' score is the base of { $base }.
+ai-gave = The AI gave { $ai } and the rules gave { $rules }, which together make { $together }.
+degraded = The AI did not answer, so this score is degraded: it comes from the rules alone.
+fields-unreadable = The rules could not read { $fields }, so the score may be off.
+fields-absent = The rules need { $fields }, which the lead's profile does not have.
+
+## The change of a score
+
+score-rose = The score rose from { $from } to { $to } since { $date }.
+score-fell = The score fell from { $from } to { $to } since { $date }.
+score-stayed = The score is { $to }, as it was on { $date }.
+went-up = It went up by { $points } because { $reason }.
+went-down = It went down by { $points } because { $reason }.
+faded = this counts for less as time passes: { $reason }
+no-longer = it is no longer true that { $condition }
+rule-added = the rule { $rule } was added
+rule-deleted = the rule { $rule } was deleted
+rule-edited = the rule { $rule } was edited
+ai-moved = the AI's score went from { $from } to { $to }
+ai-returned = the AI answered this time, with { $to }
+ai-dropped-out = there is no AI score this time
+weights-edited = the weights of the rules and the AI were edited
+base-score-edited = the base score was edited
+
+## Why a value is unreadable
+
+unreadable-not-a-number = It is not a number.
+unreadable-ambiguous-number = It could be a decimal, or a number in thousands.
+unreadable-range = It is a range, and not one number.
+unreadable-other-currency = It is not in the currency of the locale.
+unreadable-not-a-time = It is not a date or time.
+unreadable-ambiguous-date = It could be more than one date.
+unreadable-other-date-order = It has its day and month in another order than the locale's.
+unreadable-no-such-day = It names a day that does not exist.
+unreadable-not-a-boolean = It is not a yes or no.
+unreadable-object = It is an object. Add one of its keys to the field's path.
+unreadable-spreadsheet-error = It is a spreadsheet's error, and not a value.
+unreadable-ambiguous-key = Several keys are spelled almost like it, and their values differ. Name one of them exactly.
+unreadable-no-time-to-decay-by = It is blank, so there is no time to decay by.
+unreadable-no-matched-message = No message from the lead made the rule match, so there is no time to decay by.
+advice-separator = In the condition, separator { $separator } would read it as a list.
+advice-placeholder = If it is a placeholder, list it in scoring_config.blank_values.
+advice-options = In scoring_config, { $readings }.
+advice-reading = { $options } would read it as { $value }

@@ -42,6 +42,19 @@ impl Language {
     }
 
     pub fn comparison(self, comparison: &Comparison) -> String {
+        let test = self.test(comparison);
+        let value = match &comparison.unless_later {
+            Json::Null => return test,
+            Json::List(phrases) => self.list(phrases.iter().map(|it| self.value(it)), Conjunction::Or),
+            phrase => self.value(phrase),
+        };
+        match comparison.operator.is_negative() {
+            true => say!(self, "or-later", mention = test, value = value),
+            false => say!(self, "unless-later", mention = test, value = value),
+        }
+    }
+
+    fn test(self, comparison: &Comparison) -> String {
         use Operator::*;
         let (field, value) = (self.field(&comparison.field), self.operand(comparison));
         let is_time = matches!(comparison.test, Test::TimeWithin(_));

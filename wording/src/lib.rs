@@ -4,12 +4,18 @@
 //! [Fluent](https://projectfluent.org) file for each language. Adding a file adds a language.
 
 mod condition;
+mod explanation;
 mod format;
 mod language;
+mod preview;
+mod summary;
+mod unreadable;
 
 pub use self::{
+    explanation::{Explanation, StoredRun},
     format::{Conjunction, quote},
     language::{Language, UnknownLanguage},
+    preview::Preview,
 };
 
 /// Returns a message of the catalogue: `say!(language, "leads", count = 3)`.

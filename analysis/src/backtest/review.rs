@@ -98,8 +98,11 @@ pub fn unreadable_note(report: &Report) -> Option<String> {
 
 impl Unreadable {
     pub fn concern(&self) -> Option<Concern> {
-        let (example, reason) =
-            self.first.as_ref().map(|it| (it.value.clone(), it.reason.clone())).unwrap_or_default();
+        let (example, reason) = self
+            .first
+            .as_ref()
+            .map(|it| (it.value.clone(), ::wording::Language::default().unreadable(it)))
+            .unwrap_or_default();
         (self.leads > 0).then_some(Concern::Unreadable { leads: self.leads, example, reason })
     }
 }

@@ -111,7 +111,7 @@ impl RuleBatch {
         let rule = &self.config.rules()[own_position];
         let mut unreadable = Lead::inspect(&self.snapshot, &self.config, |lead| lead.why_unreadable(rule))?;
         // The engine quotes the value without invisible characters, but the reader will look for the cell.
-        let key = unreadable.field.strip_prefix("lead_profile.").filter(|_| !unreadable.value.is_empty());
+        let key = unreadable.field.profile_path().filter(|_| !unreadable.value.is_empty());
         if let Some(Json::Text(cell)) = key.and_then(|key| self.snapshot.lead_profile.get(key)) {
             unreadable.value = excerpt(cell);
         }

@@ -1,6 +1,6 @@
 //! From the bytes of a body to JSON.
 
-use super::{FieldError, MAX_BODY_BYTES, MAX_ID_CHARS};
+use super::{Fault, FieldError, MAX_BODY_BYTES, MAX_ID_CHARS};
 use crate::values::json::{InvalidJson, Json};
 
 const HALF_A_CHARACTER: &str =
@@ -8,7 +8,7 @@ const HALF_A_CHARACTER: &str =
 
 pub fn parse(body: &[u8]) -> Result<Json, FieldError> {
     if body.len() > MAX_BODY_BYTES {
-        return Err(fault(&[], format!("expected at most {MAX_BODY_BYTES} bytes")));
+        return Err(fault(&[], Fault::LimitExceeded, format!("expected at most {MAX_BODY_BYTES} bytes")));
     }
     let text = simdutf8::compat::from_utf8(body).map_err(|error| not_utf8(&body[..error.valid_up_to()]))?;
     Json::parse(without_bom(text)).map_err(|InvalidJson { error, path }| {
@@ -17,10 +17,11 @@ pub fn parse(body: &[u8]) -> Result<Json, FieldError> {
         if message.contains("surrogate") || message.contains("end of hex escape") {
             fault(
                 &path,
+                Fault::InvalidEncoding,
                 format!("expected both halves of a surrogate pair in \\u escapes. {HALF_A_CHARACTER}"),
             )
         } else {
-            fault(&[], format!("expected valid JSON: {message}"))
+            fault(&[], Fault::InvalidJson, format!("expected valid JSON: {message}"))
         }
     })
 }
@@ -35,13 +36,13 @@ fn not_utf8(valid: &[u8]) -> FieldError {
         Err(InvalidJson { error, path }) if error.is_eof() => path,
         _ => Vec::new(),
     };
-    fault(&path, format!("expected UTF-8, which ends after {} bytes", valid.len()))
+    fault(&path, Fault::InvalidEncoding, format!("expected UTF-8, which ends after {} bytes", valid.len()))
 }
 
 /// The pointer stops before a key that is too long to repeat.
-fn fault(path: &[String], detail: String) -> FieldError {
+fn fault(path: &[String], code: Fault, detail: String) -> FieldError {
     let keys = path.iter().take_while(|key| key.len() <= MAX_ID_CHARS);
-    FieldError { pointer: keys.map(|key| pointer_segment(key)).collect(), detail }
+    FieldError { pointer: keys.map(|key| pointer_segment(key)).collect(), code, detail }
 }
 
 pub fn pointer_segment(key: &str) -> String {

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 use strum::VariantNames;
 
-use super::{MAX_CONDITION_DEPTH, MAX_SEPARATOR_CHARS, input::Input, operand};
+use super::{Fault, MAX_CONDITION_DEPTH, MAX_SEPARATOR_CHARS, input::Input, operand};
 use crate::{
     rules::{Activity, Comparison, Condition, Field, Operator, Test, TextOptions},
     values::{json::Json, notation::Notation, text},
@@ -31,16 +31,22 @@ pub fn read_condition(input: &Input, depth: usize, notation: &Notation) -> Optio
         (true, false, false) => read_comparison(input, notation).map(|it| Condition::Simple(Box::new(it))),
         (false, true, false) => read_parts(&all, depth + 1, notation).map(Condition::All),
         (false, false, true) => read_parts(&any, depth + 1, notation).map(Condition::Any),
-        _ => input.refuse("expected exactly one condition: field with operator, or all, or any"),
+        _ => input.refuse(
+            Fault::InvalidCondition,
+            "expected exactly one condition: field with operator, or all, or any",
+        ),
     }
 }
 
 fn read_parts(input: &Input, depth: usize, notation: &Notation) -> Option<Vec<Condition>> {
     if depth > MAX_CONDITION_DEPTH {
-        return input.refuse(format_args!("expected at most {MAX_CONDITION_DEPTH} levels of all and any"));
+        return input.refuse(
+            Fault::LimitExceeded,
+            format_args!("expected at most {MAX_CONDITION_DEPTH} levels of all and any"),
+        );
     }
     if input.count() == 0 {
-        return input.refuse("expected a list of at least one condition");
+        return input.refuse(Fault::InvalidCondition, "expected a list of at least one condition");
     }
     input.list(|part| {
         part.object(&CONDITION_FIELDS)?;
@@ -57,7 +63,7 @@ fn read_comparison(input: &Input, notation: &Notation) -> Option<Comparison> {
     let (operator, options) = (operator?, TextOptions { ignore_accents, whole_words });
     let sent = input.field("value");
     let (mut test, value) = operand::prepare(operator, sent.json, options, notation)
-        .or_else(|| sent.refuse(operand::expected(operator)))?;
+        .or_else(|| sent.refuse(Fault::InvalidOperand, operand::expected(operator)))?;
     let unless_later = input.field("unless_later").optional(|it| read_unless_later(it, &mut test, options));
     let unless_later = unless_later?.unwrap_or(Json::Null);
     let value_in_utc = operand::in_utc(&test, sent.json, notation).filter(|in_utc| *in_utc != value);
@@ -76,10 +82,13 @@ fn read_comparison(input: &Input, notation: &Notation) -> Option<Comparison> {
 /// Adds the phrases to `test`, and returns them as they were sent.
 fn read_unless_later(input: &Input, test: &mut Test, options: TextOptions) -> Option<Json> {
     let Test::Mentions(mentions) = test else {
-        return input.refuse("expected no unless_later, which only mentions and not_mentions take");
+        return input.refuse(
+            Fault::InvalidCondition,
+            "expected no unless_later, which only mentions and not_mentions take",
+        );
     };
     mentions.unless_later = operand::phrases(input.json, options)
-        .or_else(|| input.refuse(operand::expected(Operator::Mentions)))?;
+        .or_else(|| input.refuse(Fault::InvalidOperand, operand::expected(Operator::Mentions)))?;
     Some(input.json.clone())
 }
 
@@ -89,13 +98,19 @@ pub fn read_field(input: &Input, is_allowed: fn(&Field) -> bool) -> Option<Field
         let allowed =
             Activity::VARIANTS.iter().copied().filter(|name| parse(&format!("activity.{name}")).is_some());
         let activities = allowed.collect::<Vec<_>>().join(", ");
-        input.refuse(format_args!("expected lead_profile.<path>, or activity. and one of {activities}"))
+        input.refuse(
+            Fault::UnknownRuleField,
+            format_args!("expected lead_profile.<path>, or activity. and one of {activities}"),
+        )
     })
 }
 
 fn read_operator(input: &Input) -> Option<Operator> {
     let operator = input.as_text().and_then(|name| name.parse().ok());
-    operator.or_else(|| input.refuse(format_args!("expected one of {}", Operator::VARIANTS.join(", "))))
+    operator.or_else(|| {
+        input
+            .refuse(Fault::UnknownOperator, format_args!("expected one of {}", Operator::VARIANTS.join(", ")))
+    })
 }
 
 fn read_separator(input: &Input) -> Option<SmolStr> {
@@ -104,6 +119,7 @@ fn read_separator(input: &Input) -> Option<SmolStr> {
     let separator = input.as_text().filter(is_usable).map(SmolStr::from);
     input.require(
         separator,
+        Fault::InvalidCondition,
         format_args!("expected text of 1 to {MAX_SEPARATOR_CHARS} characters, such as \";\""),
     )
 }

@@ -6,7 +6,7 @@ use chrono_tz::Tz;
 use strum::VariantNames;
 
 use super::{
-    FieldError,
+    Fault, FieldError,
     input::{Input, as_number, read_body},
     limits::*,
 };
@@ -79,26 +79,31 @@ fn read_notation(config: &Input) -> Notation {
 
 fn read_timezone(input: &Input) -> Option<Tz> {
     let zone = input.as_text().and_then(|name| name.parse().ok());
-    input.require(zone, "expected an IANA time zone, such as Asia/Ho_Chi_Minh")
+    input.require(zone, Fault::UnknownChoice, "expected an IANA time zone, such as Asia/Ho_Chi_Minh")
 }
 
 fn read_thousands_separator(input: &Input) -> Option<ThousandsSeparator> {
     match input.as_text() {
         Some(".") => Some(ThousandsSeparator::Dot),
         Some(",") => Some(ThousandsSeparator::Comma),
-        _ => input.refuse(r#"expected "." or ",""#),
+        _ => input.refuse(Fault::UnknownChoice, r#"expected "." or ",""#),
     }
 }
 
 fn read_locale(input: &Input) -> Option<Locale> {
     let locale = input.as_text().and_then(|name| name.parse().ok());
-    locale.or_else(|| input.refuse(format_args!("expected one of {}", Locale::VARIANTS.join(", "))))
+    locale.or_else(|| {
+        input.refuse(Fault::UnknownChoice, format_args!("expected one of {}", Locale::VARIANTS.join(", ")))
+    })
 }
 
 fn read_blank_values(input: &Input) -> Option<BlankValues> {
     let values = input.list_of_at_most(MAX_BLANK_VALUES, "blank values", |item| {
-        let text =
-            item.require(item.as_text().filter(|text| !text.trim().is_empty()), "expected non-blank text")?;
+        let text = item.require(
+            item.as_text().filter(|text| !text.trim().is_empty()),
+            Fault::ExpectedText,
+            "expected non-blank text",
+        )?;
         item.at_most(MAX_BLANK_VALUE_CHARS, text.chars().count(), "characters");
         Some(text.to_owned())
     });
@@ -108,7 +113,11 @@ fn read_blank_values(input: &Input) -> Option<BlankValues> {
 fn read_ai_reuse_days(input: &Input) -> Option<Decimal> {
     let limit = Decimal::from_units(MAX_AI_REUSE_DAYS.into(), 0);
     let days = as_number(input.json).filter(|days| days.signum() > 0 && *days <= limit);
-    input.require(days, format_args!("expected a number above 0 and at most {MAX_AI_REUSE_DAYS}"))
+    input.require(
+        days,
+        Fault::InvalidNumber,
+        format_args!("expected a number above 0 and at most {MAX_AI_REUSE_DAYS}"),
+    )
 }
 
 fn read_groups(input: &Input) -> Option<Vec<Group>> {

@@ -5,7 +5,7 @@
 
 use std::{cell::RefCell, collections::HashSet, fmt::Display, ops::RangeInclusive, str::FromStr};
 
-use super::{MAX_BODY_BYTES, MAX_ERRORS, MAX_ID_CHARS, body};
+use super::{Fault, MAX_BODY_BYTES, MAX_ERRORS, MAX_ID_CHARS, body};
 use crate::{
     request::FieldError,
     values::{
@@ -65,26 +65,28 @@ impl<'a> Input<'a> {
         }
     }
 
-    pub fn report(&self, detail: impl Display) {
+    /// Whatever a field should have held, its fault is `missing` if it is absent.
+    pub fn report(&self, code: Fault, detail: impl Display) {
+        let code = if self.is_absent() && code != Fault::UnknownField { Fault::Missing } else { code };
         let mut errors = self.errors.borrow_mut();
         if errors.len() < MAX_ERRORS {
-            errors.push(FieldError { pointer: self.pointer(), detail: detail.to_string() });
+            errors.push(FieldError { pointer: self.pointer(), code, detail: detail.to_string() });
         }
     }
 
-    pub fn refuse<T>(&self, detail: impl Display) -> Option<T> {
-        self.report(detail);
+    pub fn refuse<T>(&self, code: Fault, detail: impl Display) -> Option<T> {
+        self.report(code, detail);
         None
     }
 
     /// Passes `value` on, and reports `detail` if there is none.
-    pub fn require<T>(&self, value: Option<T>, detail: impl Display) -> Option<T> {
-        value.or_else(|| self.refuse(detail))
+    pub fn require<T>(&self, value: Option<T>, code: Fault, detail: impl Display) -> Option<T> {
+        value.or_else(|| self.refuse(code, detail))
     }
 
     pub fn at_most(&self, limit: usize, count: usize, what: &str) {
         if count > limit {
-            self.report(format_args!("expected at most {limit} {what}, found {count}"));
+            self.report(Fault::LimitExceeded, format_args!("expected at most {limit} {what}, found {count}"));
         }
     }
 
@@ -100,14 +102,17 @@ impl<'a> Input<'a> {
     /// Requires an object, and reports each field that is not `known`.
     pub fn object(&self, known: &[&str]) -> Option<()> {
         let Json::Object(object) = self.json else {
-            return self.refuse(format_args!("expected an object with the fields {}", known.join(", ")));
+            return self.refuse(
+                Fault::ExpectedObject,
+                format_args!("expected an object with the fields {}", known.join(", ")),
+            );
         };
         for (key, value) in object.iter().filter(|(key, _)| !known.contains(key)).take(MAX_ERRORS) {
             let detail = format!("unknown field; expected one of {}", known.join(", "));
             if key.len() <= MAX_ID_CHARS {
-                self.child(PathSegment::Key(key), value).report(detail);
+                self.child(PathSegment::Key(key), value).report(Fault::UnknownField, detail);
             } else {
-                self.report(detail);
+                self.report(Fault::UnknownField, detail);
             }
         }
         Some(())
@@ -124,7 +129,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn list<T>(&self, mut read: impl FnMut(&Input) -> Option<T>) -> Option<Vec<T>> {
-        let Json::List(items) = self.json else { return self.refuse("expected a list") };
+        let Json::List(items) = self.json else { return self.refuse(Fault::ExpectedList, "expected a list") };
         let mut values = Vec::with_capacity(items.len().min(64));
         for (index, item) in items.iter().enumerate() {
             if self.errors.borrow().len() == MAX_ERRORS {
@@ -151,7 +156,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn text(&self) -> Option<&'a str> {
-        self.require(self.as_text(), "expected text")
+        self.require(self.as_text(), Fault::ExpectedText, "expected text")
     }
 
     /// Returns false if the field is absent.
@@ -159,7 +164,7 @@ impl<'a> Input<'a> {
         match self.json {
             Json::Null => Some(false),
             Json::Bool(flag) => Some(*flag),
-            _ => self.refuse("expected true or false"),
+            _ => self.refuse(Fault::ExpectedBoolean, "expected true or false"),
         }
     }
 
@@ -167,6 +172,7 @@ impl<'a> Input<'a> {
         let integer = as_number(self.json).and_then(|number| number.to_integer());
         self.require(
             integer.and_then(|integer| integer.try_into().ok()).filter(|integer| range.contains(integer)),
+            Fault::InvalidNumber,
             format_args!("expected an integer from {} to {}", range.start(), range.end()),
         )
     }
@@ -180,17 +186,21 @@ impl<'a> Input<'a> {
         match self.json {
             Json::Text(text) => self.checked_id(text),
             Json::Number(number) if number.is_integer() => self.checked_id(&number.to_string()),
-            _ => self.refuse("expected text or an integer"),
+            _ => self.refuse(Fault::InvalidId, "expected text or an integer"),
         }
     }
 
     pub fn unique_id(&self, seen: &mut HashSet<ItemId>, among: &str) -> Option<ItemId> {
         let id: ItemId = self.id()?;
         let is_new = seen.insert(id.clone());
-        self.require(is_new.then_some(id), format_args!("expected an id that is unique among {among}"))
+        self.require(
+            is_new.then_some(id),
+            Fault::DuplicateId,
+            format_args!("expected an id that is unique among {among}"),
+        )
     }
 
     fn checked_id<Id: FromStr<Err = InvalidId>>(&self, text: &str) -> Option<Id> {
-        text.parse().map_err(|invalid| self.report(invalid)).ok()
+        text.parse().map_err(|invalid| self.report(Fault::InvalidId, invalid)).ok()
     }
 }

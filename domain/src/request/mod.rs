@@ -10,7 +10,6 @@ mod footprint;
 mod input;
 mod limits;
 mod operand;
-pub mod preview;
 mod rule;
 mod snapshot;
 pub mod study;
@@ -24,7 +23,7 @@ use self::input::{Input, read_body};
 pub use self::{
     canonical::{Canonical, Fingerprint},
     compiled::{CompiledRules, Outline},
-    error::FieldError,
+    error::{Fault, FieldError},
     limits::*,
 };
 use crate::{
@@ -82,6 +81,7 @@ impl ScoringRequest {
         }
         Err(FieldError {
             pointer: "/request_id".into(),
+            code: Fault::IdMismatch,
             detail: "expected the same UUID in the Idempotency-Key header".into(),
         })
     }
@@ -94,8 +94,8 @@ impl fmt::Debug for ScoringRequest {
     }
 }
 
-/// Reads the body of a preview.
-fn parse_preview(body: &[u8]) -> Result<(Snapshot, ScoringConfig), Vec<FieldError>> {
+/// Reads the body of a preview, whose two members are checked as those of a run are.
+pub fn parse_preview(body: &[u8]) -> Result<(Snapshot, ScoringConfig), Vec<FieldError>> {
     read_body(body, |input| {
         input.object(&["snapshot", "scoring_config"])?;
         Snapshot::read(&input.field("snapshot")).zip(ScoringConfig::read(&input.field("scoring_config")))
@@ -105,7 +105,7 @@ fn parse_preview(body: &[u8]) -> Result<(Snapshot, ScoringConfig), Vec<FieldErro
 fn read_request_id(input: &Input) -> Option<RequestId> {
     let is_canonical = |text: &&str| text.len() == 36 && !text.bytes().any(|byte| byte.is_ascii_uppercase());
     let uuid = input.as_text().filter(is_canonical).and_then(|text| Uuid::try_parse(text).ok());
-    input.require(uuid.map(RequestId), "expected a UUID in lower case, with hyphens")
+    input.require(uuid.map(RequestId), Fault::InvalidId, "expected a UUID in lower case, with hyphens")
 }
 
 fn read_subject_ref(request: &Input) -> Option<SubjectRef> {
@@ -113,7 +113,7 @@ fn read_subject_ref(request: &Input) -> Option<SubjectRef> {
     let subject_ref: SubjectRef = input.text_id()?;
     match request.field("snapshot").field("lead_profile").field("ems_lead_id").as_text() {
         Some(lead_id) if lead_id != subject_ref.as_str() => {
-            input.refuse("expected the same text as snapshot.lead_profile.ems_lead_id")
+            input.refuse(Fault::IdMismatch, "expected the same text as snapshot.lead_profile.ems_lead_id")
         }
         _ => Some(subject_ref),
     }
@@ -123,10 +123,13 @@ fn check_ai_profile(input: &Input) {
     match input.as_text() {
         Some("medium") => {}
         Some(depth @ ("light" | "heavy")) => {
-            input.report(format_args!("the {depth} profile is not supported; expected \"medium\""));
+            input.report(
+                Fault::UnknownChoice,
+                format_args!("the {depth} profile is not supported; expected \"medium\""),
+            );
         }
         _ if input.is_absent() => {}
-        _ => input.report("expected \"medium\""),
+        _ => input.report(Fault::UnknownChoice, "expected \"medium\""),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{
+    Fault,
     condition::{CONDITION_FIELDS, read_condition, read_field},
     input::{Input, as_number},
     limits::*,
@@ -52,17 +53,25 @@ fn read_decay(input: &Input, condition: Option<&Condition>) -> Option<Decay> {
     if field.as_ref().is_some_and(Field::is_matched_message_at)
         && condition.is_some_and(|it| !it.comparisons().any(Comparison::can_match_a_message))
     {
-        input
-            .field("field")
-            .report("expected another time, since the rule has no positive condition on activity.lead_text");
+        input.field("field").report(
+            Fault::InvalidDecay,
+            "expected another time, since the rule has no positive condition on activity.lead_text",
+        );
     }
     let half_life = input.field("half_life_days");
-    let days = half_life
-        .require(as_number(half_life.json).filter(|days| days.signum() > 0), "expected a number above 0");
+    let days = half_life.require(
+        as_number(half_life.json).filter(|days| days.signum() > 0),
+        Fault::InvalidNumber,
+        "expected a number above 0",
+    );
     Some(Decay { field: field?, half_life_days: days? })
 }
 
 fn read_group_position(input: &Input, groups: &[Group]) -> Option<usize> {
     let id: ItemId = input.id()?;
-    input.require(groups.iter().position(|group| group.id == id), "expected the id of one of the groups")
+    input.require(
+        groups.iter().position(|group| group.id == id),
+        Fault::UnknownGroup,
+        "expected the id of one of the groups",
+    )
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::{input::Input, limits::*};
+use super::{Fault, input::Input, limits::*};
 use crate::{
     lead::{Conversation, Message, Sender, Snapshot, StatedActivity},
     values::{
@@ -59,7 +59,9 @@ impl StatedActivity {
             COUNTS.map(|key| input.field(key).optional(count));
         let [first, last] = TIMES.map(|key| input.field(key).optional(|it| read_past_time(it, captured_at)));
         if first.flatten().zip(last.flatten()).is_some_and(|(first, last)| first > last) {
-            input.field(TIMES[0]).report("expected a time that is not after last_lead_message_at");
+            input
+                .field(TIMES[0])
+                .report(Fault::TimeOutOfRange, "expected a time that is not after last_lead_message_at");
         }
         Some(Self {
             conversation_count: conversations?,
@@ -74,12 +76,12 @@ impl StatedActivity {
 
 fn read_captured_at(input: &Input) -> Option<DateTime<Utc>> {
     let time = input.as_text().and_then(moment::parse_rfc3339);
-    input.require(time, "expected an RFC 3339 time, such as 2026-09-30T08:00:00Z")
+    input.require(time, Fault::InvalidTime, "expected an RFC 3339 time, such as 2026-09-30T08:00:00Z")
 }
 
 fn read_profile(input: &Input) -> Option<Object> {
     let Json::Object(profile) = input.json else {
-        return input.refuse("expected an object with ems_lead_id");
+        return input.refuse(Fault::ExpectedObject, "expected an object with ems_lead_id");
     };
     input.at_most(MAX_PROFILE_DEPTH, input.json.depth(), "levels of nesting");
     input.field("ems_lead_id").text_id::<SubjectRef>()?;
@@ -123,7 +125,7 @@ impl Message {
 
 fn read_sender(input: &Input) -> Option<Sender> {
     let sender = input.as_text().and_then(|name| name.parse().ok());
-    input.require(sender, "expected one of lead, agent, bot, system")
+    input.require(sender, Fault::UnknownChoice, "expected one of lead, agent, bot, system")
 }
 
 /// As milliseconds these are the years 1973 to 5138. As seconds they would all be later than that.
@@ -135,6 +137,7 @@ fn read_sent_at(input: &Input, Window { captured_at, max_age }: Window) -> Optio
     let sent_at = read_past_time(input, captured_at)?;
     input.require(
         (captured_at? - sent_at <= max_age).then_some(sent_at),
+        Fault::TimeOutOfRange,
         format_args!("expected a time at most {} days before captured_at", max_age.num_days()),
     )
 }
@@ -143,15 +146,19 @@ fn read_past_time(input: &Input, captured_at: Option<DateTime<Utc>>) -> Option<D
     let time = match input.json {
         Json::Text(text) => moment::parse_rfc3339(text),
         Json::Number(number) if is_unix_milliseconds(number) => {
-            return input
-                .refuse("expected Unix seconds, but this looks like milliseconds; divide it by 1000");
+            return input.refuse(
+                Fault::InvalidTime,
+                "expected Unix seconds, but this looks like milliseconds; divide it by 1000",
+            );
         }
         Json::Number(seconds) => moment::from_unix_seconds(seconds),
         _ => None,
     };
-    let time = input.require(time, "expected an RFC 3339 time, or Unix seconds as a number")?;
+    let time =
+        input.require(time, Fault::InvalidTime, "expected an RFC 3339 time, or Unix seconds as a number")?;
     input.require(
         (time - captured_at? <= MAX_CLOCK_SKEW).then_some(time),
+        Fault::TimeOutOfRange,
         format_args!("expected a time at most {} minutes after captured_at", MAX_CLOCK_SKEW.num_minutes()),
     )
 }

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use strum::{EnumString, VariantNames};
 
 use super::{
-    FieldError, Fingerprint,
+    Fault, FieldError, Fingerprint,
     canonical::CanonicalConfig,
     input::{Input, read_body},
     read_request_id, read_subject_ref,
@@ -98,9 +98,10 @@ impl StudyLead {
         let snapshot = input.field("snapshot").optional(|it| Snapshot::read_with_max_age(it, TimeDelta::MAX));
         let outcome_at = match (outcome?, outcome_at?) {
             (LeadOutcome::Open, _) => None,
-            (LeadOutcome::Converted, None) => input
-                .field("outcome_at")
-                .refuse("expected when the lead converted, so that nothing is learned from after the sale")?,
+            (LeadOutcome::Converted, None) => input.field("outcome_at").refuse(
+                Fault::Missing,
+                "expected when the lead converted, so that nothing is learned from after the sale",
+            )?,
             (_, time) => time,
         };
         Some(Self { subject_ref: subject_ref?, outcome: outcome?, outcome_at, snapshot: snapshot? })
@@ -109,7 +110,12 @@ impl StudyLead {
 
 fn read_outcome(input: &Input) -> Option<LeadOutcome> {
     let outcome = input.as_text().and_then(|name| name.parse().ok());
-    outcome.or_else(|| input.refuse(format_args!("expected one of {}", LeadOutcome::VARIANTS.join(", "))))
+    outcome.or_else(|| {
+        input.refuse(
+            Fault::UnknownChoice,
+            format_args!("expected one of {}", LeadOutcome::VARIANTS.join(", ")),
+        )
+    })
 }
 
 fn read_outcome_at(input: &Input) -> Option<Moment> {
@@ -119,7 +125,11 @@ fn read_outcome_at(input: &Input) -> Option<Moment> {
         Json::Number(seconds) => moment::from_unix_seconds(seconds).map(Moment::Instant),
         _ => None,
     };
-    input.require(time, "expected an RFC 3339 time, a date such as 2026-09-30, or Unix seconds as a number")
+    input.require(
+        time,
+        Fault::InvalidTime,
+        "expected an RFC 3339 time, a date such as 2026-09-30, or Unix seconds as a number",
+    )
 }
 
 /// A lead that has passed every check, in the form in which it is stored.

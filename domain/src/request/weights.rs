@@ -1,6 +1,6 @@
 //! Parsing `rule_weight` and `ai_weight`.
 
-use super::input::Input;
+use super::{Fault, input::Input};
 use crate::{
     rules::Weights,
     values::{decimal::Decimal, json::Json},
@@ -10,9 +10,11 @@ impl Weights {
     pub(super) fn read(config: &Input) -> Option<Self> {
         let (rule, ai) =
             read_weight(&config.field("rule_weight")).zip(read_weight(&config.field("ai_weight")))?;
-        config
-            .field("ai_weight")
-            .require(Self::new(&rule, &ai), "expected rule_weight and ai_weight to sum to 1")
+        config.field("ai_weight").require(
+            Self::new(&rule, &ai),
+            Fault::WeightsDoNotSum,
+            "expected rule_weight and ai_weight to sum to 1",
+        )
     }
 }
 
@@ -23,5 +25,5 @@ fn read_weight(input: &Input) -> Option<Decimal> {
         _ => None,
     };
     let in_range = weight.filter(|weight| weight.signum() >= 0 && *weight <= Decimal::from_units(1, 0));
-    input.require(in_range, "expected a number from 0 to 1")
+    input.require(in_range, Fault::InvalidNumber, "expected a number from 0 to 1")
 }

@@ -1,6 +1,6 @@
 //! What would read a value that is unreadable.
 
-use std::{collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
 use strum::VariantArray;
 
@@ -10,7 +10,7 @@ use crate::values::notation::{Locale, Notation, ThousandsSeparator, Unreadable};
 const MAX_ADVISED_BYTES: usize = 200;
 const USUAL_SEPARATORS: [&str; 4] = [";", "|", ", ", "\n"];
 
-/// Its `Display` form is a sentence in English. It has no `Debug`, because it holds customers' values.
+/// It has no `Debug`, because it holds customers' values.
 #[derive(Clone)]
 pub enum Advice {
     /// Each value that the text could be, with the options that would choose it.
@@ -73,29 +73,5 @@ impl Advice {
             }
         }
         (!readings.is_empty()).then_some(Self::Settle(readings))
-    }
-}
-
-impl fmt::Display for Advice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Settle(readings) => {
-                let clause = |(value, settings): (&String, &Vec<Setting>)| {
-                    let settings: Vec<String> = settings.iter().map(Setting::to_string).collect();
-                    format!("{} would read it as {value}", settings.join(" or "))
-                };
-                write!(
-                    f,
-                    "In scoring_config, {}.",
-                    readings.iter().map(clause).collect::<Vec<_>>().join("; ")
-                )
-            }
-            Self::Split(separator) => {
-                write!(f, "In the condition, separator {separator:?} would read it as a list.")
-            }
-            Self::ListAsBlank => {
-                f.write_str("If it is a placeholder, list it in scoring_config.blank_values.")
-            }
-        }
     }
 }

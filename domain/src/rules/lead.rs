@@ -123,6 +123,17 @@ impl<'a> Lead<'a> {
         otherwise
     }
 
+    /// Returns the comparisons that make `condition` match. Those in an `all` that failed do not, even if they match.
+    pub fn matched_comparisons<'c>(&self, condition: &'c Condition) -> Vec<&'c Comparison> {
+        match condition {
+            _ if self.meets(condition) != Matched => Vec::new(),
+            Condition::Simple(comparison) => vec![comparison],
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter().flat_map(|part| self.matched_comparisons(part)).collect()
+            }
+        }
+    }
+
     /// Returns the first `max_count` values that the comparison looks at, each cut to `max_chars`, and how many
     /// there are in all.
     pub fn found_by(

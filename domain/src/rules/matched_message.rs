@@ -129,16 +129,10 @@ impl<'a> Lead<'a> {
             .get_or_init(|| LeadMessages::new(self.snapshot, config.separators_of(&comparison.field)))
     }
 
-    /// Returns the time of the latest message that helped `condition` to match. An `all` that failed did not help,
-    /// even if some of its parts matched.
+    /// Returns the time of the latest message that made `condition` match.
     pub(super) fn latest_match_time(&self, condition: &Condition) -> Option<DateTime<Utc>> {
-        match condition {
-            Condition::Simple(comparison) if !comparison.can_match_a_message() => None,
-            Condition::Simple(comparison) => Some(self.matched_message(comparison)?.1.sent_at),
-            Condition::All(_) if self.meets(condition) != Matched => None,
-            Condition::All(parts) | Condition::Any(parts) => {
-                parts.iter().filter_map(|part| self.latest_match_time(part)).max()
-            }
-        }
+        let on_messages =
+            self.matched_comparisons(condition).into_iter().filter(|it| it.can_match_a_message());
+        on_messages.filter_map(|it| Some(self.matched_message(it)?.1.sent_at)).max()
     }
 }

@@ -60,7 +60,7 @@ pub fn evaluate(snapshot: &Snapshot, config: &ScoringConfig) -> RuleReport {
 }
 
 /// Leaves `refresh_at` empty, since finding it moves the lead on in time.
-pub(crate) fn report(lead: &Lead, config: &ScoringConfig) -> RuleReport {
+pub fn report(lead: &Lead, config: &ScoringConfig) -> RuleReport {
     let result = |rule: &Rule| {
         let Award { outcome, points } = lead.award(rule);
         RuleResult { rule_id: rule.id.clone(), outcome, points }

@@ -9,13 +9,11 @@ const MAX_VALUE_CHARS: usize = 40;
 /// It has no `Debug`, because it holds customers' text.
 #[derive(Clone)]
 pub struct UnreadableValue {
-    pub field: String,
+    pub field: Field,
     /// The start of the first value that could not be read. It is empty if there is no such value.
     pub value: String,
     pub cause: Unreadable,
     pub advice: Option<Advice>,
-    /// The cause and the advice, as sentences in English.
-    pub reason: String,
 }
 
 impl Lead<'_> {
@@ -64,12 +62,6 @@ impl Lead<'_> {
             _ => element.and_then(|element| element.text().ok()).unwrap_or_default(),
         };
         let advice = Advice::for_text(&value, cause, self.context.config.notation());
-        UnreadableValue {
-            field: field.as_str().to_owned(),
-            value: text::excerpt(&value, MAX_VALUE_CHARS),
-            cause,
-            reason: advice.as_ref().map_or_else(|| cause.to_string(), |advice| format!("{cause} {advice}")),
-            advice,
-        }
+        UnreadableValue { field: field.clone(), value: text::excerpt(&value, MAX_VALUE_CHARS), cause, advice }
     }
 }

@@ -25,6 +25,10 @@ impl Weights {
         Decimal::from_units(self.ai.into(), DECIMALS)
     }
 
+    pub fn rule_share(self) -> f64 {
+        f64::from(self.rule) / ONE as f64
+    }
+
     /// Returns the weighted sum, with a tie rounded to even.
     pub fn blend(self, rule_score: Score, ai_score: Score) -> Score {
         let millionths = u32::from(rule_score.get()) * self.rule + u32::from(ai_score.get()) * self.ai;

@@ -6,19 +6,17 @@ mod parts;
 mod webhook;
 
 use domain::{
-    request::preview::Preview,
     run::{RunDetail, RunSummary},
     webhook::body::Notification,
 };
 use serde_json::{Value, json};
+use wording::{Explanation, Preview};
 
 use super::{example, pack::schema_settings, request_schema};
-use crate::http::{
-    erasure::ErasureResult, explanation::Explanation, listing::RunPage, problem::Problem, usage::UsagePage,
-};
+use crate::http::{erasure::ErasureResult, listing::RunPage, problem::Problem, usage::UsagePage};
 
 /// The version of the contract pack. The program and the routes' prefix have their own.
-pub const API_VERSION: &str = "2.1.0";
+pub const API_VERSION: &str = "2.2.0";
 
 pub fn openapi() -> Value {
     let (parameters, headers) = parts::tracing_components();

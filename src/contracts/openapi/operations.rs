@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::parts::{BODY_ERRORS, body, query, reply, with_problems};
+use super::parts::{BODY_ERRORS, body, language, query, reply, with_problems};
 use crate::{
     contracts::{pack::component, request_schema::text_id},
     http::{
@@ -74,18 +74,22 @@ pub fn get_run() -> Value {
         "summary": "Read a run and its result",
         "description": "Another app's run, an unknown id and a malformed id get the same 404.",
         "parameters": [{"name": "run_id", "in": "path", "required": true, "schema": component("RunId")}],
-        "responses": with_problems(json!({"200": reply("The run as it is now.", "RunDetail")}), &[RunNotFound, Overloaded]),
+        "responses": with_problems(json!({"200": reply("The run as it is now.", "RunDetail")}), &[RunNotFound]),
     })
 }
 
 pub fn explain_run() -> Value {
-    let explained = reply("The rule score, explained.", "Explanation");
+    let against = "`previous` for the lead's last completed run before this one, or the id of any of its completed runs.";
     json!({
         "operationId": "explainRun",
-        "summary": "See why a run got its rule score",
+        "summary": "See why a run got its score, and why it changed",
         "description": "Evaluates the stored request again. It calls no provider.",
-        "parameters": [{"name": "run_id", "in": "path", "required": true, "schema": component("RunId")}],
-        "responses": with_problems(json!({"200": explained}), &[RunNotFound, Overloaded]),
+        "parameters": [
+            {"name": "run_id", "in": "path", "required": true, "schema": component("RunId")},
+            query("against", json!({"type": "string"}), against),
+            language(),
+        ],
+        "responses": with_problems(json!({"200": reply("The score, explained.", "Explanation")}), &[RunNotFound, ValidationFailed]),
     })
 }
 
@@ -137,6 +141,7 @@ pub fn preview(example: &Value) -> Value {
     json!({
         "operationId": "previewRules",
         "summary": "Try rules on a lead, storing and calling nothing",
+        "parameters": [language()],
         "requestBody": body("PreviewRequest", example),
         "responses": with_problems(json!({"200": reply("The rule score, explained.", "Preview")}), &BODY_ERRORS),
     })

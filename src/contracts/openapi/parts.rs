@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use wording::Language;
 
 use super::generator_form;
 use crate::{
@@ -13,14 +14,23 @@ use crate::{
     },
 };
 
-const COMMON_ERRORS: [ErrorCode; 4] = [Unauthorized, Forbidden, InternalError, StorageUnavailable];
+const COMMON_ERRORS: [ErrorCode; 5] =
+    [Unauthorized, Forbidden, InternalError, StorageUnavailable, Overloaded];
 /// The errors of every route that reads a body.
-pub const BODY_ERRORS: [ErrorCode; 5] =
-    [RequestTimeout, PayloadTooLarge, UnsupportedMediaType, ValidationFailed, Overloaded];
+pub const BODY_ERRORS: [ErrorCode; 4] =
+    [RequestTimeout, PayloadTooLarge, UnsupportedMediaType, ValidationFailed];
 
 pub fn query(name: &str, mut schema: Value, description: &str) -> Value {
     generator_form::rewrite(&mut schema);
     json!({"name": name, "in": "query", "schema": schema, "description": description})
+}
+
+pub fn language() -> Value {
+    query(
+        "language",
+        json!({"enum": Language::codes()}),
+        "The language of the sentences. The default is `en`.",
+    )
 }
 
 /// Adds the tracing headers, and the tag after which generators name the client's class.

@@ -1,7 +1,6 @@
 mod compiled;
 mod fingerprint;
 mod limits;
-mod preview;
 mod study;
 mod validation;
 

@@ -266,3 +266,41 @@ fn stated_activity_must_be_possible() {
         assert_eq!(faults(&body), [format!("/snapshot/activity/{key}")]);
     }
 }
+
+/// Rule editors branch on these names, so they never change.
+#[test]
+fn each_fault_has_its_code() {
+    let rule = |key: &str| format!("{RULE}/{key}");
+    for (pointer, value, code) in [
+        (rule("points"), json!(null), "missing"),
+        (rule("points"), json!(101), "invalid_number"),
+        (rule("colour"), json!(null), "unknown_field"),
+        (rule("id"), json!("has-email"), "duplicate_id"),
+        (rule("id"), json!(""), "invalid_id"),
+        (rule("field"), json!("phone"), "unknown_rule_field"),
+        (rule("operator"), json!("like"), "unknown_operator"),
+        (rule("value"), json!(1), "invalid_operand"),
+        (rule("all"), json!([]), "invalid_condition"),
+        (rule("group"), json!("g"), "unknown_group"),
+        (rule("description"), json!("x".repeat(100)), "limit_exceeded"),
+        (rule("description"), json!(1), "expected_text"),
+        (rule("whole_words"), json!(1), "expected_boolean"),
+        (rule("decay"), json!(1), "expected_object"),
+        (
+            rule("decay"),
+            json!({"field": "activity.matched_message_at", "half_life_days": 1}),
+            "invalid_decay",
+        ),
+        ("/scoring_config/rules".into(), json!(1), "expected_list"),
+        ("/scoring_config/ai_weight".into(), json!(0.5), "weights_do_not_sum"),
+        ("/scoring_config/locale".into(), json!("xx"), "unknown_choice"),
+        ("/subject_ref".into(), json!("other"), "id_mismatch"),
+        (format!("{MESSAGE}/sent_at"), json!("soon"), "invalid_time"),
+        (format!("{MESSAGE}/sent_at"), json!(0), "time_out_of_range"),
+    ] {
+        assert_eq!(json!(parse(&with(example(), &pointer, value)).unwrap_err()[0].code), code, "{pointer}");
+    }
+    for (body, code) in [(&b"{"[..], "invalid_json"), (b"\"\xff\"", "invalid_encoding")] {
+        assert_eq!(json!(ScoringRequest::parse(body).unwrap_err()[0].code), code);
+    }
+}

@@ -1,7 +1,7 @@
 //! Conditions on a lead's messages. The cases and their outcomes are model-labelled.
 
 use super::*;
-use crate::request::{MAX_LISTED_VALUES, MAX_PHRASE_CHARS, preview::explain};
+use crate::request::{MAX_LISTED_VALUES, MAX_PHRASE_CHARS};
 
 /// Returns a request with one rule, and a lead who sent `messages` a minute apart. They are listed newest first.
 fn chat(messages: &Value, condition: Value) -> Value {
@@ -29,13 +29,12 @@ fn every_labelled_chat_has_its_outcome() {
 /// Returns the ids of the matched message and of the one that withdrew the mention.
 fn explained(messages: Value, condition: Value) -> Value {
     let request = testing::parse(&chat(&messages, condition)).unwrap();
-    let preview = json!(explain(&request.snapshot, &request.scoring_config));
-    let condition = &preview["breakdown"][0]["conditions"][0];
-    json!([
-        condition["outcome"],
-        condition["matched_message"]["message_id"],
-        condition["withdrawn_by"]["message_id"]
-    ])
+    let comparison = request.scoring_config.rules()[0].condition.comparisons().next().unwrap();
+    Lead::inspect(&request.snapshot, &request.scoring_config, |lead| {
+        let [matched, withdrawing] = [lead.matched_message(comparison), lead.withdrawing_message(comparison)]
+            .map(|found| found.map(|(_, message)| message.id.clone()));
+        json!([lead.compare(comparison), matched, withdrawing])
+    })
 }
 
 #[test]

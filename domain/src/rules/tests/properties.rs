@@ -79,9 +79,10 @@ proptest! {
         });
         let config = json!({"rules": Value::from_iter(rules), "locale": "vi", "blank_values": ["ko"]});
         let request = testing::parse(&testing::request(json!({"x": [x, value]}), config)).unwrap();
-        let preview = crate::request::preview::explain(&request.snapshot, &request.scoring_config);
-        for twins in preview.breakdown.chunks_exact(2) {
-            let outcomes = (twins[0].result.outcome, twins[1].result.outcome);
+        let (snapshot, config) = (&request.snapshot, &request.scoring_config);
+        Lead::inspect(snapshot, config, |lead| config.rules().iter().for_each(|rule| drop(lead.why_unreadable(rule))));
+        for twins in evaluate(snapshot, config).breakdown.chunks_exact(2) {
+            let outcomes = (twins[0].outcome, twins[1].outcome);
             prop_assert!(matches!(outcomes, (Matched, NotMatched) | (NotMatched, Matched) | (Unreadable, Unreadable)));
         }
     }
@@ -95,11 +96,11 @@ proptest! {
         let request = testing::request(Value::Null, json!({"rules": [rule]}));
         let conversations = json!([{"id": 1, "messages": Value::from_iter(messages)}]);
         let request = testing::parse(&testing::with(request, "/snapshot/conversations", conversations)).unwrap();
-        let preview = crate::request::preview::explain(&request.snapshot, &request.scoring_config);
-        let found = preview.breakdown[0].conditions[0].matched_message.as_ref();
+        let config = &request.scoring_config;
+        let found = Lead::inspect(&request.snapshot, config, |lead| lead.latest_match_time(&config.rules()[0].condition));
         let latest = ages.iter().filter(|(_, text)| text.contains("hp")).max_by_key(|(age, _)| -age);
         let latest = latest.filter(|(_, text)| *text == "hp").map(|(age, _)| 1_790_755_200 - age);
-        prop_assert_eq!(found.map(|message| message.sent_at.timestamp()), latest);
+        prop_assert_eq!(found.map(|time| time.timestamp()), latest);
     }
 
     #[test]

@@ -73,9 +73,9 @@ impl Change {
         let other = OtherChanges {
             ai,
             weights: moved(|run| run.final_score() - run.rule_score()) - ai,
-            groups: moved(ScoredRun::cut_by_groups),
+            groups: moved(|run| run.cut_by_groups()),
             clamp: moved(|run| run.rule_score() - run.base_score() - run.awarded() - run.cut_by_groups()),
-            base_score: moved(ScoredRun::base_score),
+            base_score: moved(|run| run.base_score()),
         };
         Self { rules: rule_changes(old, new), other }
     }
@@ -85,7 +85,8 @@ impl Change {
 /// account for is due to the rules.
 fn rule_changes(old: ScoredRun, new: ScoredRun) -> Vec<RuleChange> {
     let old_rules_on = |snapshot: &Snapshot| Lead::inspect(snapshot, old.config, |lead| lead.awards());
-    let [then, aged, now] = [old.snapshot, &aged_to(old.snapshot, new.snapshot), new.snapshot].map(old_rules_on);
+    let [then, aged, now] =
+        [old.snapshot, &aged_to(old.snapshot, new.snapshot), new.snapshot].map(old_rules_on);
 
     let kept_or_deleted = old.config.rules().iter().enumerate().map(|(position, rule)| {
         let points = new.points_of(&rule.id).unwrap_or(0) - old.points_of(&rule.id).unwrap_or(0);
@@ -100,8 +101,10 @@ fn rule_changes(old: ScoredRun, new: ScoredRun) -> Vec<RuleChange> {
         let cause = new.points_of(&rule.id).and(furthest).map_or(ChangeCause::Rules, |(cause, _)| cause);
         RuleChange { rule_id: rule.id.clone(), points, cause }
     });
-    let added = (new.result.breakdown.iter().filter(|rule| old.points_of(&rule.rule_id).is_none()))
-        .map(|rule| RuleChange { rule_id: rule.rule_id.clone(), points: rule.points, cause: ChangeCause::Rules });
+    let added =
+        (new.result.breakdown.iter().filter(|rule| old.points_of(&rule.rule_id).is_none())).map(|rule| {
+            RuleChange { rule_id: rule.rule_id.clone(), points: rule.points, cause: ChangeCause::Rules }
+        });
     let mut changes: Vec<_> = kept_or_deleted.chain(added).filter(|change| change.points != 0).collect();
     changes.sort_by_key(|change| Reverse(change.points.abs()));
     changes

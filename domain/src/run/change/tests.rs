@@ -19,9 +19,17 @@ fn change(old: &Run, new: &Run) -> (Change, i32) {
         let weights = request.scoring_config.weights;
         let answer = ai_score.filter(|_| weights.wants_ai()).map(|score| {
             let (score, reasoning) = (Score::clamped(score), String::new());
-            Ok(Assessment { score, confidence: 1.0, reasoning, evidence: vec![], usage: None, prompt_version: "" })
+            Ok(Assessment {
+                score,
+                confidence: 1.0,
+                reasoning,
+                evidence: vec![],
+                usage: None,
+                prompt_version: "",
+            })
         });
-        let result = blend::conclude(rules::evaluate(&request.snapshot, &request.scoring_config), weights, answer);
+        let result =
+            blend::conclude(rules::evaluate(&request.snapshot, &request.scoring_config), weights, answer);
         (request, result)
     });
     let [old, new] = [&old, &new].map(|(request, result)| ScoredRun {
@@ -50,7 +58,12 @@ fn each_rule_names_what_moved_it() {
     let edited = with(with_email, "/scoring_config/rules/0/points", 12);
     assert_rule_changes(
         edited,
-        &[("gone-quiet", -20, Time), ("new-this-week", -10, Time), ("has-email", 5, Lead), ("has-phone", 2, Rules)],
+        &[
+            ("gone-quiet", -20, Time),
+            ("new-this-week", -10, Time),
+            ("has-email", 5, Lead),
+            ("has-phone", 2, Rules),
+        ],
     );
 }
 
@@ -65,7 +78,12 @@ fn messages_that_grew_too_old_to_send_are_lost_to_time() {
     let later = with(example(), "/snapshot/captured_at", "2027-01-20T08:00:00Z");
     assert_rule_changes(
         with(later, "/snapshot/conversations", json!([])),
-        &[("gone-quiet", -20, Time), ("asked-price", -15, Time), ("new-this-week", -10, Time), ("engaged", -10, Time)],
+        &[
+            ("gone-quiet", -20, Time),
+            ("asked-price", -15, Time),
+            ("new-this-week", -10, Time),
+            ("engaged", -10, Time),
+        ],
     );
 }
 
@@ -97,13 +115,17 @@ fn any_run() -> impl Strategy<Value = Run> {
     ]);
     let rules = btree_map(0..6, (condition, -100..=100, any::<bool>()), 0..6);
     let lead = (0..2, 1..10, 10..30);
-    (rules, lead, 0..=100, 0..40, 0..=10_u8, option::of(0..=100_i64)).prop_map(
+    (rules, lead, 0..=100, 0..40_i32, 0..=10_u8, option::of(0..=100_i64)).prop_map(
         |(rules, (n, contacted, today), base_score, cap, ai_tenths, ai_score)| {
             let rules = rules.into_iter().map(|(id, (condition, points, grouped))| {
-                testing::merged(condition, json!({"id": id, "points": points, "group": grouped.then_some("g")}))
+                testing::merged(
+                    condition,
+                    json!({"id": id, "points": points, "group": grouped.then_some("g")}),
+                )
             });
             let groups = json!([{"id": "g", "min_points": -cap, "max_points": cap}]);
-            let config = json!({"rules": Value::from_iter(rules), "groups": groups, "base_score": base_score});
+            let config =
+                json!({"rules": Value::from_iter(rules), "groups": groups, "base_score": base_score});
             let body = testing::request(json!({"n": n, "at": format!("2026-09-0{contacted}")}), config);
             let body = with(body, "/snapshot/captured_at", format!("2026-09-{today}T08:00:00Z"));
             (weighted(body, ai_tenths), ai_score)

@@ -1,10 +1,4 @@
 use super::*;
-use crate::{request::preview::preview, rules};
-
-fn previewed(request: &Value) -> Result<Value, Vec<FieldError>> {
-    let body = json!({"snapshot": request["snapshot"], "scoring_config": request["scoring_config"]});
-    preview(body.to_string().as_bytes()).map(|preview| json!(preview))
-}
 
 #[test]
 fn every_condition_is_shown_and_a_misspelt_path_is_absent() {
@@ -14,24 +8,32 @@ fn every_condition_is_shown_and_a_misspelt_path_is_absent() {
         "description": "Recent", "any": [exists("at"), {"all": [exists("phone"), exists("fone")]}],
     });
     let config = json!({"rules": [rule], "groups": [{"id": "g", "max_points": 15}], "base_score": 5});
-    let request = testing::request(json!({"at": "2026-09-28", "phone": null}), config);
+    let mut request = example();
+    merge(&mut request["scoring_config"], config);
+    merge(&mut request["snapshot"]["lead_profile"], json!({"at": "2026-09-28", "phone": null}));
     let shown = |pointer: &str, path: &str, outcome: &str, absent: bool, found: &[&str]| {
-        let detail = json!({
-            "pointer": format!("{RULE}/{pointer}"), "outcome": outcome, "field_absent": absent, "expected": null,
-            "found": found, "found_count": found.len(), "matched_message": null, "unreadable_reason": null,
+        let mut detail = json!({
+            "pointer": format!("/scoring_config/rules/0/{pointer}"), "outcome": outcome, "field_absent": absent, "expected": null,
+            "found": found, "found_count": found.len(), "matched_message": null,
+            "unreadable_code": null, "unreadable_reason": null,
         });
-        merged(exists(path), detail)
+        merge(&mut detail, exists(path));
+        detail
     };
     assert_eq!(
-        previewed(&request).unwrap(),
+        previewed(&request, Language::default()).unwrap(),
         json!({
+            "summary": [
+                "20 points are given because at is filled in (Recent).",
+                "The rules need fone, which the lead's profile does not have.",
+            ],
             "rule_score": 20, "base_score": 5, "rule_weight": 1, "ai_weight": 0,
             "groups": [{"group_id": "g", "raw_points": 20, "points": 15}],
             "breakdown": [{
                 "rule_id": "r", "outcome": "matched", "points": 20, "description": "Recent",
                 "decay": {
                     "field": "lead_profile.at", "field_absent": false, "half_life_days": 2, "age_days": 2.0,
-                    "unreadable_reason": null,
+                    "unreadable_code": null, "unreadable_reason": null,
                 },
                 "conditions": [
                     shown("any/0", "at", "matched", false, &["2026-09-28"]),
@@ -46,10 +48,9 @@ fn every_condition_is_shown_and_a_misspelt_path_is_absent() {
 #[test]
 fn a_condition_on_the_chat_names_its_message() {
     for operator in ["mentions", "not_mentions", "contains"] {
-        let request = with_condition(
-            json!({"field": "activity.lead_text", "operator": operator, "value": ["đăng ký"]}),
-        );
-        let condition = &previewed(&request).unwrap()["breakdown"][0]["conditions"][0];
+        let request =
+            with_rule(json!({"field": "activity.lead_text", "operator": operator, "value": ["đăng ký"]}));
+        let condition = &previewed(&request, Language::default()).unwrap()["breakdown"][0]["conditions"][0];
         assert_eq!(condition["expected"], json!(["đăng ký"]));
         let content = &request["snapshot"]["conversations"][1]["messages"][2]["content"];
         let message = json!({"conversation_id": "c-2", "message_id": "m-8", "sent_at": "2026-09-29T11:09:00Z", "content": content});
@@ -60,8 +61,9 @@ fn a_condition_on_the_chat_names_its_message() {
 #[test]
 fn what_was_found_is_bounded_and_in_the_order_sent() {
     let values: Vec<String> = (1..=9).rev().map(|digit| digit.to_string().repeat(500)).collect();
-    let request = with_condition(json!({"field": "lead_profile.x", "operator": "eq", "value": true}));
-    let preview = previewed(&with(request, "/snapshot/lead_profile/x", values)).unwrap();
+    let mut request = with_rule(json!({"field": "lead_profile.x", "operator": "eq", "value": true}));
+    request["snapshot"]["lead_profile"]["x"] = values.into();
+    let preview = previewed(&request, Language::default()).unwrap();
     let condition = &preview["breakdown"][0]["conditions"][0];
     assert_eq!(condition["found"], json!(["9", "8", "7", "6", "5"].map(|digit| digit.repeat(100) + "…")));
     assert_eq!(condition["found_count"], 9);
@@ -69,19 +71,10 @@ fn what_was_found_is_bounded_and_in_the_order_sent() {
 }
 
 #[test]
-fn it_reproduces_only_the_same_breakdown() {
-    let ScoringRequest { snapshot, scoring_config, .. } = parse(&example()).unwrap();
-    let (preview, mut stored) = (
-        crate::request::preview::explain(&snapshot, &scoring_config),
-        rules::evaluate(&snapshot, &scoring_config),
-    );
-    assert!(preview.reproduces(stored.rule_score, &stored.breakdown, &stored.groups));
-    stored.breakdown[1].outcome = rules::RuleOutcome::Unreadable;
-    assert!(!preview.reproduces(stored.rule_score, &stored.breakdown, &stored.groups));
-}
-
-#[test]
 fn it_is_checked_as_a_run_is() {
-    let request = with(example(), "/scoring_config/rules/2/operator", "like");
-    assert_eq!(previewed(&request).unwrap_err(), parse(&request).unwrap_err());
+    let request = with_rule(json!({"field": "lead_profile.x", "operator": "like"}));
+    assert_eq!(
+        previewed(&request, Language::default()).unwrap_err(),
+        ScoringRequest::parse(request.to_string().as_bytes()).unwrap_err()
+    );
 }

@@ -5,15 +5,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{FieldError, parse_preview};
-use crate::{
-    lead::{Conversation, Message, Snapshot},
+use domain::{
+    lead::{Conversation, Message},
+    request::{FieldError, parse_preview},
     rules::{
         self, Comparison, Condition, GroupResult, Lead, Operator, Rule, RuleOutcome, RuleResult,
-        ScoringConfig,
+        ScoringConfig, UnreadableValue,
     },
+    run::result::RunResult,
     values::{decimal::Decimal, ids::ItemId, json::Json, moment::Age, score::Score, text},
 };
+
+use crate::{Language, summary::Subject};
 
 // These keep the answer small when a thousand conditions read one long field.
 const MAX_FOUND_VALUES: usize = 5;
@@ -24,6 +27,8 @@ const MAX_MESSAGE_CHARS: usize = 200;
 #[derive(Serialize, JsonSchema)]
 #[schemars(extend("required" = ["rule_score", "breakdown", "groups"]))]
 pub struct Preview {
+    /// Up to five plain sentences, the weightiest first. They quote the lead, so show them as text.
+    pub summary: Vec<String>,
     pub rule_score: Score,
     /// What the lead scores before any rule.
     pub base_score: Score,
@@ -78,8 +83,8 @@ pub struct ConditionPreview {
     /// mention back, by negating it or by a phrase of `unless_later`. It is left out if there is none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withdrawn_by: Option<MatchedMessage>,
-    /// Why the outcome is `unreadable`, and which option would read the value. Otherwise null.
-    pub unreadable_reason: Option<String>,
+    #[serde(flatten)]
+    pub unreadability: Unreadability,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -100,21 +105,50 @@ pub struct DecayPreview {
     pub half_life_days: Decimal,
     /// Null if the field holds no readable time.
     pub age_days: Option<f64>,
-    /// Why `age_days` is null. Otherwise null.
+    #[serde(flatten)]
+    pub unreadability: Unreadability,
+}
+
+/// Both fields are null unless a value could not be read.
+#[derive(Serialize, JsonSchema)]
+pub struct Unreadability {
+    /// The cause, such as `ambiguous_date`. A code never changes its meaning, and later releases may add others.
+    pub unreadable_code: Option<&'static str>,
+    /// The cause in words, and which option would read the value.
     pub unreadable_reason: Option<String>,
 }
 
-/// `body` holds `snapshot` and `scoring_config`, which are checked as those of a run are.
-pub fn preview(body: &[u8]) -> Result<Preview, Vec<FieldError>> {
-    parse_preview(body).map(|(snapshot, config)| explain(&snapshot, &config))
+impl Unreadability {
+    fn of(value: Option<UnreadableValue>, language: Language) -> Self {
+        let (unreadable_code, unreadable_reason) =
+            value.map(|it| (it.cause.code(), language.unreadable(&it))).unzip();
+        Self { unreadable_code, unreadable_reason }
+    }
 }
 
-pub fn explain(snapshot: &Snapshot, config: &ScoringConfig) -> Preview {
-    Lead::inspect(snapshot, config, |lead| {
+impl Preview {
+    /// `body` holds `snapshot` and `scoring_config`.
+    pub fn of_body(body: &[u8], language: Language) -> Result<Self, Vec<FieldError>> {
+        let (snapshot, config) = &parse_preview(body)?;
+        Ok(Lead::inspect(snapshot, config, |lead| {
+            Self::of(lead, config, language, |breakdown| {
+                Subject { language, lead, config, breakdown, result: None }.summary(None)
+            })
+        }))
+    }
+
+    pub(crate) fn of(
+        lead: &Lead,
+        config: &ScoringConfig,
+        language: Language,
+        summarize: impl FnOnce(&[RuleResult]) -> Vec<String>,
+    ) -> Self {
         let report = rules::report(lead, config);
+        let summary = summarize(&report.breakdown);
         let breakdown = (config.rules().iter().zip(report.breakdown).enumerate())
-            .map(|(position, (rule, result))| explain_rule(lead, position, rule, result));
-        Preview {
+            .map(|(position, (rule, result))| explain_rule(lead, position, rule, result, language));
+        Self {
+            summary,
             rule_score: report.rule_score,
             base_score: config.base_score,
             rule_weight: config.weights.rule(),
@@ -122,19 +156,23 @@ pub fn explain(snapshot: &Snapshot, config: &ScoringConfig) -> Preview {
             breakdown: breakdown.collect(),
             groups: report.groups,
         }
-    })
-}
+    }
 
-impl Preview {
     /// Returns true if this agrees with the `rule_score`, `breakdown` and `groups` of a stored result.
-    pub fn reproduces(&self, rule_score: Score, breakdown: &[RuleResult], groups: &[GroupResult]) -> bool {
-        self.rule_score == rule_score
-            && self.groups == groups
-            && self.breakdown.iter().map(|it| &it.result).eq(breakdown)
+    pub(crate) fn reproduces(&self, stored: &RunResult) -> bool {
+        self.rule_score == stored.rule_score
+            && self.groups == stored.groups
+            && self.breakdown.iter().map(|it| &it.result).eq(&stored.breakdown)
     }
 }
 
-fn explain_rule(lead: &Lead, position: usize, rule: &Rule, result: RuleResult) -> RulePreview {
+fn explain_rule(
+    lead: &Lead,
+    position: usize,
+    rule: &Rule,
+    result: RuleResult,
+    language: Language,
+) -> RulePreview {
     let decay = rule.decay.as_ref().map(|decay| {
         let age_days = lead.decay_age(rule).map(|age| age.ratio(Age::ONE_DAY));
         DecayPreview {
@@ -142,29 +180,38 @@ fn explain_rule(lead: &Lead, position: usize, rule: &Rule, result: RuleResult) -
             field_absent: lead.lacks(&decay.field),
             half_life_days: decay.half_life_days.clone(),
             age_days,
-            unreadable_reason: age_days
-                .is_none()
-                .then(|| lead.why_decay_is_unreadable(rule))
-                .flatten()
-                .map(|it| it.reason),
+            unreadability: Unreadability::of(lead.why_decay_is_unreadable(rule), language),
         }
     });
-    let conditions = explain_condition(lead, &rule.condition, format!("/scoring_config/rules/{position}"));
+    let conditions =
+        explain_condition(lead, &rule.condition, format!("/scoring_config/rules/{position}"), language);
     RulePreview { result, description: rule.description.clone(), conditions, decay }
 }
 
-fn explain_condition(lead: &Lead, condition: &Condition, pointer: String) -> Vec<ConditionPreview> {
+fn explain_condition(
+    lead: &Lead,
+    condition: &Condition,
+    pointer: String,
+    language: Language,
+) -> Vec<ConditionPreview> {
     let (key, parts) = match condition {
         Condition::All(parts) => ("all", parts),
         Condition::Any(parts) => ("any", parts),
-        Condition::Simple(comparison) => return vec![explain_comparison(lead, comparison, pointer)],
+        Condition::Simple(comparison) => {
+            return vec![explain_comparison(lead, comparison, pointer, language)];
+        }
     };
     let explain_part =
-        |(position, part)| explain_condition(lead, part, format!("{pointer}/{key}/{position}"));
+        |(position, part)| explain_condition(lead, part, format!("{pointer}/{key}/{position}"), language);
     parts.iter().enumerate().flat_map(explain_part).collect()
 }
 
-fn explain_comparison(lead: &Lead, comparison: &Comparison, pointer: String) -> ConditionPreview {
+fn explain_comparison(
+    lead: &Lead,
+    comparison: &Comparison,
+    pointer: String,
+    language: Language,
+) -> ConditionPreview {
     let (found, found_count) = lead.found_by(comparison, MAX_FOUND_VALUES, MAX_FOUND_CHARS);
     let describe = |(conversation, message): (&Conversation, &Message)| MatchedMessage {
         conversation_id: conversation.id.clone(),
@@ -184,6 +231,6 @@ fn explain_comparison(lead: &Lead, comparison: &Comparison, pointer: String) -> 
         matched_message: lead.matched_message(comparison).map(describe),
         unless_later: Some(comparison.unless_later.clone()).filter(|it| *it != Json::Null),
         withdrawn_by: lead.withdrawing_message(comparison).map(describe),
-        unreadable_reason: lead.why_comparison_is_unreadable(comparison).map(|it| it.reason),
+        unreadability: Unreadability::of(lead.why_comparison_is_unreadable(comparison), language),
     }
 }
