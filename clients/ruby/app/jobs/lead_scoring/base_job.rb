@@ -6,8 +6,10 @@ module LeadScoring
     MAX_ATTEMPTS = 8
     # On a backend that has priorities, bulk work waits behind other jobs even in a queue that it shares with them.
     BULK_PRIORITY = 10
-    BUSY_DATABASE = [ActiveRecord::TransactionRollbackError, ActiveRecord::LockWaitTimeout,
-                     ActiveRecord::ConnectionNotEstablished].freeze
+    # These are names, because not every version of Rails or every application has them all.
+    DATABASE_TROUBLE = %w[ActiveRecord::TransactionRollbackError ActiveRecord::LockWaitTimeout
+                          ActiveRecord::ConnectionNotEstablished ActiveRecord::ConnectionFailed
+                          PG::ConnectionBad SQLite3::BusyException].freeze
 
     queue_as { LeadScoring.settings.live_queue }
 
@@ -25,7 +27,9 @@ module LeadScoring
     def client = LeadScoring.client.with(x_request_id: job_id)
 
     def transient?(error)
-      error.is_a?(Leadscore::Error) ? error.retryable? : BUSY_DATABASE.any? { error.is_a?(_1) }
+      return error.retryable? if error.is_a?(Leadscore::Error)
+
+      DATABASE_TROUBLE.filter_map(&:safe_constantize).any? { error.is_a?(_1) || error.cause.is_a?(_1) }
     end
 
     # The wait is never shorter than leadscore asks, and grows with the row's age, so a long outage gets few calls.

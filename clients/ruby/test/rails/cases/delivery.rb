@@ -47,6 +47,7 @@ class DeliveryTest < InboxCase
   end
 
   def test_workers_that_all_run_every_job_make_one_run_for_each_lead
+    needs_concurrent_writers
     contacts = Array.new(4) { new_contact }.each { |contact| 3.times { say(contact, 'Học phí?') } }
     ids = Request.ids
     workers = Array.new(4) do |seed|
@@ -54,6 +55,7 @@ class DeliveryTest < InboxCase
     end
     workers.each(&:join)
     elapse(60)
+    assert_empty(endings.filter_map { _1.payload[:error] })
     assert_equal [[60, 1]], contacts.map { [score(_1), runs(_1).size] }.uniq
     assert_equal({ 'superseded' => 8, 'written' => 4 }, ended.tally)
   end

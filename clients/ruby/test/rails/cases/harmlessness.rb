@@ -12,7 +12,7 @@ class HarmlessnessTest < InboxCase
   end
 
   def test_messages_arrive_and_jobs_run_during_a_merge
-    skip 'SQLite has one writer at a time' if Application::DRIVER == 'sqlite3'
+    needs_concurrent_writers
     base = scored_contact
     mergee = scored_contact('Chị đăng ký nhé')
     Clock.ahead += 60
@@ -28,6 +28,35 @@ class HarmlessnessTest < InboxCase
     elapse(31)
     assert_equal [80, 3, []], [score(base), Message.where(conversation: base.conversations.reload).count, runs(mergee)]
     refute_includes ended, 'failed'
+  end
+
+  def test_a_busy_inbox_meets_no_deadlock_and_ends_with_true_scores
+    needs_concurrent_writers
+    LeadScoring.settings.quiet_period = 0
+    contacts = Array.new(3) { new_contact }
+    writers = Array.new(3) { |seed| in_thread { write_at_random(contacts, Random.new(seed)) } }
+    workers = Array.new(3) { in_thread { JOBS.work_one || sleep(0.01) while writers.any?(&:alive?) } }
+    (writers + workers).each(&:join)
+    contacts.each { say(_1, 'Học phí?') }
+    3.times { catch_up(after: 6.minutes) }
+    assert_equal [[60] * 3, [], [], []],
+                 [contacts.map { score(_1) }, *[Request.unresolved, Request.failed, Erasure.all].map(&:to_a)]
+    assert_empty contacts.flat_map { runs(_1) }.pluck('run_id') - Request.pluck(:run_id)
+  ensure
+    LeadScoring.settings.quiet_period = 30
+  end
+
+  # Each transaction locks its contact after it has asked for a score or an erasure, and then asks again.
+  def write_at_random(contacts, random)
+    25.times do
+      Contact.transaction do
+        contact = Contact.find(contacts.sample(random: random).id)
+        Erasure.erase_subject(account_id: account.id, subject_ref: contact.id) if random.rand < 0.1
+        say(contact, 'alo')
+        contact.update!(custom_attributes: { note: random.rand })
+        raise ActiveRecord::Rollback if random.rand < 0.1
+      end
+    end
   end
 
   def test_a_profile_that_is_too_large_fails_alone_and_loses_no_message

@@ -38,7 +38,7 @@ class Application
   end
 
   def bundle_built_gem
-    run('gem', 'build', '-C', GEM, 'leadscore.gemspec', '--output', "#{root}/leadscore.gem")
+    run('gem', 'build', 'leadscore.gemspec', '--output', "#{root}/leadscore.gem", chdir: GEM)
     run(*%w[gem install --local --no-document leadscore.gem])
     bundle("gem 'leadscore'\n", '--local')
   end

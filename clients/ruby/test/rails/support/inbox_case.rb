@@ -120,5 +120,9 @@ class InboxCase < Minitest::Test
     settle
   end
 
+  def needs_concurrent_writers
+    skip 'SQLite has one writer at a time' if Application::DRIVER == 'sqlite3'
+  end
+
   def in_thread(&block) = Thread.new { ActiveRecord::Base.connection_pool.with_connection(&block) }
 end

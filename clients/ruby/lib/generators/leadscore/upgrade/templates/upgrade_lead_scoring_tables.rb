@@ -17,7 +17,7 @@ class UpgradeLeadScoringTables < ActiveRecord::Migration[6.1]
 
   # SQLite changes a column by copying its table, and dropping the old table would cascade to the events.
   def keeping_events
-    remove_foreign_key :lead_scoring_events, column: :request_id
+    remove_foreign_key :lead_scoring_events, :lead_scoring_requests, column: :request_id
     yield
     add_foreign_key :lead_scoring_events, :lead_scoring_requests, column: :request_id, on_delete: :cascade
   end
