@@ -24,9 +24,13 @@ async fn a_misspelt_path_is_seen_at_once() {
     let condition = json!({
         "pointer": "/scoring_config/rules/0", "field": "lead_profile.budjet", "operator": "gte",
         "outcome": "not_matched", "field_absent": true, "expected": 10_000_000, "found": [], "found_count": 0,
-        "matched_message": null, "unreadable_reason": null,
+        "matched_message": null, "unreadable_code": null, "unreadable_reason": null,
     });
     assert_eq!(reply.json["breakdown"][0]["conditions"], json!([condition]));
+
+    let in_vietnamese = app.client().request(Method::POST, &format!("{PATH}?language=vi")).body(MISSPELT);
+    let summary = Reply::to(in_vietnamese).await.expect(200).json["summary"].take();
+    assert_eq!(summary[1], "Hồ sơ của khách không có budjet, trong khi quy tắc cần thông tin này.");
 }
 
 #[tokio::test]

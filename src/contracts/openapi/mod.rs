@@ -91,9 +91,9 @@ fn schemas() -> Value {
     generator_form::make_free_form(&mut snapshot["lead_profile"]);
     // Generated Ruby would parse it into a `Time`, and then send that in a form that is not RFC 3339.
     generator_form::hide(&mut snapshot["captured_at"], &["format"]);
-    // Results that were pinned or stored before this field existed stay valid.
+    // Results that were pinned or stored before these fields existed stay valid.
     if let Some(required) = schemas["RunResult"]["required"].as_array_mut() {
-        required.retain(|name| name != "ai_reused_from");
+        required.retain(|name| name != "ai_reused_from" && name != "refresh_at");
     }
     schemas.values_mut().for_each(generator_form::rewrite);
     schemas.into()

@@ -7,7 +7,7 @@ use std::{
 
 use kit::{Node, TestDatabase};
 
-use super::fixture::Fixture;
+use super::fixture::{Fixture, Format};
 
 const RUNS: u64 = 1_000_000;
 
@@ -28,7 +28,7 @@ async fn megabytes(database: &TestDatabase) -> u64 {
 #[tokio::test]
 #[ignore = "measures time and disk, and wants a release build"]
 async fn migrating_a_million_runs() {
-    let fixture = Fixture::load().await;
+    let fixture = Fixture::load(Format::One).await;
     fixture.add_runs(RUNS).await;
     let database = &fixture.installation.database;
     if database.is_postgres() {

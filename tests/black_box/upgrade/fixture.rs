@@ -1,9 +1,15 @@
-//! A database of format 1, with the answers that the release gave from it.
+//! A database of a released format, with the answers that the release gave from it.
 
 use kit::{Client, Installation, MockReceiver, Node};
 use serde_json::{Value, json};
 
 use crate::leadscore;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    One,
+    Two,
+}
 
 pub struct Fixture {
     pub installation: Installation,
@@ -17,15 +23,23 @@ pub fn text(value: &Value) -> &str {
 }
 
 impl Fixture {
-    /// Not yet migrated.
-    pub async fn load() -> Self {
+    /// Loads the database without migrating it.
+    pub async fn load(format: Format) -> Self {
         let mut installation = leadscore().set("RETENTION", "36500d").install().await;
-        let (sql, recorded) = if installation.database.is_postgres() {
-            (include_str!("format1/postgres.sql"), include_str!("format1/postgres.json"))
-        } else {
-            installation.database.execute("PRAGMA journal_mode = WAL").await;
-            (include_str!("format1/sqlite.sql"), include_str!("format1/sqlite.json"))
+        let is_postgres = installation.database.is_postgres();
+        let (sql, recorded) = match (format, is_postgres) {
+            (Format::One, true) => {
+                (include_str!("format1/postgres.sql"), include_str!("format1/postgres.json"))
+            }
+            (Format::One, false) => (include_str!("format1/sqlite.sql"), include_str!("format1/sqlite.json")),
+            (Format::Two, true) => {
+                (include_str!("format2/postgres.sql"), include_str!("format2/postgres.json"))
+            }
+            (Format::Two, false) => (include_str!("format2/sqlite.sql"), include_str!("format2/sqlite.json")),
         };
+        if !is_postgres {
+            installation.database.execute("PRAGMA journal_mode = WAL").await;
+        }
         installation.database.execute(sql).await;
 
         let (receiver, recorded) = (MockReceiver::start(), serde_json::from_str::<Value>(recorded).unwrap());
@@ -39,8 +53,8 @@ impl Fixture {
         Self { installation, receiver, recorded }
     }
 
-    pub async fn migrated() -> Self {
-        let fixture = Self::load().await;
+    pub async fn migrated(format: Format) -> Self {
+        let fixture = Self::load(format).await;
         fixture.installation.migrate().await;
         fixture
     }
@@ -54,7 +68,7 @@ impl Fixture {
         self.recorded["runs"].as_object().unwrap().iter().filter(|(_, run)| run["app"] != "revoked")
     }
 
-    /// Adds copies of a delivered run, each with its request, event and attempt, spread over 50 accounts.
+    /// Adds to a database of format 1 copies of a delivered run, each with its request, event and attempt, spread over 50 accounts.
     pub async fn add_runs(&self, count: u64) {
         let database = &self.installation.database;
         let original = database.id(text(&self.recorded["runs"]["notification/hybrid"]["run_id"]));

@@ -5,7 +5,7 @@ use std::{fs::File, time::Duration};
 use kit::{Installation, Node, require_postgres};
 use serde_json::{Value, json};
 
-use super::fixture::Fixture;
+use super::fixture::{Fixture, Format};
 use crate::leadscore;
 
 /// Enough that the migration is still at work when the test acts.
@@ -23,7 +23,7 @@ async fn contents(installation: &Installation) -> (Vec<Value>, Vec<(String, u64)
 
 #[tokio::test]
 async fn a_migration_that_is_killed_changes_nothing_and_can_be_run_again() {
-    let fixture = Fixture::load().await;
+    let fixture = Fixture::load(Format::One).await;
     fixture.add_runs(RUNS).await;
     let installation = &fixture.installation;
     let (before, runs) = (contents(installation).await, installation.database.count("runs").await);
@@ -48,7 +48,7 @@ async fn assert_one_of_three_applies_it(installation: &Installation) {
 async fn a_second_migrate_waits_for_the_first() {
     assert_one_of_three_applies_it(&leadscore().install().await).await;
 
-    let fixture = Fixture::load().await;
+    let fixture = Fixture::load(Format::One).await;
     fixture.add_runs(RUNS).await;
     assert_one_of_three_applies_it(&fixture.installation).await;
 }
@@ -62,7 +62,7 @@ async fn assert_refused(installation: &Installation) {
 
 #[tokio::test]
 async fn migrate_refuses_while_a_released_daemon_holds_its_lock() {
-    let Fixture { installation, .. } = Fixture::load().await;
+    let Fixture { installation, .. } = Fixture::load(Format::One).await;
 
     if let Some(file) = installation.database.file() {
         let lock = File::create(file.with_added_extension("lock")).unwrap();
@@ -81,7 +81,7 @@ async fn migrate_refuses_while_a_released_daemon_holds_its_lock() {
 #[tokio::test]
 async fn migrate_refuses_while_a_released_daemons_heartbeat_moves() {
     require_postgres!();
-    let Fixture { installation, .. } = Fixture::load().await;
+    let Fixture { installation, .. } = Fixture::load(Format::One).await;
     let session = installation.database.session().await;
     let heartbeat = async || {
         session.execute("UPDATE nodes SET heartbeat_at = now()").await;
@@ -99,7 +99,7 @@ async fn migrate_refuses_while_a_released_daemons_heartbeat_moves() {
 
 #[tokio::test]
 async fn a_database_of_format_1_is_not_served() {
-    let Fixture { installation, .. } = Fixture::load().await;
+    let Fixture { installation, .. } = Fixture::load(Format::One).await;
     let before = contents(&installation).await;
 
     assert!(installation.run(&["serve"]).await.failure().contains("Run `leadscore migrate`"));

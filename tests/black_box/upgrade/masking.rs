@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::fixture::Fixture;
+use super::fixture::{Fixture, Format};
 
 /// Migrates with these options in the active version 2. Returns the profiles, and the migration's audit entries.
 async fn migrated_with(options: &str) -> (Vec<Value>, Vec<Value>) {
-    let Fixture { installation, .. } = Fixture::load().await;
+    let Fixture { installation, .. } = Fixture::load(Format::Two).await;
     installation
         .database
         .execute(&format!("UPDATE ai_profiles SET options = '{options}' WHERE active"))

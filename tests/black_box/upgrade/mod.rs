@@ -1,4 +1,4 @@
-//! Upgrading a database that the previous release wrote. `format1/make.py` made the fixtures.
+//! Upgrading the databases that each release wrote. `make.py` made the fixtures.
 
 mod cost;
 mod fixture;

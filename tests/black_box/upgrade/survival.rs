@@ -5,7 +5,32 @@ use std::collections::{HashMap, HashSet};
 use kit::{Reply, Request, SIGNING_SECRET, eventually};
 use serde_json::{Value, json, value::RawValue};
 
-use super::fixture::{Fixture, text};
+use super::fixture::{Fixture, Format, text};
+
+/// Makes a test of each function for each released format.
+macro_rules! for_each_format {
+    ($($test:ident),*) => {$(
+        mod $test {
+            #[tokio::test]
+            async fn format_1() {
+                super::$test(super::Format::One).await;
+            }
+
+            #[tokio::test]
+            async fn format_2() {
+                super::$test(super::Format::Two).await;
+            }
+        }
+    )*};
+}
+
+for_each_format!(
+    commands_show_the_same_apps_profiles_events_and_attempts,
+    the_api_shows_the_same_runs_and_listings,
+    an_old_request_replays_and_a_changed_one_conflicts,
+    every_event_is_sent_with_its_old_bytes_and_every_live_run_gets_one,
+    keys_admins_profiles_and_the_audit_log_keep_their_rows
+);
 
 /// Answers may gain fields, so only the recorded ones are compared.
 #[track_caller]
@@ -30,9 +55,8 @@ fn was_live(run: &Value) -> bool {
     run["event_body"].is_null()
 }
 
-#[tokio::test]
-async fn commands_show_the_same_apps_profiles_events_and_attempts() {
-    let fixture = Fixture::migrated().await;
+async fn commands_show_the_same_apps_profiles_events_and_attempts(format: Format) {
+    let fixture = Fixture::migrated(format).await;
     // This takes away the masking version that the migration has added.
     let database = &fixture.installation.database;
     database.execute("DELETE FROM ai_profiles WHERE created_by = 'migration'").await;
@@ -48,9 +72,8 @@ async fn commands_show_the_same_apps_profiles_events_and_attempts() {
     }
 }
 
-#[tokio::test]
-async fn the_api_shows_the_same_runs_and_listings() {
-    let fixture = Fixture::migrated().await;
+async fn the_api_shows_the_same_runs_and_listings(format: Format) {
+    let fixture = Fixture::migrated(format).await;
     let node = fixture.installation.serve().await;
     let live: Vec<_> =
         fixture.runs().filter(|(_, run)| was_live(run)).map(|(_, run)| &run["run_id"]).collect();
@@ -73,9 +96,8 @@ async fn the_api_shows_the_same_runs_and_listings() {
     }
 }
 
-#[tokio::test]
-async fn an_old_request_replays_and_a_changed_one_conflicts() {
-    let fixture = Fixture::migrated().await;
+async fn an_old_request_replays_and_a_changed_one_conflicts(format: Format) {
+    let fixture = Fixture::migrated(format).await;
     let node = fixture.installation.serve().await;
 
     for (name, run) in fixture.runs() {
@@ -89,11 +111,14 @@ async fn an_old_request_replays_and_a_changed_one_conflicts() {
     }
 }
 
-#[tokio::test]
-async fn every_event_is_sent_with_its_old_bytes_and_every_live_run_gets_one() {
-    let fixture = Fixture::load().await;
+async fn every_event_is_sent_with_its_old_bytes_and_every_live_run_gets_one(format: Format) {
+    let fixture = Fixture::load(format).await;
     let Fixture { installation, receiver, .. } = &fixture;
-    installation.database.execute("UPDATE events SET due_at = created_at WHERE state = 'pending'").await;
+    let events = if format == Format::One { "events" } else { "outbox" };
+    installation
+        .database
+        .execute(&format!("UPDATE {events} SET due_at = created_at WHERE state = 'pending'"))
+        .await;
     installation.migrate().await;
     let _node = installation.serve().await;
     let nothing_pending =
@@ -118,9 +143,8 @@ async fn every_event_is_sent_with_its_old_bytes_and_every_live_run_gets_one() {
     }
 }
 
-#[tokio::test]
-async fn keys_admins_profiles_and_the_audit_log_keep_their_rows() {
-    let fixture = Fixture::load().await;
+async fn keys_admins_profiles_and_the_audit_log_keep_their_rows(format: Format) {
+    let fixture = Fixture::load(format).await;
     let installation = &fixture.installation;
     let tables = async || {
         let mut tables = json!({});
@@ -147,7 +171,7 @@ async fn keys_admins_profiles_and_the_audit_log_keep_their_rows() {
 
 #[tokio::test]
 async fn each_request_keeps_its_text_and_an_account_stores_each_rule_set_once() {
-    let fixture = Fixture::load().await;
+    let fixture = Fixture::load(Format::One).await;
     let database = &fixture.installation.database;
     let before = "SELECT app_id, account_id, body FROM runs JOIN run_requests ON run_id = id ORDER BY id";
     let before = database.rows(before).await;
