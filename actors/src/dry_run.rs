@@ -94,7 +94,7 @@ impl DryRun {
     }
 }
 
-/// Stands in for Recorder.
+/// This stands in for Recorder, and hands the run's outcome back instead of storing it.
 struct InMemoryRecorder(Option<oneshot::Sender<Outcome>>);
 
 impl Actor for InMemoryRecorder {

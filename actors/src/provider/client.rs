@@ -24,7 +24,7 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CallReport {
     pub error: Option<AiErrorCode>,
-    /// The HTTP status. `None` if no reply came.
+    /// The HTTP status, if a reply came.
     pub status: Option<u16>,
     /// The wait that the reply asks for, with no upper limit.
     pub retry_after: Option<Duration>,

@@ -10,7 +10,7 @@ use domain::ai::Route;
 
 use crate::capacity::Workload;
 
-/// Stands for one key at one provider. It is a SipHash under a random key that never leaves this process, so it can
+/// This stands for one key at one provider. It is a SipHash under a random key that never leaves this process, so it can
 /// outlive a run without revealing a V-Key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ProviderKeyId(pub u64);

@@ -14,7 +14,7 @@ use crate::{
     provider::{AiPermit, AiPermits, AiRequest},
 };
 
-/// The AI part of a result. `None` if the request's weights ask for none.
+/// The AI part of a result, which is `None` if the request's weights ask for none.
 pub type AiPart = Option<Result<Assessment, AiFailure>>;
 
 /// Whether a run needs the provider.

@@ -10,7 +10,7 @@ use crate::values::{ids::ItemId, score::Score};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assessment {
     pub score: Score,
-    /// From 0 to 1.
+    /// The model's own estimate, from 0 to 1.
     pub confidence: f64,
     pub reasoning: String,
     pub evidence: Vec<Evidence>,
@@ -23,7 +23,7 @@ pub struct Assessment {
 pub struct AiFailure {
     pub code: AiErrorCode,
     pub usage: Option<Usage>,
-    /// `None` if no provider was called.
+    /// This is `None` if no provider was called.
     pub prompt_version: Option<&'static str>,
 }
 

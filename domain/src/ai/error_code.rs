@@ -35,7 +35,7 @@ pub enum AiErrorCode {
 }
 
 impl AiErrorCode {
-    /// What an operator should do about it.
+    /// Says what an operator should do about this fallback.
     pub fn hint(self) -> &'static str {
         match self {
             Self::AiNotConfigured => {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::lead::Conversation;
 
-/// Recorded on each run. Raise it with any change to `prompts/` or to the data that is sent.
+/// Each run records this version. Raise it with any change to `prompts/` or to the data that is sent.
 pub const PROMPT_VERSION: &str = "3";
 
 const SERIALIZES: &str = "plain data with text keys serializes";

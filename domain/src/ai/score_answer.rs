@@ -10,7 +10,7 @@ const MAX_REASONING_CHARS: usize = 2000;
 #[derive(Debug, PartialEq)]
 pub struct ScoreAnswer {
     pub score: Score,
-    /// From 0 to 1.
+    /// The model's own estimate, from 0 to 1.
     pub confidence: f64,
     pub reasoning: String,
 }

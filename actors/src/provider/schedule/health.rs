@@ -19,7 +19,7 @@ const ENOUGH_CALLS: usize = 4;
 /// Silence counts from this many times a usual call, but never from less than `SHORTEST_SILENCE`.
 const FAR_LONGER: u32 = 5;
 const SHORTEST_SILENCE: Duration = Duration::from_secs(5);
-/// For a provider that has not answered yet.
+/// A provider that has not answered yet may be silent for this long.
 const FIRST_SILENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
@@ -72,12 +72,12 @@ impl Health {
         self.is_hung || (self.recent.len() >= ENOUGH_CALLS && failures * 2 > self.recent.len() && !is_back)
     }
 
-    /// How long an answered call usually takes. `None` before the first.
+    /// Returns how long an answered call usually takes, or `None` before the first.
     pub fn usual_call(&self) -> Option<Duration> {
         self.usual_call
     }
 
-    /// How long the open calls have gone without any answer.
+    /// Returns how long the open calls have gone without any answer.
     pub fn silence(&self) -> Duration {
         self.silence
     }

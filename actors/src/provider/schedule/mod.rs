@@ -197,7 +197,7 @@ impl CallSchedule {
         over
     }
 
-    /// When the passing of time may next change something. `None` if there is nothing left to do or to forget.
+    /// Returns when the passing of time may next change something, or `None` if nothing is left to do or to forget.
     pub fn next_advance(&self, now: Instant) -> Option<Instant> {
         let is_idle = self.runs.is_empty() && self.paces.is_empty() && self.outage_quota.is_empty();
         let next_check = self.next_check.filter(|_| !is_idle || self.health.is_failing());

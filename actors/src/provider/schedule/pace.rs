@@ -11,9 +11,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const FIRST_RATE: f64 = 5.0;
 const LOWEST_RATE: f64 = 0.2;
 const DECREASE: f64 = 0.7;
-/// What each answer adds to the rate. This doubles it every two or three seconds.
+/// Each answer adds this to the rate, which doubles it every two or three seconds.
 const QUICK_GAIN: f64 = 0.35;
-/// The same near a known limit, where it is also kept to a share of the rate.
+/// Near a known limit an answer adds only this, and at most a share of the rate.
 const SLOW_GAIN: f64 = 0.1;
 const SLOW_GAIN_SHARE: f64 = 0.03;
 /// After this long without a 429, what we learnt about the limit is out of date.
@@ -37,7 +37,7 @@ struct Slowdown {
 }
 
 impl Pace {
-    /// How long the next call has to wait.
+    /// Returns how long the next call has to wait.
     pub fn delay(&self, now: Instant) -> Duration {
         self.next_call.map_or(Duration::ZERO, |next| next.saturating_duration_since(now))
     }
@@ -50,7 +50,7 @@ impl Pace {
         self.slowdown.is_some_and(|slowdown| now < slowdown.paused_until)
     }
 
-    /// The time between calls, which is never less than `shortest`.
+    /// Returns the time between calls, which is never less than `shortest`.
     pub fn interval(&self, shortest: Duration) -> Duration {
         self.slowdown
             .map_or(shortest, |slowdown| shortest.max(Duration::from_secs_f64(slowdown.rate.recip())))

@@ -133,7 +133,7 @@ impl Queues {
         self.queues.contains_key(&(request.workload.clone(), request.key))
     }
 
-    /// The key of each queue.
+    /// Returns the key of each queue.
     pub fn keys(&self) -> impl Iterator<Item = ProviderKeyId> {
         self.queues.keys().map(|&(_, key)| key)
     }

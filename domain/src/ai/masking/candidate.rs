@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::digits::{DigitGroup, Joint};
 
-/// The longest international phone number has this many digits.
-const MAX_DIGITS: usize = 15;
+/// A bank card has this many digits, and the longest phone number one fewer.
+const MAX_DIGITS: usize = 16;
 const MIN_DIGITS: usize = 7;
 const CURRENCIES: [&str; 3] = ["vnd", "vnđ", "usd"];
 /// These also start ordinary words, as in "đồng ý", or are shorthand for one.

@@ -5,7 +5,7 @@ use std::ops::Range;
 /// Folded text with its `%40` and the like decoded.
 pub(super) struct Unescaped {
     pub(super) text: String,
-    /// For each byte of `text`, and for its end, the place in the escaped text.
+    /// This maps each byte of `text`, and its end, to a place in the escaped text.
     places: Vec<usize>,
 }
 

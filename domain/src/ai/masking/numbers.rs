@@ -106,6 +106,8 @@ impl NumberCandidate<'_> {
             }
             // This is a citizen's ID, a tax code, or a mistyped phone number.
             9..=13 => has_leading_zero && is_evenly_grouped && !self.is_part_of_longer(),
+            // This is a bank card. A time in microseconds starts with 1.
+            16 => is_evenly_grouped && !is_round && digits.starts_with(['3', '4', '5', '6', '9']),
             _ => false,
         };
         is_number.then_some(if label == Some(Label::Phone) { Contact::Phone } else { Contact::IdNumber })
