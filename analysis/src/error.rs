@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::history::UnclearOutcomes;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("line {line}: {cause}")]
@@ -59,37 +61,31 @@ pub enum Error {
     #[error("\"{value}\" in column \"{column}\" is no date")]
     NotADate { column: String, value: String },
 
-    #[error("the outcome \"{0}\" is neither yes nor no; name the value that means converted with --positive")]
-    UnreadableOutcome(String),
-    #[error("\"{0}\" is given to both --positive and --negative")]
-    PositiveAndNegative(String),
-    #[error("no lead has an outcome given to --positive or --negative; the outcomes are {0}")]
-    NoDecidedLeads(String),
-    #[error(
-        "{0} lead converted, so there is nothing to learn; check --outcome and --positive. The outcomes are {1}"
-    )]
-    OneOutcome(&'static str, String),
-    #[error("column \"{0}\" is given to both --ignore and --keep")]
+    #[error("it is unclear which leads are won, lost or still open. The outcomes are {0}")]
+    UnclearOutcomes(UnclearOutcomes),
+    #[error("the outcome \"{0}\" is given two meanings")]
+    TwoMeanings(String),
+    #[error("{} lead converted, so there is nothing to learn", if *all_converted { "every" } else { "no" })]
+    OneOutcome { all_converted: bool },
+    #[error("column \"{0}\" is both ignored and kept")]
     IgnoredAndKept(String),
-    #[error(
-        "the suggested rules pass a limit of a scoring_config ({0}); lower --max-rules, or --ignore a column"
-    )]
-    InvalidSuggestion(String),
+    #[error("it has {columns} columns, and rules are learned from at most {limit}; export fewer")]
+    TooWide { columns: usize, limit: usize },
 
-    #[error("lead \"{id}\" has another outcome on line {line}; keep one row for each lead")]
-    ConflictingOutcomes { id: String, line: u64 },
-    #[error("lead \"{id}\" has runs in accounts \"{first}\" and \"{second}\"; export one with --account")]
-    SeveralAccounts { id: String, first: String, second: String },
+    #[error("it has more than {0} leads to join to runs; export one account, or a shorter period")]
+    TooManyLeads(usize),
+    #[error("lead \"{0}\" has runs in more than one account")]
+    SeveralAccounts(String),
     #[error("expected a run as export-runs writes it: {0}")]
     NotARun(String),
+    /// It holds the `subject_ref` of a run that found no lead.
     #[error(
-        "no completed run belongs to a lead with an outcome; --id must name the column that holds the subject_ref{0}"
+        "no completed run belongs to a lead with an outcome{}",
+        .0.as_ref().map(|subject| format!("; the runs are of leads such as \"{subject}\"")).unwrap_or_default()
     )]
-    NothingJoined(String),
-    #[error(
-        "every run was made on or after its lead's outcome date; check --outcome-date, or leave it out to take first runs"
-    )]
-    NoRunInTime,
+    NothingJoined(Option<String>),
+    #[error("every lead was decided before the age at which leads are judged")]
+    AllDecidedEarly,
 
     #[error("expected valid JSON in UTF-8: {0}")]
     NotJson(String),

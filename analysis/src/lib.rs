@@ -1,27 +1,27 @@
-//! Internal to leadscore: reading spreadsheets, backtests and suggested rules. This crate is no public API.
+//! Internal to leadscore: reading spreadsheets, learning rules and measuring them. This crate is no public API.
 //!
-//! Imports run down this list:
+//! It knows no terminal, daemon or database. Imports run down this list:
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`view`] | Shows a report in a terminal or as a page |
-//! | [`suggest`] | Decides which columns to learn from, and writes what `learn` finds as a `scoring_config` |
-//! | [`runs`] | Joins exported runs to outcomes |
 //! | [`score`] | Scores a sheet, or a stream of requests |
-//! | [`backtest`] | Measures rules against known outcomes, and warns about them |
-//! | [`sheet`] | Reads CSV and xlsx, and gives a row to the rule engine |
-//! | `learn` | Fits rules to binned values |
-//! | `statistics` | AUC and its uncertainty |
+//! | [`view`] | Puts a report into words, for a terminal, a page or JSON |
+//! | [`suggest`] | Takes an export through the next three |
+//! | [`measure`] | Leads and rules become figures |
+//! | [`learn`] | Leads become rules |
+//! | [`history`] | Rows or runs become leads at one moment |
+//! | [`sheet`] | A file becomes rows of cells |
+//! | [`statistics`] | AUC and its uncertainty |
 
-pub mod backtest;
 mod error;
 pub mod file;
-mod learn;
+pub mod history;
+pub mod learn;
+pub mod measure;
 mod progress;
-pub mod runs;
 pub mod score;
 pub mod sheet;
-mod statistics;
+pub mod statistics;
 pub mod suggest;
 pub mod view;
 mod wording;

@@ -2,14 +2,16 @@
 
 use std::{fs::File, io::Write};
 
-use domain::rules::ScoringConfig;
+use domain::{rules::ScoringConfig, values::moment::Moment};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use crate::{
     Error,
-    backtest::{AsOf, OutcomeColumn, Plan, Report, measure},
+    history::{AsOf, Export, ExportOptions, Outcome, OutcomeColumn, Purpose},
+    measure::{self, Report},
     sheet::{Sheet, SheetOptions},
+    view::{Document, Subject},
 };
 
 const CAPTURED_AT: &str = "2026-09-30T08:00:00Z";
@@ -45,12 +47,24 @@ pub fn as_of() -> AsOf {
 
 /// The column `won`.
 pub fn outcome(positive: &[&str], negative: &[&str]) -> OutcomeColumn {
-    let owned = |values: &[&str]| values.iter().map(|&value| value.to_owned()).collect::<Vec<_>>();
-    OutcomeColumn::new("won", &owned(positive), &owned(negative)).unwrap()
+    let positive = positive.iter().map(|&value| (value.to_owned(), Outcome::Converted));
+    let negative = negative.iter().map(|&value| (value.to_owned(), Outcome::Lost));
+    OutcomeColumn::new("won", positive.chain(negative).collect()).unwrap()
+}
+
+/// The present is [`as_of`], and so is the time that ages are measured from.
+pub fn options(outcome: OutcomeColumn) -> ExportOptions {
+    ExportOptions { outcome, as_of: Some(Moment::Instant(as_of().time)), now: as_of().time }
+}
+
+pub struct Plan {
+    pub config: ScoringConfig,
+    pub against: Option<ScoringConfig>,
+    pub options: ExportOptions,
 }
 
 pub fn plan(members: Value) -> Plan {
-    Plan { config: rules(members), against: None, outcome: outcome(&[], &[]), as_of: as_of() }
+    Plan { config: rules(members), against: None, options: options(outcome(&[], &[])) }
 }
 
 pub fn file(content: impl AsRef<[u8]>) -> File {
@@ -63,10 +77,26 @@ pub fn sheet(content: impl AsRef<[u8]>) -> Sheet {
     Sheet::open(file(content), &SheetOptions::default(), &["won"]).unwrap()
 }
 
+pub fn export(content: impl AsRef<[u8]>, options: &ExportOptions) -> Result<Export, Error> {
+    Export::read(sheet(content), options, &rules(json!({})), Purpose::Learning)
+}
+
 pub fn backtest(content: impl AsRef<[u8]>, plan: &Plan) -> Result<Report, Error> {
-    measure(&mut Sheet::open(file(content), &SheetOptions::default(), &plan.columns())?, plan)
+    let columns: Vec<&str> = measure::rule_columns(&plan.config).chain(["won"]).collect();
+    let sheet = Sheet::open(file(content), &SheetOptions::default(), &columns)?;
+    let mut export = Export::read(sheet, &plan.options, &plan.config, Purpose::Backtest(&columns))?;
+    measure::export(&mut export, &plan.config, plan.against.as_ref())
 }
 
 pub fn codes(report: &Report) -> Vec<&'static str> {
-    report.warnings.iter().map(|warning| warning.code).collect()
+    report.parts.warnings.iter().map(|warning| warning.code()).collect()
+}
+
+/// The report as its JSON has it, in English.
+pub fn as_json(report: &Report) -> Value {
+    Document::new(report, &Subject::default(), Default::default()).as_json()
+}
+
+pub fn notes(report: &Report) -> String {
+    Document::new(report, &Subject::default(), Default::default()).notes().join("\n")
 }

@@ -2,18 +2,12 @@
 
 use domain::{request::FieldError, values::text};
 
-pub const NO_FIGURE: &str = "-";
-
 pub fn count(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
 
 pub fn leads(number: u64) -> String {
     if number == 1 { "1 lead".into() } else { format!("{} leads", count(number)) }
-}
-
-pub fn percent(share: impl Into<Option<f64>>) -> String {
-    share.into().map_or(NO_FIGURE.into(), |share| format!("{:.1}%", 100.0 * share))
 }
 
 /// Enough of a cell to recognise it in a message.

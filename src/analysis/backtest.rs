@@ -3,20 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use analysis::{
-    backtest::{self, Plan},
     file,
-    runs::{Join, RunsPlan},
-    view::{Document, Subject},
+    history::{Export, ExportOptions, KnownLeads, Purpose, Runs, RunsOptions},
+    measure::{self, Report, rule_columns},
+    view::Subject,
 };
 use anyhow::{Context, bail};
+use chrono::{TimeDelta, Utc};
 use clap::Args;
 use domain::rules::ScoringConfig;
 
-use super::{
-    files,
-    options::{OutcomeArgs, SheetArgs},
-};
+use super::{bar::Bar, files, options::SheetArgs, outcomes::OutcomeArgs, report::ReportArgs};
 use crate::{cli::output::Output, input};
+
+const MAX_JUDGING_AGE: TimeDelta = TimeDelta::days(365);
 
 #[derive(Args)]
 pub struct Backtest {
@@ -38,78 +38,81 @@ pub struct Backtest {
     /// The column that holds each lead's subject_ref
     #[arg(long, value_name = "COLUMN", requires = "runs")]
     id: Option<String>,
-    /// Take each lead's last run before the date in this column, and not its first
+    /// Judge each lead by its last run until this long after its first, such as 6h or 3d [default: 1d]
+    #[arg(long, value_name = "DURATION", requires = "runs", value_parser = parse_age)]
+    judge_after: Option<TimeDelta>,
+    /// The column that says when a lead was won or lost. Leads decided before they are judged are left out
     #[arg(long, value_name = "COLUMN", requires = "runs")]
     outcome_date: Option<String>,
-    /// Also write the report as one self-contained page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 impl Backtest {
     pub fn run(self, output: Output) -> anyhow::Result<()> {
         let inputs = [&self.rules, &self.against, &self.runs].into_iter().flatten().chain([&self.file]);
-        files::refuse_overwriting("--html", self.html.as_deref(), inputs.map(PathBuf::as_path))?;
+        files::refuse_overwriting("--html", self.report.html.as_deref(), inputs.map(PathBuf::as_path))?;
         let config = self.rules.as_deref().map(files::read_rules).transpose()?;
         let against = self.against.as_deref().map(files::read_rules).transpose()?;
-        match (self.runs.as_deref().zip(self.id.clone()), config) {
-            (Some((runs, id)), config) => {
-                let plan = RunsPlan {
-                    id,
-                    outcome: self.outcome.column()?,
-                    outcome_date: self.outcome_date.clone(),
-                    config,
-                    against,
-                };
-                self.measure_runs(runs, &plan, output)
-            }
-            (None, Some(config)) => {
-                let plan = Plan {
-                    outcome: self.outcome.column()?,
-                    as_of: self.sheet.as_of(config.notation()),
-                    config,
-                    against,
-                };
-                self.measure_rules(&plan, output)
-            }
+        let report = match (self.runs.as_deref().zip(self.id.as_deref()), &config) {
+            (Some((runs, id)), config) => self.measure_runs(runs, id, config.as_ref(), against.as_ref())?,
+            (None, Some(config)) => self.measure_export(config, against.as_ref())?,
             (None, None) => bail!("expected --rules, or --runs with --id"),
-        }
-    }
-
-    fn measure_rules(&self, plan: &Plan, output: Output) -> anyhow::Result<()> {
-        let mut sheet = self.sheet.open(&self.file, &plan.columns())?;
-        let report = backtest::measure(&mut sheet, plan).map_err(files::fault_in(&self.file))?;
-        let subject = self.subject(Some(&plan.config), [self.sheet.as_of_fact(plan.config.notation())]);
-        files::show(&report, &Document::of_backtest(subject, &report), self.html.as_deref(), output)
-    }
-
-    fn measure_runs(&self, runs: &Path, plan: &RunsPlan, output: Output) -> anyhow::Result<()> {
-        let runs_file = file::open_seekable(runs).with_context(|| input::cannot_read(runs))?;
-        let mut sheet = self.sheet.open(&self.file, &plan.columns())?;
-        let join = Join::new(&mut sheet, plan).map_err(files::fault_in(&self.file))?;
-        let report = join.measure(&runs_file).map_err(files::fault_in(runs))?;
-        let chosen = match &plan.outcome_date {
-            Some(column) => format!("each lead's last run before {column}"),
-            None => "each lead's first run".into(),
         };
-        let subject = self.subject(plan.config.as_ref(), [("Runs", files::name(runs)), ("As of", chosen)]);
-        files::show(&report, &Document::of_runs(subject, &report), self.html.as_deref(), output)
+        let rules = self.rules.as_deref().zip(config);
+        let subject = Subject {
+            source: files::name(&self.file),
+            outcome: Some(self.outcome.outcome.clone()),
+            runs: self.runs.as_deref().map(files::name),
+            rules: rules.map(|(path, config)| format!("{} ({})", files::name(path), config.version.as_str())),
+            against: self.against.as_deref().map(files::name),
+            ..Subject::default()
+        };
+        self.report.show(&report, &subject, output)
     }
 
-    fn subject(
+    fn measure_export(
         &self,
-        config: Option<&ScoringConfig>,
-        more: impl IntoIterator<Item = (&'static str, String)>,
-    ) -> Subject {
-        let rules = self.rules.as_deref().zip(config).map(|(path, config)| {
-            ("Rules", format!("{}, version {}", files::name(path), config.version.as_str()))
-        });
-        let against = self.against.as_deref().map(|path| ("Against", files::name(path)));
-        let facts = [("File", files::name(&self.file)), self.outcome.fact()]
-            .into_iter()
-            .chain(more)
-            .chain(rules)
-            .chain(against);
-        Subject { title: format!("Backtest of {}", files::name(&self.file)), facts: facts.collect() }
+        config: &ScoringConfig,
+        against: Option<&ScoringConfig>,
+    ) -> anyhow::Result<Report> {
+        let options =
+            ExportOptions { outcome: self.outcome.column()?, as_of: self.sheet.as_of, now: Utc::now() };
+        let read = [config].into_iter().chain(against).flat_map(rule_columns);
+        let columns: Vec<&str> = read.chain([options.outcome.name.as_str()]).collect();
+        let sheet = self.sheet.open(&self.file, &columns)?;
+        Export::read(sheet, &options, config, Purpose::Backtest(&columns))
+            .and_then(|mut export| measure::export(&mut export, config, against))
+            .map_err(files::fault_in(&self.file))
     }
+
+    fn measure_runs(
+        &self,
+        path: &Path,
+        id: &str,
+        config: Option<&ScoringConfig>,
+        against: Option<&ScoringConfig>,
+    ) -> anyhow::Result<Report> {
+        let options = RunsOptions {
+            id: id.to_owned(),
+            outcome: self.outcome.column()?,
+            outcome_date: self.outcome_date.clone(),
+            judge_after: self.judge_after.unwrap_or(TimeDelta::days(1)),
+            notation: config.map(ScoringConfig::notation).unwrap_or_default(),
+        };
+        let file = file::open_seekable(path).with_context(|| input::cannot_read(path))?;
+        let known = KnownLeads::read(&mut self.sheet.open(&self.file, &options.columns())?, &options)
+            .map_err(files::fault_in(&self.file))?;
+        let bar = Bar::new();
+        let on_progress = |task, done: u64, length: u64| bar.show(task, done as f64 / length as f64);
+        let mut runs = Runs::join(&file, known, &options, &on_progress).map_err(files::fault_in(path))?;
+        let Some(config) = config else { return Ok(measure::stored_scores(&runs)) };
+        let origin = runs.origin.clone();
+        measure::rules(&mut runs, config, against, origin).map_err(files::fault_in(path))
+    }
+}
+
+fn parse_age(text: &str) -> Result<TimeDelta, &'static str> {
+    let age = humantime::parse_duration(text).ok().and_then(|age| TimeDelta::from_std(age).ok());
+    age.filter(|&age| age <= MAX_JUDGING_AGE).ok_or("expected a duration of up to a year, such as 6h or 3d")
 }

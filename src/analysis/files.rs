@@ -6,15 +6,14 @@ use std::{
     path::{self, Path},
 };
 
-use analysis::view::Document;
+use analysis::Error;
 use anyhow::{Context, anyhow, ensure};
 use domain::rules::ScoringConfig;
-use serde::Serialize;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
-use crate::{
-    cli::output::{Output, plain},
-    input,
-};
+use super::outcomes;
+use crate::{cli::output::plain, input};
 
 pub fn read_rules(path: &Path) -> anyhow::Result<ScoringConfig> {
     ScoringConfig::parse(&input::read(path)?).map_err(|faults| {
@@ -23,11 +22,44 @@ pub fn read_rules(path: &Path) -> anyhow::Result<ScoringConfig> {
 }
 
 /// Puts the file's name before an error. A reader that has closed standard output is no fault of the file.
-pub fn fault_in(path: &Path) -> impl Fn(analysis::Error) -> anyhow::Error {
+pub fn fault_in(path: &Path) -> impl Fn(Error) -> anyhow::Error {
     move |error| match error.is_broken_pipe() {
         true => io::Error::from(io::ErrorKind::BrokenPipe).into(),
-        false => anyhow!("{}: {error}", path.display()),
+        false => {
+            let advice = advice(&error).map(|advice| format!(". {advice}")).unwrap_or_default();
+            anyhow!("{}: {error}{advice}", path.display())
+        }
     }
+}
+
+/// Returns the options that would mend an error.
+fn advice(error: &Error) -> Option<String> {
+    Some(match error {
+        Error::AtLine { cause, .. } => return advice(cause),
+        Error::UnclearOutcomes(guesses) => outcomes::advice(guesses),
+        Error::OneOutcome { .. } => "Check --outcome and --positive".into(),
+        Error::SeveralAccounts(_) => "Export one with --account".into(),
+        Error::NothingJoined(_) => "--id must name the column that holds the subject_ref".into(),
+        Error::AllDecidedEarly => "Check --outcome-date, or shorten --judge-after".into(),
+        _ => return None,
+    })
+}
+
+/// Writes one rule a line, which is easy to read and to compare.
+pub fn write_rules(path: &Path, config: &ScoringConfig) -> anyhow::Result<()> {
+    #[derive(Deserialize)]
+    struct Rules<'a> {
+        #[serde(borrow)]
+        rules: Vec<&'a RawValue>,
+    }
+    let (json, options) = (config.to_json(), config.with_rules(Vec::new()).to_json());
+    // Each rule is valid, but together they could list more values than a request may.
+    ScoringConfig::parse(json.as_bytes()).map_err(|faults| {
+        anyhow!("the rules pass a limit ({}); lower --max-rules", input::list_faults(&faults))
+    })?;
+    let rules = serde_json::from_str::<Rules>(&json)?.rules;
+    let lines: Vec<String> = rules.iter().map(|rule| format!("\n  {rule}")).collect();
+    write(path, &format!("{}{}\n]}}\n", options.trim_end_matches("]}"), lines.join(",")))
 }
 
 /// The name of a file without its folder, which a report that is passed on should not reveal.
@@ -58,20 +90,6 @@ pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
 
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
-}
-
-/// Prints the notes on standard error and the report on standard output, and writes the page if there is to be one.
-pub fn show(
-    data: &impl Serialize,
-    document: &Document,
-    page: Option<&Path>,
-    output: Output,
-) -> anyhow::Result<()> {
-    print_remarks("note", document.notes())?;
-    if let Some(page) = page {
-        write(page, &document.as_page()?)?;
-    }
-    output.show(data, |_| document.for_terminal(plain))
 }
 
 pub fn print_remarks<'a>(kind: &str, remarks: impl IntoIterator<Item = &'a String>) -> io::Result<()> {

@@ -1,8 +1,11 @@
 //! The commands that work on files alone. Each is a thin layer over the `analysis` crate.
 
 mod backtest;
+mod bar;
 mod files;
 mod options;
+mod outcomes;
+mod report;
 mod score;
 mod suggest;
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use analysis::{
-    backtest::{AsOf, OutcomeColumn},
     file::{self, Encoding},
+    history::AsOf,
     sheet::{Sheet, SheetOptions},
 };
 use anyhow::Context;
@@ -23,7 +23,7 @@ pub struct SheetArgs {
     /// The encoding of a text file, such as windows-1258, where it has no BOM [default: utf-8]
     #[arg(long, value_name = "NAME", value_parser = parse_encoding)]
     pub encoding: Option<&'static Encoding>,
-    /// Measure ages from this RFC 3339 time, or from the end of this day (YYYY-MM-DD) [default: now]
+    /// Measure ages from this RFC 3339 time, or from the end of this day (YYYY-MM-DD) [default: the file's latest past date; for score, now]
     #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
     pub as_of: Option<Moment>,
 }
@@ -38,35 +38,6 @@ impl SheetArgs {
     pub fn as_of(&self, notation: Notation) -> AsOf {
         let time = self.as_of.map_or_else(Utc::now, |as_of| as_of.end_in(notation.timezone));
         AsOf { time, was_chosen: self.as_of.is_some() }
-    }
-
-    /// The as-of date, as a report states it.
-    pub fn as_of_fact(&self, notation: Notation) -> (&'static str, String) {
-        let today = || format!("{} (today)", Utc::now().with_timezone(&notation.timezone).date_naive());
-        ("As of", self.as_of.map_or_else(today, |as_of| as_of.to_string()))
-    }
-}
-
-#[derive(Args)]
-pub struct OutcomeArgs {
-    /// The column that says whether a lead converted: yes/no, true/false, 1/0 or có/không
-    #[arg(long, value_name = "COLUMN")]
-    outcome: String,
-    /// The outcome that means converted, where it is no yes or no. May be repeated
-    #[arg(long, value_name = "VALUE")]
-    positive: Vec<String>,
-    /// The outcome that means lost. Leads with neither outcome, such as open deals, are then left out. May be repeated
-    #[arg(long, value_name = "VALUE")]
-    negative: Vec<String>,
-}
-
-impl OutcomeArgs {
-    pub fn column(&self) -> Result<OutcomeColumn, analysis::Error> {
-        OutcomeColumn::new(&self.outcome, &self.positive, &self.negative)
-    }
-
-    pub fn fact(&self) -> (&'static str, String) {
-        ("Outcome", self.outcome.clone())
     }
 }
 

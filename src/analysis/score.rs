@@ -6,8 +6,8 @@ use std::{
 };
 
 use analysis::{
-    backtest::rule_columns,
     file::{self, Replacement},
+    measure::rule_columns,
     score::{self, Requests},
 };
 use anyhow::{Context, anyhow, bail, ensure};

@@ -5,7 +5,10 @@ use std::fs;
 use kit::Output;
 use serde_json::{Value, json};
 
-use crate::files::{Folder, utf16};
+use crate::{
+    analysis::assert_shown_in_manual,
+    files::{Folder, utf16},
+};
 
 const LEADS: &str = include_str!("../../examples/leads.csv");
 const RULES: &str = include_str!("../../examples/rules.json");
@@ -42,11 +45,9 @@ fn rewritten(delimiter: &str, cell: impl Fn(&str) -> String) -> String {
 
 #[tokio::test]
 async fn the_manual_shows_what_the_examples_print() {
-    let manual = include_str!("../../docs/backtest.md");
-    let mended = backtest(&folder(LEADS, RULES), &["--as-of", "2026-09-30"]).await.success().stdout;
-    assert!(mended.starts_with("300 leads") && manual.contains(&mended), "{mended}");
-    let draft = backtest(&folder(LEADS, DRAFT), &[]).await.success().stdout;
-    assert!(manual.contains(&draft[draft.find("Warnings").unwrap()..]), "{draft}");
+    for (block, rules) in [(1, DRAFT), (2, RULES)] {
+        assert_shown_in_manual(block, &backtest(&folder(LEADS, rules), &[]).await.success().stdout);
+    }
 }
 
 #[tokio::test]
@@ -110,7 +111,7 @@ async fn a_broken_file_is_refused_with_the_line_and_the_cause() {
         (b"enrolled,x\nno,1,5\n", "line 2: expected 2 cells as on line 1, found 3"),
         (b"enrolled,x\nno,\"a\nyes,b\n", "line 2: a cell opens a quote that is not closed"),
         (b"enrolled,x\nno,\"a\nyes,\"b\"\n", "line 2: a cell opens a quote that is not closed"),
-        (b"enrolled,x\nno,a\nmaybe,\"b\nc\"", "line 3: the outcome \"maybe\" is neither yes nor no"),
+        (b"enrolled,x\nno,a\nmaybe,\"b\nc\"", "it is unclear which leads are won, lost or still open"),
         (b"enrolled,x\nno,a\nenrolled,x\n", "line 3: the header is repeated"),
         (b"enrolled,x\nno,a\n\xef\xbb\xbf\"Enrolled\",X\n", "line 3: the header is repeated"),
         (b"enrolled,x\nno,a\n\nenrolled,x,y\nno,a,b\n", "lines 1 and 4 both look like a header"),
@@ -134,8 +135,10 @@ async fn bad_rules_are_refused_with_their_pointer() {
 
 #[tokio::test]
 async fn the_outcome_and_the_encoding_can_be_named() {
-    let folder =
-        folder(b"enrolled,x\nGagn\xe9,caf\xe9\nPerdu,th\xe9\n,lait\n", &one_rule("r", "x", "eq", "café"));
+    let folder = folder(
+        b"enrolled,x\nGagn\xe9,caf\xe9\nPerdu,th\xe9\nPerdu,lait\n",
+        &one_rule("r", "x", "eq", "café"),
+    );
     let report =
         backtest(&folder, &["--positive", "gagné", "--encoding", "windows-1252", "--json"]).await.json();
     assert_eq!([&report["leads"], &report["converted"], &report["auc"]], [&json!(3), &json!(1), &json!(1.0)]);
@@ -155,10 +158,10 @@ async fn a_day_given_as_of_ends_in_the_time_zone_of_the_rules() {
 
 #[tokio::test]
 async fn cell_text_stays_text_on_the_page_and_in_the_terminal() {
-    let leads = "enrolled,x\nyes,2\nno,<script>\u{1b}[2J</script>\n";
+    let leads = format!("enrolled,x\n{}", "yes,2\nno,<script>\u{1b}[2J</script>\n".repeat(6));
     let folder = folder(leads, &one_rule("<img>\u{1b}", "x", "gt", 1));
     let terminal = backtest(&folder, &["--html", "report.html"]).await.success().stdout;
-    assert!(terminal.contains("<script>\\u{1b}[2J") && !terminal.contains('\u{1b}'), "{terminal}");
+    assert!(terminal.contains("<script> [2J") && !terminal.contains('\u{1b}'), "{terminal}");
     let page = fs::read_to_string(folder.path("report.html")).unwrap();
     assert!(
         page.contains("&#60;script&#62;") && page.contains(r#"points="0,300 200.0,0.0 400.0,0.0""#),

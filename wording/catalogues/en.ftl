@@ -73,6 +73,194 @@ does-not-mention = { $field } does not mention { $value }
 or-later = { $mention }, or later says { $value }
 unless-later = { $mention } and does not later say { $value }
 
+## Reports on past leads
+
+report-title-suggestion = Rules suggested from { $source }
+report-title-backtest = How well the scores did on { $source }
+report-trust = Can you trust the scores?
+report-call = Whom to call
+report-changes = What to change
+report-notes = How the data was read
+report-decay = the points halve every { $days } days after { $field }
+fact-outcome = Outcome
+fact-judged = As of
+fact-runs = Runs
+fact-rules = Rules
+fact-against = Compared with
+fact-written-to = Rules written to
+judged-latest-date = { $day }, the latest date in the file
+judged-today = { $day }, today
+judged-at-age = { $hours } h after each lead's first run
+
+trust-one-outcome = These leads all ended alike, so they cannot show what the scores are worth.
+trust-leak = Do not trust these figures yet: a rule seems to read something that is known only after the outcome.
+trust-provisional = The rules are provisional. They probably help, but rest on few leads.
+trust-too-few = There are too few leads to tell. The scores may be good, or it may be luck.
+trust-backwards = No. The scores rank leads worse than chance: low scores convert better than high ones.
+trust-chance = No. The scores rank these leads no better than chance.
+trust-weak = Only a little. The scores rank leads slightly better than chance.
+trust-fair = Yes, as a guide. The scores rank leads moderately well.
+trust-good = Yes. The scores rank leads well.
+trust-very-good = Yes. The scores rank leads very well.
+trust-too-good = The scores rank leads almost perfectly, which is rare: check that no field is filled in after the outcome.
+trust-no-rules-signal = No signal was found, so no rules are suggested: no column tells buyers from the others better than chance.
+trust-no-rules-columns = No signal was found, so no rules are suggested: every column was left out.
+trust-no-rules-few = There are too few leads to suggest rules. It takes { $least } buyers and { $least } lost leads that are old enough to judge, and there are { $converted } and { $lost } in all.
+trust-pairs = Take one lead who bought and one who did not: the buyer has the higher score { $times } times in 100. Guessing gives 50.
+trust-without-leaks = Without such rules, a buyer outscores a lead who did not buy { $times } times in 100. Guessing gives 50.
+trust-later-leads = This was measured by learning from the earlier leads only, and testing on the { $leads } later ones.
+trust-held-out = This was measured on leads that were held out of the learning.
+against-without-leaks = The two sets are compared without the rules that seem to know the outcome.
+against-better = These rules are better than the other set, beyond chance.
+against-worse = These rules are worse than the other set, beyond chance.
+against-alike = The difference from the other set is within chance.
+start-better = The new rules are better than those you started from, beyond chance.
+start-worse = On those leads the new rules did worse than those you started from, so keep yours.
+start-alike = The gain over the rules you started from is within chance so far.
+
+call-from = Call leads with a score of { $score } or more first.
+call-reach = They are the top { $leads } of the leads, and hold { $buyers } of the buyers.
+call-rate = Of them { $rate } buy, against { $all } of all leads.
+call-raised-by = What raises a score most: { $rules }.
+call-lowered-by = What lowers it most: { $rule }.
+call-nobody = Do not choose whom to call by these scores yet.
+
+change-nothing = These leads show nothing that needs changing.
+change-harmful = Remove rule { $rule }, or give it fewer points: these leads are ranked better without it.
+change-use-rules = Read the { $count ->
+        [one] rule
+       *[other] { $count } rules
+    } below before you score by them. Each should use only what you know of a lead on its first day.
+change-moved-rules = Read the changes below before you score by them. Rules with other points: { $moved }. New rules: { $new }.
+change-keep-rules = Keep your rules as they are. These leads give no reason to move their points.
+change-collect-more = Record more about each lead when it first comes, such as its source, course and budget, and try again with more leads.
+change-dropped = Rule { $rule } is dropped, because it makes no difference.
+change-learn-again = Learn the rules again when twice as many leads have an outcome.
+change-unused-columns = Looked at, and made no difference: { $columns }.
+change-ai-helps = Set ai_weight to { $best }. On the { $leads } leads with an AI score, the AI adds to the rules beyond chance, and any weight from { $low } to { $high } does about as well.
+change-ai-unproven = On the { $leads } leads with an AI score, the AI does not add to the rules beyond chance. Weigh that against its cost.
+
+warning-all-converted = Every lead converted, so there is nothing to tell apart. Check the outcome column, and which values count as converted.
+warning-none-converted = No lead converted, so there is nothing to tell apart. Check the outcome column, and which values count as converted.
+warning-unseen-outcome = No lead has the outcome { $value }. Check its spelling.
+warning-worse-than-chance = Check the signs of the points, and which outcome counts as converted.
+warning-held-at-0 = { $share } of the leads are held at 0, so the points below it do not count. Raise base_score, or use smaller negative points.
+warning-held-at-100 = { $share } of the leads are held at 100, so the points above it do not count. Lower base_score or the points.
+warning-ages-from-now = Ages are measured from now. Set the as-of date to the day of the export.
+warning-far-from-data = The as-of date, { $day }, is far from the dates that the rules read, of which the latest is { $latest }. Ages differ from those of live leads, so check it.
+warning-strong-column = Column { $column } alone tells much of who buys. If a new lead does not have this value yet, leave the column out.
+warning-other-set = In the other set: { $warning }
+warning-misspelt-column = Rule { $rule } reads { $column }, but there is no such column. Did you mean { $nearest }?
+warning-missing-column = Rule { $rule } reads { $column }, but there is no such column.
+warning-reads-activity = Rule { $rule } reads { $field }, but an export has no conversations, so every lead looks silent.
+warning-reads-outcome = Remove rule { $rule }. It reads the outcome column, which a new lead does not have yet.
+warning-reads-date = Rule { $rule } may look better here than it is. An export has { $column } as it is today, and not as it was when the lead was new.
+warning-late-column = Remove rule { $rule }, unless a new lead already has { $column }. That column seems to be filled in later: { $evidence }.
+warning-untested = Rule { $rule } keeps its points and is not in these figures, because it reads a column that is left out.
+warning-unreadable = Rule { $rule } cannot read the value of { $leads ->
+        [one] 1 lead
+       *[other] { $leads } leads
+    }, such as { $value }, and awards nothing there. { $reason }
+warning-no-time = Rule { $rule } has no time to decay from for { $leads ->
+        [one] 1 lead
+       *[other] { $leads } leads
+    }, and awards nothing there.
+warning-never-fires = Rule { $rule } matches no lead. Compare its value with what the leads have.
+warning-always-fires = Rule { $rule } matches every lead, so it tells no lead from another.
+warning-likely-leak = Rule { $rule } may know the outcome: { $rate } of its leads buy, against { $others } of the others. Remove it, unless its field is filled in before a lead is won or lost.
+warning-wrong-sign = Rule { $rule } gives { $points } points, but { $rate } of its leads buy, against { $others } of the others. Turn its sign round, or remove it.
+
+leak-late = { $new } of the open or newest leads have it, against { $decided } of the decided ones
+leak-presence = { $rate } of the leads buy where it has a value, against { $others } of the others
+leak-values = { $rate } of the leads with some of its values buy, against { $others } of the others
+leak-ranks-alone = it alone tells nearly all buyers from the others
+leak-name = its name says so
+left-out-leak = a likely leak, filled in after a lead is new: { $evidence }
+left-out-ignored = ignored, as you asked
+left-out-no-name = it has no name of its own for a rule to read it by
+left-out-empty = it is blank for every lead
+left-out-constant = it is the same for every lead
+left-out-dates = dates, which in an export tell how long a lead has had to buy, and not whether a new one will
+left-out-unclear-dates = its dates cannot be read as days. Export them as YYYY-MM-DD
+left-out-unclear-numbers = its numbers could be decimals or thousands. Set a locale, or export them without separators
+left-out-id = an id, unique to each lead
+left-out-name = a person's name
+left-out-contact = contact details
+left-out-free-text = free text
+left-out-staff = the member of staff, who is often assigned or changed later
+left-out-too-varied = too few leads share a value to learn from it
+left-out-gender = a sensitive attribute: gender
+left-out-religion = a sensitive attribute: religion
+left-out-ethnicity = a sensitive attribute: ethnicity
+left-out-health = a sensitive attribute: health
+left-out-sexual-orientation = a sensitive attribute: sexual orientation
+
+note-repeated-rows = rows that repeat a lead, which counts once: { $count }
+note-sampled = the rules are learned from a random { $sampled } of the { $all } leads, and the figures are scaled back to all
+note-options-set = the rules have { $options }, to read a live value as this file's were read
+note-too-young = leads left out for being too young to have been decided: { $count }
+note-without-id = rows left out for having no id: { $count }
+note-without-run = leads left out for having no completed run: { $count }
+note-decided-early = leads left out for being decided before the age at which leads are judged: { $count }
+note-without-outcome-date = buyers without an outcome date, who may have bought before they were judged: { $count }
+note-other-runs = completed runs of leads that are not in the sheet: { $count }
+
+table-rules = Where the points come from
+table-cutoffs = If you can call more leads, or fewer
+table-bands = What each score means
+table-left-out = Columns left out
+table-figures = The figures
+table-ai = Rules and AI
+table-outcomes = How outcomes were counted
+column-rule = Rule
+column-points = Points
+column-leads = Leads
+column-rate = Bought
+column-worth = Worth
+column-from-score = From score
+column-leads-called = Leads called
+column-buyers-reached = Buyers reached
+column-score = Score
+column-outcome = Outcome
+column-rows = Rows
+column-counted-as = Counted as
+rule-leak = Leak
+rule-harmful = Harmful
+rule-new = new
+rule-was = was { $points }
+rule-in-group = limited with its group
+outcome-converted = bought
+outcome-lost = lost
+outcome-open = left out
+outcome-blank = (blank)
+figure-leads = Leads with an outcome
+figure-buyers = Buyers
+figure-interval = 95% interval
+figure-between = { $low } to { $high }
+figure-without-leaks = AUC without the leaks
+figure-other-auc = AUC of the other set
+figure-start-auc = AUC of the starting rules
+figure-difference = Gain over it, 95% interval
+figure-rule-score = Rules alone
+figure-ai-score = AI alone
+figure-final-score = Final score
+figure-at-weight = At ai_weight { $weight }
+legend-base = A lead's score is the base of { $base }, plus the points of each rule that it matches, kept within 0 to 100.
+legend-rule-rate = Bought is the share of a rule's leads that bought. Of all leads, { $all } did.
+legend-worth = Worth is how many more times in 100 a buyer outscores another lead with the rule than without it. Below 0, it does harm.
+legend-cutoffs = Each line calls every lead with that score or more.
+legend-bands = A score is a rank, and not a percentage. A line with few leads can be far off.
+legend-expected = The rates are those to expect of new leads.
+legend-keep = To learn from one anyway, name it with { $option }.
+legend-more-rows = The JSON lists { $count } more.
+legend-auc = AUC is the chance that a buyer outscores a lead who did not buy: 0.5 is a coin toss, and 1 is perfect.
+legend-interval = The true figure very likely lies in the interval, which narrows with more leads.
+legend-ai = All are of the same { $leads } leads, those with an AI score.
+chart-title = Buyers reached by calling from the top
+chart-across = Leads called, highest scores first
+chart-legend = The large dot is a score of { $score }. The dashed line is calling leads at random.
+chart-point = From { $score }: { $leads } of the leads, { $buyers } of the buyers
+
 ## The summary of a score
 
 gains =

@@ -1,23 +1,23 @@
-//! Gradient boosting of small trees: the accurate but unreadable model that the rules then imitate.
+//! Gradient boosting of small trees, which finds the sharp steps and combinations that the additive model misses.
 
 use super::{
     data::{Dataset, ModelTerm},
-    random::Random,
     split::{Splitter, Sums, histogram},
 };
+use crate::statistics::Random;
 
 const MAX_DEPTH: usize = 3;
 /// The shares of the leads that a tree sees, and of the features that a split sees.
 const LEAD_SHARE: f64 = 0.5;
 const FEATURE_SHARE: f64 = 0.4;
-/// Of a split below the root, in chi-square units.
+/// The least that a split below the root must gain, in chi-square units.
 const MIN_GAIN: f64 = 1.0;
 const SPLITTER: Splitter = Splitter { ridge: 4.0, min_weight: 1.0 };
 
 pub struct Booster<'a> {
     data: &'a Dataset,
     is_training: Vec<bool>,
-    /// Of every lead, held-out ones too.
+    /// The log-odds of every lead, held-out ones too.
     pub log_odds: Vec<f64>,
     learning_rate: f64,
     random: Random,
@@ -28,14 +28,12 @@ pub fn probability(log_odds: f64) -> f64 {
 }
 
 impl<'a> Booster<'a> {
-    pub fn new(data: &'a Dataset, training: &[usize], seed: u64) -> Self {
+    pub fn new(data: &'a Dataset, training: &[usize], log_odds: Vec<f64>) -> Self {
         let mut is_training = vec![false; data.leads()];
         training.iter().for_each(|&lead| is_training[lead] = true);
-        let converted = training.iter().filter(|&&lead| data.converted[lead]).count() as f64;
-        let prior = ((converted + 0.5) / (training.len() as f64 - converted + 0.5)).ln();
         // Many leads can bear larger steps, and then need fewer trees.
-        let learning_rate = (training.len() as f64 / 40_000.0).clamp(0.12, 0.25);
-        Self { data, is_training, learning_rate, log_odds: vec![prior; data.leads()], random: Random(seed) }
+        let learning_rate = (training.len() as f64 / 40_000.0).clamp(0.08, 0.25);
+        Self { data, is_training, learning_rate, log_odds, random: Random(0) }
     }
 
     /// Adds a tree, grown on a random part of the leads and of the features.
@@ -84,18 +82,18 @@ impl<'a> Booster<'a> {
             // The more ways there are to split a feature, the more its best split gains by luck.
             let choices: f64 =
                 sums.iter().map(|bin| bin.weight / (bin.weight + 1.0)).sum::<f64>().max(2.0) - 1.0;
-            let luck = if feature.is_ordered { 0.5 * choices.ln() } else { 0.6 * (choices - 1.0) };
+            let luck = if feature.is_ordered() { 0.5 * choices.ln() } else { 0.6 * (choices - 1.0) };
             Some((split.gain - luck, ModelTerm { feature: position, bins: split.side }))
         });
         splits.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > min_gain).map(|best| best.1)
     }
 
-    /// The log loss of the leads that it does not train on.
-    pub fn held_out_loss(&self) -> f64 {
+    /// The log loss of these leads.
+    pub fn loss(&self, leads: &[usize]) -> f64 {
         let loss = |lead: usize| {
             let margin = if self.data.converted[lead] { self.log_odds[lead] } else { -self.log_odds[lead] };
             (-margin).exp().ln_1p()
         };
-        (0..self.data.leads()).filter(|&lead| !self.is_training[lead]).map(loss).sum()
+        leads.iter().copied().map(loss).sum()
     }
 }

@@ -1,5 +1,7 @@
 //! Leads as the learner sees them: each value is the number of a bin.
 
+use std::sync::Arc;
+
 /// The bin that no condition matches: blank or unreadable numbers, and categories too rare to list.
 pub const UNMATCHED: u8 = 0;
 
@@ -8,13 +10,31 @@ pub struct Dataset {
     pub converted: Vec<bool>,
 }
 
+#[derive(Clone)]
 pub struct Feature {
     /// The bin of each lead.
-    pub bins: Vec<u8>,
+    pub bins: Arc<[u8]>,
     /// The number of bins, [`UNMATCHED`] included.
     pub width: usize,
-    /// True for ranges, where only neighbouring bins may share a rule.
-    pub is_ordered: bool,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// Only neighbouring bins may share a rule.
+    Ranges,
+    /// A new lead may have a value that is not among the bins.
+    Categories,
+    /// The bins are all the answers that there can be, such as yes and no.
+    Answers,
+    /// The bin is the percentage of its points that a starting rule awards. No new rule is made of it.
+    Strength,
+}
+
+impl Feature {
+    pub fn is_ordered(&self) -> bool {
+        matches!(self.shape, Shape::Ranges | Shape::Strength)
+    }
 }
 
 impl Dataset {

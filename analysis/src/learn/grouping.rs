@@ -50,7 +50,7 @@ impl Grouping {
             let gain = source.gain(0.0) + target.gain(0.0) - totals[from].gain(0.0) - totals[to].gain(0.0);
             if from != to && source.weight >= min_weight { gain } else { 0.0 }
         };
-        let moves = match feature.is_ordered {
+        let moves = match feature.is_ordered() {
             true => (2..sums.len()).flat_map(|bin| [(bin, Some(bin - 1)), (bin - 1, Some(bin))]).collect(),
             false => (0..sums.len()).map(|bin| (bin, None)).collect::<Vec<_>>(),
         };

@@ -29,10 +29,10 @@ impl LeadSet {
         for_each_bit(self.0.iter().copied(), visit);
     }
 
-    /// The sum of `values` over the leads that are in both sets.
-    pub fn sum_shared(&self, other: &Self, values: &[f64]) -> f64 {
+    /// The sum of `value` over the leads that are in both sets.
+    pub fn sum_shared(&self, other: &Self, value: impl Fn(usize) -> f64) -> f64 {
         let mut sum = 0.0;
-        for_each_bit(self.0.iter().zip(&other.0).map(|(a, b)| a & b), |lead| sum += values[lead]);
+        for_each_bit(self.0.iter().zip(&other.0).map(|(a, b)| a & b), |lead| sum += value(lead));
         sum
     }
 }

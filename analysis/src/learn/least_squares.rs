@@ -1,8 +1,10 @@
 //! Weighted least squares, where each variable is a set of leads.
 
+use std::sync::Arc;
+
 use super::lead_set::LeadSet;
 
-/// Keeps the equations solvable where two rules match the same leads.
+/// This keeps the equations solvable where two rules match the same leads.
 const RIDGE: f64 = 0.05;
 
 /// The value that each lead should get, and how much it matters.
@@ -11,55 +13,86 @@ pub struct FitTarget {
     pub weights: Vec<f64>,
 }
 
+/// A variable is 0 outside its leads. For them it is 1, or their percentage where a rule decays.
+pub struct Variable {
+    pub leads: LeadSet,
+    pub percentages: Option<Arc<[u8]>>,
+}
+
+impl From<LeadSet> for Variable {
+    fn from(leads: LeadSet) -> Self {
+        Self { leads, percentages: None }
+    }
+}
+
+impl Variable {
+    fn of(&self, lead: usize) -> f64 {
+        self.percentages.as_ref().map_or(1.0, |percentages| f64::from(percentages[lead]) / 100.0)
+    }
+
+    fn sum(&self, value: impl Fn(usize) -> f64) -> f64 {
+        self.leads.sum_shared(&self.leads, |lead| self.of(lead) * value(lead))
+    }
+
+    fn product(&self, other: &Self, weights: &[f64]) -> f64 {
+        self.leads.sum_shared(&other.leads, |lead| self.of(lead) * other.of(lead) * weights[lead])
+    }
+}
+
+#[derive(Default)]
 pub struct Solution {
-    sets: Vec<LeadSet>,
+    variables: Vec<Variable>,
     /// The rows of the Cholesky factor of the normal equations.
     factor: Vec<Vec<f64>>,
-    /// One for each set.
+    /// The target after forward substitution.
+    forward: Vec<f64>,
+    /// There is one coefficient for each variable.
     pub coefficients: Vec<f64>,
     /// Each lead's target less its fitted value, times its weight.
     pub residuals: Vec<f64>,
 }
 
 impl Solution {
-    pub fn new(sets: Vec<LeadSet>, target: &FitTarget) -> Self {
-        let residuals =
-            target.values.iter().zip(&target.weights).map(|(value, weight)| value * weight).collect();
-        let mut solution = Self { sets: Vec::new(), factor: Vec::new(), coefficients: Vec::new(), residuals };
-        let mut forward: Vec<f64> = Vec::new();
-        for set in sets {
-            let (mut row, rest) = solution.project(&set, target);
-            forward.push((set.sum_shared(&set, &solution.residuals) - dot(&row, &forward)) / rest.sqrt());
+    /// Keeps the first `kept` variables, replaces the rest with `others`, and solves again.
+    pub fn refit(&mut self, kept: usize, others: impl Iterator<Item = Variable>, target: &FitTarget) {
+        self.variables.truncate(kept);
+        self.factor.truncate(kept);
+        self.forward.truncate(kept);
+        self.residuals = target.values.iter().zip(&target.weights).map(|(it, weight)| it * weight).collect();
+        for variable in others {
+            let (mut row, rest) = self.project(&variable, target);
+            let unexplained = variable.sum(|lead| self.residuals[lead]) - dot(&row, &self.forward);
+            self.forward.push(unexplained / rest.sqrt());
             row.push(rest.sqrt());
-            solution.factor.push(row);
-            solution.sets.push(set);
+            self.factor.push(row);
+            self.variables.push(variable);
         }
-        for (position, row) in solution.factor.iter().enumerate().rev() {
-            forward[position] /= row[position];
-            let solved = forward[position];
-            forward
-                .iter_mut()
-                .zip(&row[..position])
-                .for_each(|(earlier, factor)| *earlier -= factor * solved);
+        self.coefficients = self.forward.clone();
+        for (position, row) in self.factor.iter().enumerate().rev() {
+            self.coefficients[position] /= row[position];
+            let solved = self.coefficients[position];
+            let earlier = self.coefficients.iter_mut().zip(&row[..position]);
+            earlier.for_each(|(coefficient, factor)| *coefficient -= factor * solved);
         }
-        for (set, coefficient) in solution.sets.iter().zip(&forward) {
-            set.for_each(|lead| solution.residuals[lead] -= coefficient * target.weights[lead]);
+        for (variable, coefficient) in self.variables.iter().zip(&self.coefficients) {
+            variable.leads.for_each(|lead| {
+                self.residuals[lead] -= coefficient * variable.of(lead) * target.weights[lead]
+            });
         }
-        Self { coefficients: forward, ..solution }
     }
 
-    /// How far the squared error would fall if `set` were added and everything fitted again.
-    pub fn gain(&self, set: &LeadSet, target: &FitTarget) -> f64 {
-        set.sum_shared(set, &self.residuals).powi(2) / self.project(set, target).1
+    /// How far the squared error would fall if `variable` were added and everything fitted again.
+    pub fn gain(&self, variable: &Variable, target: &FitTarget) -> f64 {
+        variable.sum(|lead| self.residuals[lead]).powi(2) / self.project(variable, target).1
     }
 
-    /// The row that `set` would add to the factor, and the weight of what the other sets do not explain of it.
-    fn project(&self, set: &LeadSet, target: &FitTarget) -> (Vec<f64>, f64) {
-        let mut row: Vec<f64> = Vec::with_capacity(self.sets.len() + 1);
-        for (position, (other, factors)) in self.sets.iter().zip(&self.factor).enumerate() {
-            row.push((set.sum_shared(other, &target.weights) - dot(factors, &row)) / factors[position]);
+    /// The row that `variable` would add to the factor, and the weight of what the others do not explain of it.
+    fn project(&self, variable: &Variable, target: &FitTarget) -> (Vec<f64>, f64) {
+        let mut row: Vec<f64> = Vec::with_capacity(self.variables.len() + 1);
+        for (position, (other, factors)) in self.variables.iter().zip(&self.factor).enumerate() {
+            row.push((variable.product(other, &target.weights) - dot(factors, &row)) / factors[position]);
         }
-        let rest = set.sum_shared(set, &target.weights) - dot(&row, &row);
+        let rest = variable.product(variable, &target.weights) - dot(&row, &row);
         (row, rest.max(0.0) + RIDGE)
     }
 }

@@ -1,134 +1,197 @@
-//! Learning a few readable rules that rank leads nearly as well as a black box.
+//! Leads become a few readable rules that rank them nearly as well as a black box.
 //!
-//! Rules that are fitted straight to outcomes chase luck, since each is picked as the best of thousands. So the
-//! work has two steps. Gradient boosting, which averages hundreds of small trees, first estimates each lead's
-//! log-odds. Rules are then chosen one at a time to imitate those estimates, which have far less noise in them.
+//! Rules that are fitted straight to outcomes chase luck, since each is picked as the best of thousands. So a teacher
+//! first estimates each lead's log-odds: the starting rules, then an additive model with cautious priors, then as
+//! many small trees as help. Rules are chosen one at a time to imitate those estimates, which have far less noise.
 //!
-//! Both steps are repeated on five folds. The held-out leads choose the number of trees and of rules, and give the
-//! AUC that is reported. Nothing depends on the clock, the machine or the number of cores.
+//! All of that is repeated on five folds, and on the earlier leads alone. The leads that each attempt holds out choose
+//! the number of trees, and show what the rules are worth. Nothing depends on the clock or the number of cores.
 
+mod additive;
+mod attempt;
+mod bins;
 mod boost;
+mod conditions;
+mod config;
+mod cuts;
 mod data;
+mod folds;
 mod grouping;
 mod lead_set;
 mod least_squares;
-mod random;
+mod prior;
 mod scorecard;
 mod search;
+mod signal;
 mod split;
+mod start;
 
-use std::{iter, panic, thread};
+use std::{panic, thread};
 
-use self::{boost::Booster, least_squares::FitTarget, search::Search};
-pub use self::{
-    data::{BinSet, Dataset, Feature, ModelTerm, UNMATCHED},
-    random::Random,
-    scorecard::Scorecard,
+use domain::rules::{Condition, ScoringConfig};
+
+use self::{
+    attempt::Attempt,
+    boost::Booster,
+    data::Dataset,
+    folds::{Division, FOLDS},
+    start::Start,
 };
-use crate::statistics::{Estimate, Histogram};
+use crate::{
+    history::{History, Screening},
+    statistics::{PairedHistogram, SIGNIFICANT, Tally},
+};
 
-const FOLDS: usize = 5;
-/// Of each outcome, so that every fold holds two.
-pub const MIN_LEADS_PER_OUTCOME: usize = 2 * FOLDS;
+/// The fewest converted leads, and the fewest lost ones: one for each fold.
+pub const MIN_LEADS_PER_OUTCOME: u64 = FOLDS as u64;
+/// With fewer leads than this, or fewer of either outcome, rules are provisional.
+const ENOUGH_LEADS: u64 = 300;
+const ENOUGH_OF_EACH_OUTCOME: u64 = 50;
+/// A file gets one new rule for this many leads, but always room for a few.
+const LEADS_PER_RULE: usize = 20;
+const FEW_RULES: usize = 8;
 const TREES_PER_ROUND: usize = 10;
 const MAX_ROUNDS: usize = 30;
 /// Boosting stops after this many rounds without a gain on the held-out leads.
-const MAX_IDLE_ROUNDS: usize = 4;
-/// The held-out AUC that each rule must add, in standard errors of that AUC.
-const PRICE_OF_A_RULE: f64 = 0.02;
-/// Standard errors above 0.5. It is more than the usual 1.96, because the folds train on each other's leads.
-const MIN_SIGNAL: f64 = 3.3;
-/// How often [`learn`] reports progress, at most.
-pub const STEPS: u64 = (MAX_ROUNDS + FOLDS + 1) as u64;
+const MAX_IDLE_ROUNDS: usize = 3;
+/// The log loss that a round must save, so that a few lucky leads do not earn it.
+const MIN_ROUND_GAIN: f64 = 1.0;
+/// The standard errors of a held-out gain that is beyond doubt. It is more than the usual 1.96, because the folds
+/// train on each other's leads.
+const FIRM_SIGNAL: f64 = 3.3;
+
+/// A condition that a rule may be made of, beside those on the columns.
+pub struct Candidate {
+    pub condition: Condition,
+    /// The positions of all the decided leads that meet it, held-out ones too.
+    pub matched: Vec<usize>,
+}
+
+pub struct Learner<'a> {
+    /// The rules to start from, which may be none. The result keeps this config's weights, groups and options.
+    pub start: &'a ScoringConfig,
+    pub max_rules: usize,
+    /// Returns further candidates, given the positions of the decided leads whose outcomes it may look at. Every
+    /// attempt calls it anew, so that what it finds by luck cannot flatter the held-out figures.
+    pub propose: &'a (dyn Fn(&[usize]) -> Vec<Candidate> + Sync),
+    /// Is told the share of the work that is done.
+    pub on_progress: &'a dyn Fn(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// The leads bear the new rules out.
+    Firm,
+    /// A signal is likely, but the leads are few.
+    Provisional,
+    /// The leads show nothing beyond the starting rules, which are returned as they were. So it is in the next two.
+    NoSignal,
+    TooFewLeads,
+    NoColumns,
+}
+
+/// A lead's percentile among the leads that one attempt did not learn from.
+#[derive(Clone, Copy)]
+pub struct HeldOut {
+    /// Its position among the history's decided leads.
+    pub lead: usize,
+    pub rank: u8,
+    /// Its percentile by the starting rules.
+    pub starting_rank: u8,
+}
 
 pub struct Learned {
-    /// It has no rules where there is no signal.
-    pub scorecard: Scorecard,
-    /// From leads that the rules were not fitted to. `None` where there is too little to try.
-    pub estimate: Option<Estimate>,
-    /// The scores of those leads, fold by fold.
-    pub held_out: Vec<Histogram>,
+    /// New rules have no description.
+    pub config: ScoringConfig,
+    pub finding: Finding,
+    /// The later leads where that is possible, and otherwise all leads, fold by fold. It is empty if nothing was tried.
+    pub held_out: Vec<HeldOut>,
+    pub is_from_later_leads: bool,
 }
 
-struct Fold {
-    training: Vec<usize>,
-    held_out: Vec<usize>,
-}
-
-pub fn learn(data: &Dataset, max_rules: usize, on_step: &(impl Fn() + Sync)) -> Learned {
-    let converted = data.converted.iter().filter(|&&converted| converted).count();
-    if data.features.is_empty() || converted.min(data.leads() - converted) < MIN_LEADS_PER_OUTCOME {
-        return Learned { scorecard: Scorecard::EMPTY, estimate: None, held_out: Vec::new() };
+impl Finding {
+    pub fn has_new_rules(self) -> bool {
+        matches!(self, Self::Firm | Self::Provisional)
     }
-    let folds = folds(data);
-    let log_odds = boost(data, &folds, on_step);
-    let curves = in_parallel(folds.iter().zip(&log_odds), |(fold, log_odds)| {
-        let of_training = fold.training.iter().map(|&lead| log_odds[lead]).collect();
-        let scorecards = imitate(&data.select(&fold.training), of_training, max_rules);
-        on_step();
-        scorecards.iter().map(|scorecard| measure(scorecard, data, &fold.held_out)).collect::<Vec<_>>()
-    });
-    // Each fold is measured at the size that the others choose, since picking the best size would flatter it.
-    let of_fold = |fold: usize| {
-        let others: Vec<_> =
-            (0..FOLDS).filter(|&other| other != fold).map(|other| curves[other].clone()).collect();
-        at_size(&curves[fold], best_size(&others, max_rules)).clone()
-    };
-    let held_out: Vec<Histogram> = (0..FOLDS).map(of_fold).collect();
-    let estimate = mean_estimate(&held_out);
-    if estimate.auc - 0.5 <= MIN_SIGNAL * estimate.chance_variance.sqrt() {
-        return Learned { scorecard: Scorecard::EMPTY, estimate: Some(estimate), held_out };
-    }
-    let mean =
-        (0..data.leads()).map(|lead| log_odds.iter().map(|fold| fold[lead]).sum::<f64>() / FOLDS as f64);
-    let scorecard =
-        imitate(data, mean.collect(), best_size(&curves, max_rules)).pop().unwrap_or(Scorecard::EMPTY);
-    on_step();
-    Learned { scorecard, estimate: Some(estimate), held_out }
 }
 
-/// Each of `curves` has a fold's held-out scores for each number of rules.
-fn best_size(curves: &[Vec<Histogram>], max_rules: usize) -> usize {
-    let estimate = |size| mean_estimate(curves.iter().map(|curve| at_size(curve, size)));
-    let price = PRICE_OF_A_RULE * estimate(max_rules).variance.sqrt();
-    let worth = |size: usize| estimate(size).auc - price * size as f64;
-    (1..=max_rules).rev().max_by(|&a, &b| worth(a).total_cmp(&worth(b))).unwrap_or(0)
-}
+impl Learner<'_> {
+    pub fn learn(&self, history: &History, screening: &Screening) -> Learned {
+        let unchanged = |finding| Learned {
+            config: self.start.clone(),
+            finding,
+            held_out: Vec::new(),
+            is_from_later_leads: false,
+        };
+        let converted: Vec<bool> = history.decided().iter().map(|lead| lead.converted()).collect();
+        let leads = history.old_enough();
+        let tally: Tally = leads.iter().map(|&lead| converted[lead]).collect();
+        if tally.rarer() < MIN_LEADS_PER_OUTCOME {
+            return unchanged(Finding::TooFewLeads);
+        }
+        let start = Start::new(self.start, history, screening);
+        let (features, meanings) = bins::of_columns(history, screening, self.start.timezone);
+        let shared = Dataset { features: start.features().chain(features).collect(), converted };
 
-/// A fold that ran out of useful rules keeps its last ones.
-fn at_size(curve: &[Histogram], size: usize) -> &Histogram {
-    &curve[size.min(curve.len() - 1)]
-}
-
-/// Each fold gets the same share of converted leads.
-fn folds(data: &Dataset) -> Vec<Fold> {
-    let mut order: Vec<usize> = (0..data.leads()).collect();
-    Random(0).shuffle(&mut order);
-    order.sort_by_key(|&lead| data.converted[lead]);
-    let mut fold_of = vec![0; data.leads()];
-    order.iter().enumerate().for_each(|(position, &lead)| fold_of[lead] = position % FOLDS);
-    let fold = |fold| {
-        let (held_out, training) = (0..data.leads()).partition(|&lead| fold_of[lead] == fold);
-        Fold { training, held_out }
-    };
-    (0..FOLDS).map(fold).collect()
-}
-
-/// Each fold's log-odds for all leads, after the number of trees that is best for the folds together.
-fn boost(data: &Dataset, folds: &[Fold], on_step: &impl Fn()) -> Vec<Vec<f64>> {
-    let mut boosters: Vec<Booster> =
-        folds.iter().zip(1..).map(|(fold, seed)| Booster::new(data, &fold.training, seed)).collect();
-    let (mut best_loss, mut best_round, mut best) = (f64::INFINITY, 0, Vec::new());
-    for round in 0..MAX_ROUNDS {
-        let losses = in_parallel(boosters.iter_mut(), |booster| {
-            (0..TREES_PER_ROUND).for_each(|_| booster.add_tree());
-            booster.held_out_loss()
+        // The folds come first, then the attempt with all leads, and then any with the earlier ones.
+        let mut divisions = folds::at_random(&leads, &shared.converted);
+        divisions.push(Division { training: leads.clone(), held_out: Vec::new() });
+        divisions.extend(folds::by_time(&leads, history));
+        let propose = self.propose;
+        let attempts = in_parallel(divisions, |division| {
+            let candidates = propose(&division.training);
+            Attempt::new(division, &shared, candidates, &start)
         });
-        on_step();
-        let loss: f64 = losses.iter().sum();
-        if round == 0 || loss < best_loss {
-            (best_loss, best_round) = (loss, round);
-            best = boosters.iter().map(|booster| booster.log_odds.clone()).collect();
+        if attempts[FOLDS].data.features.is_empty() {
+            return unchanged(Finding::NoColumns);
+        }
+        let room = self.start.rules().len() + FEW_RULES.max(leads.len() / LEADS_PER_RULE);
+        let max_rules = self.max_rules.min(room);
+        let taught = attempts.iter().zip(teach(&attempts, self.on_progress));
+        let scorecards = in_parallel(taught, |(attempt, log_odds)| attempt.imitate(&log_odds, max_rules));
+        (self.on_progress)(1.0);
+
+        let held_out = |attempt: usize| attempts[attempt].rank_held_out(&scorecards[attempt]);
+        let of_folds: Vec<HeldOut> = (0..FOLDS).flat_map(held_out).collect();
+        let is_firm = is_firm_gain(&of_folds, &shared.converted);
+        let is_likely = || {
+            let offset = start.offset(&shared.converted, &leads).log_odds;
+            let offset: Vec<f64> = leads.iter().map(|&lead| offset[lead]).collect();
+            signal::is_likely(&shared.select(&leads), &offset, start.belief())
+        };
+        let scorecard = &scorecards[FOLDS];
+        let is_new = !scorecard.rules.is_empty() || scorecard.starting_points != start.points();
+        let finding = match is_new && (is_firm || is_likely()) {
+            false => Finding::NoSignal,
+            true if is_firm && tally.leads >= ENOUGH_LEADS && tally.rarer() >= ENOUGH_OF_EACH_OUTCOME => {
+                Finding::Firm
+            }
+            true => Finding::Provisional,
+        };
+        let config = match finding {
+            Finding::NoSignal => self.start.clone(),
+            _ => config::build(scorecard, &start, &meanings, &attempts[FOLDS].candidates, finding),
+        };
+        let is_from_later_leads = attempts.len() > FOLDS + 1;
+        let held_out = if is_from_later_leads { held_out(FOLDS + 1) } else { of_folds };
+        Learned { config, finding, held_out, is_from_later_leads }
+    }
+}
+
+/// Returns each attempt's log-odds for all leads, after the number of trees that is best for the folds together.
+fn teach(attempts: &[Attempt], on_progress: &dyn Fn(f64)) -> Vec<Vec<f64>> {
+    let mut boosters: Vec<Booster> = in_parallel(attempts, Attempt::booster);
+    let loss = |boosters: &[Booster]| -> f64 {
+        boosters.iter().zip(&attempts[..FOLDS]).map(|(booster, it)| booster.loss(&it.division.held_out)).sum()
+    };
+    let log_odds = |boosters: &[Booster]| boosters.iter().map(|it| it.log_odds.clone()).collect();
+    let (mut best_loss, mut best_round, mut best) = (loss(&boosters), 0, log_odds(&boosters));
+    for round in 1..=MAX_ROUNDS {
+        on_progress(0.8 * round as f64 / MAX_ROUNDS as f64);
+        in_parallel(&mut boosters, |booster| (0..TREES_PER_ROUND).for_each(|_| booster.add_tree()));
+        let loss = loss(&boosters);
+        if loss < best_loss - MIN_ROUND_GAIN {
+            (best_loss, best_round, best) = (loss, round, log_odds(&boosters));
         } else if round >= best_round + MAX_IDLE_ROUNDS {
             break;
         }
@@ -136,28 +199,25 @@ fn boost(data: &Dataset, folds: &[Fold], on_step: &impl Fn()) -> Vec<Vec<f64>> {
     best
 }
 
-/// The scorecards of no rules, one rule and so on, up to `max_rules` or until no rule helps.
-fn imitate(data: &Dataset, log_odds: Vec<f64>, max_rules: usize) -> Vec<Scorecard> {
-    // An error matters most where the outcome is least certain, as in a logistic regression.
-    let weight = |&log_odds: &f64| (boost::probability(log_odds) * boost::probability(-log_odds)).max(0.002);
-    let target = FitTarget { weights: log_odds.iter().map(weight).collect(), values: log_odds };
-    let mut search = Search::new(data, &target);
-    iter::once(Scorecard::EMPTY).chain(iter::from_fn(|| search.add_rule()).take(max_rules)).collect()
+/// Counts the leads by their rank under the new rules and under the starting ones.
+pub fn compare(held_out: &[HeldOut], converted: impl Fn(usize) -> bool) -> PairedHistogram {
+    let mut pairs = PairedHistogram::default();
+    held_out.iter().for_each(|it| pairs.count(it.rank, it.starting_rank, converted(it.lead)));
+    pairs
 }
 
-fn measure(scorecard: &Scorecard, data: &Dataset, leads: &[usize]) -> Histogram {
-    let mut scores = Histogram::default();
-    leads.iter().for_each(|&lead| scores.count(scorecard.score(data, lead), data.converted[lead]));
-    scores
+fn is_firm_gain(held_out: &[HeldOut], converted: &[bool]) -> bool {
+    let pairs = compare(held_out, |lead| converted[lead]);
+    let beats_start = pairs.difference().is_some_and(|gain| {
+        let standard_error = (gain.difference_interval[1] - gain.auc_difference) / SIGNIFICANT;
+        gain.auc_difference > FIRM_SIGNAL * standard_error
+    });
+    beats_start && pairs.first().estimate().is_some_and(|estimate| estimate.z_score() > FIRM_SIGNAL)
 }
 
-fn mean_estimate<'a>(folds: impl IntoIterator<Item = &'a Histogram>) -> Estimate {
-    Estimate::mean(&folds.into_iter().filter_map(Histogram::estimate).collect::<Vec<_>>())
-}
-
-fn in_parallel<T: Send, R: Send>(items: impl Iterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+fn in_parallel<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     thread::scope(|scope| {
-        let threads: Vec<_> = items.map(|item| scope.spawn(|| work(item))).collect();
+        let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
         threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))

@@ -1,20 +1,17 @@
 //! Choosing rules one at a time, so that their sum comes as close as it can to a target.
 
 use super::{
-    data::{Dataset, ModelTerm},
+    data::{Dataset, ModelTerm, Shape},
     grouping::Grouping,
     lead_set::BinIndex,
-    least_squares::{FitTarget, Solution},
-    scorecard::Scorecard,
+    least_squares::{FitTarget, Solution, Variable},
     split::{Splitter, Sums, histogram},
 };
 
 /// The candidates of each kind whose gain is worked out exactly.
 const SHORTLIST: usize = 6;
-/// In chi-square units. Below it, the target is matched as well as it is known.
-const MIN_GAIN: f64 = 0.02;
-/// On each side of a split, of leads of average weight.
-const MIN_LEADS: f64 = 8.0;
+/// The fewest leads of average weight on each side of a split.
+const MIN_LEADS: f64 = 6.0;
 /// A pair is harder to read, so it must gain this many times what a single condition would.
 const PAIR_PREMIUM: f64 = 1.5;
 /// A pair is only read easily if its lists are short.
@@ -30,6 +27,16 @@ pub struct Search<'a> {
     groupings: Vec<Grouping>,
     pairs: Vec<Vec<ModelTerm>>,
     solution: Solution,
+    /// The features of the starting rules, which are variables of every solution after its intercept.
+    starting: Vec<usize>,
+}
+
+/// What the search has found so far, in log-odds.
+pub struct Effects {
+    /// How far each starting rule moves, by its feature.
+    pub moves: Vec<(usize, f64)>,
+    /// All the terms of a rule must match.
+    pub rules: Vec<(Vec<ModelTerm>, f64)>,
 }
 
 /// One term splits a group of its feature. Two are a pair.
@@ -42,31 +49,41 @@ impl<'a> Search<'a> {
     pub fn new(data: &'a Dataset, target: &'a FitTarget) -> Self {
         let mean_weight = target.weights.iter().sum::<f64>() / data.leads() as f64;
         let index = BinIndex::new(data);
+        let starting: Vec<usize> =
+            (0..data.features.len()).filter(|&it| data.features[it].shape == Shape::Strength).collect();
+        let of_rule = |&feature: &usize| Variable {
+            leads: index.matching(&[ModelTerm { feature, bins: (1..=100).collect() }]),
+            percentages: Some(data.features[feature].bins.clone()),
+        };
+        let fixed = [index.matching(&[]).into()].into_iter().chain(starting.iter().map(of_rule));
+        let mut solution = Solution::default();
+        solution.refit(0, fixed, target);
         Self {
             data,
             target,
             splitter: Splitter { ridge: mean_weight, min_weight: MIN_LEADS * mean_weight },
             groupings: data.features.iter().map(Grouping::new).collect(),
             pairs: Vec::new(),
-            solution: Solution::new(vec![index.matching(&[])], target),
+            solution,
+            starting,
             index,
         }
     }
 
-    /// Adds the rule that helps most and returns the new scorecard, or `None` if no rule helps.
-    pub fn add_rule(&mut self) -> Option<Scorecard> {
+    /// Adds the rule that helps most. Returns `None` if none gains `min_gain`, which is in chi-square units.
+    pub fn add_rule(&mut self, min_gain: f64) -> Option<Effects> {
         let leads = self.residuals_of(&[]);
         let splits = self.splits(&leads);
         let pairs = self.pair_candidates(&splits);
         let exact = |candidate: CandidateRule| {
-            let gain = self.solution.gain(&self.index.matching(&candidate.terms), self.target);
+            let gain = self.solution.gain(&self.index.matching(&candidate.terms).into(), self.target);
             CandidateRule {
                 gain: if candidate.terms.len() == 1 { gain } else { gain / PAIR_PREMIUM },
                 ..candidate
             }
         };
         let shortlist = splits.into_iter().take(SHORTLIST).chain(pairs.into_iter().take(SHORTLIST));
-        let best = best_first(shortlist.map(exact)).into_iter().next().filter(|best| best.gain > MIN_GAIN)?;
+        let best = best_first(shortlist.map(exact)).into_iter().next().filter(|best| best.gain > min_gain)?;
         match best.terms[..] {
             [term] => self.groupings[term.feature].split(term.bins),
             _ => self.pairs.push(best.terms),
@@ -77,11 +94,20 @@ impl<'a> Search<'a> {
         if self.rules() != before {
             self.solve();
         }
-        let coefficients = &self.solution.coefficients;
-        let FitTarget { values, weights } = self.target;
-        let sums = (0..values.len())
-            .map(|lead| values[lead] - self.solution.residuals[lead] / weights[lead] - coefficients[0]);
-        Some(Scorecard::new(self.rules().into_iter().zip(coefficients[1..].iter().copied()).collect(), sums))
+        Some(self.effects())
+    }
+
+    pub fn effects(&self) -> Effects {
+        let mut coefficients = self.solution.coefficients[1..].iter().copied();
+        Effects {
+            moves: self.starting.iter().copied().zip(coefficients.by_ref()).collect(),
+            rules: self.rules().into_iter().zip(coefficients).collect(),
+        }
+    }
+
+    /// The weighted squared error that is left, in chi-square units.
+    pub fn error(&self) -> f64 {
+        self.solution.residuals.iter().zip(&self.target.weights).map(|(it, weight)| it * it / weight).sum()
     }
 
     fn rules(&self) -> Vec<Vec<ModelTerm>> {
@@ -91,16 +117,15 @@ impl<'a> Search<'a> {
         singles.chain(self.pairs.iter().cloned()).collect()
     }
 
-    /// The first coefficient is the intercept.
     fn solve(&mut self) {
-        let rules = [Vec::new()].into_iter().chain(self.rules());
-        self.solution = Solution::new(rules.map(|terms| self.index.matching(&terms)).collect(), self.target);
+        let rules = self.rules().into_iter().map(|terms| self.index.matching(&terms).into());
+        self.solution.refit(1 + self.starting.len(), rules, self.target);
     }
 
     /// Adjusts the groups of each feature in turn, with the points of the others held still.
     fn adjust(&mut self) {
         let mut leads = self.residuals_of(&[]);
-        let mut coefficients = self.solution.coefficients[1..].iter().copied();
+        let mut coefficients = self.solution.coefficients[1 + self.starting.len()..].iter().copied();
         for (feature, grouping) in
             self.data.features.iter().zip(&mut self.groupings).filter(|it| it.1.groups() > 1)
         {
@@ -126,7 +151,8 @@ impl<'a> Search<'a> {
     }
 
     fn splits(&self, leads: &[(u32, Sums)]) -> Vec<CandidateRule> {
-        best_first(self.data.features.iter().zip(&self.groupings).enumerate().filter_map(
+        let features = self.data.features.iter().zip(&self.groupings).enumerate();
+        best_first(features.filter(|(_, (feature, _))| feature.shape != Shape::Strength).filter_map(
             |(position, (feature, grouping))| {
                 let sums = histogram(feature, leads);
                 let splits = (0..grouping.groups()).filter_map(|group| {
@@ -154,7 +180,7 @@ impl<'a> Search<'a> {
             .collect();
         let is_readable = |term: &ModelTerm| {
             let listed = term.bins.bins().count();
-            listed > 0 && (self.data.features[term.feature].is_ordered || listed <= MAX_LISTED_IN_PAIR)
+            listed > 0 && (self.data.features[term.feature].is_ordered() || listed <= MAX_LISTED_IN_PAIR)
         };
         let groups = used.iter().flat_map(|&feature| {
             let grouping = &self.groupings[feature];

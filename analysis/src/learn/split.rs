@@ -43,7 +43,7 @@ pub struct Split {
 
 pub struct Splitter {
     pub ridge: f64,
-    /// Of each side.
+    /// The least weight that each side must have.
     pub min_weight: f64,
 }
 
@@ -53,7 +53,7 @@ impl Splitter {
         let of = |bin: u8| sums[usize::from(bin)];
         let mut order: Vec<u8> = (0..sums.len()).map(|bin| bin as u8).filter(|&bin| is_within(bin)).collect();
         let total: Sums = order.iter().map(|&bin| of(bin)).sum();
-        if feature.is_ordered {
+        if feature.is_ordered() {
             // A side that grows from either end leaves the unmatched leads with the other end, or by themselves.
             order.retain(|&bin| bin != UNMATCHED);
             let rising =

@@ -12,8 +12,10 @@ pub use self::{
 };
 use crate::{
     Error,
-    backtest::{AsOf, Unreadable, Warning, age_concerns, field_concerns},
+    history::AsOf,
+    measure::{Unreadable, Warning, age_concerns, field_concerns},
     sheet::{RowReader, Sheet},
+    view::WordedWarning,
 };
 
 /// The columns that name a lead where `--id` is not given.
@@ -30,7 +32,7 @@ pub struct ScoredLead<'a> {
 #[derive(Serialize)]
 pub struct Summary {
     pub leads: u64,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<WordedWarning>,
     pub notes: Vec<String>,
 }
 
@@ -74,6 +76,7 @@ pub fn score_sheet(
     notes.extend(
         id_column.is_none().then(|| "each id is the lead's line in the file. Name a column with --id".into()),
     );
+    let warnings = warnings.iter().map(|it| WordedWarning::new(it, Default::default())).collect();
     Ok(Summary { leads, warnings, notes })
 }
 

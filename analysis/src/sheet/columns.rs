@@ -101,6 +101,12 @@ pub struct Nearest {
     is_close: bool,
 }
 
+impl Nearest {
+    pub fn if_close(self) -> Option<String> {
+        self.is_close.then_some(self.name)
+    }
+}
+
 impl fmt::Display for Nearest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.is_close {

@@ -29,6 +29,12 @@ impl DateSurvey {
         example.get_or_insert_with(|| (line, excerpt(cell)));
     }
 
+    pub fn settle(self, column: &str, notation: Notation) -> Result<(Notation, Option<String>), Error> {
+        let (reader, note) = self.reader(column, notation)?;
+        let order = if reader.is_day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst };
+        Ok((Notation { date_order: Some(order), ..notation }, note))
+    }
+
     /// Also returns a note if the column's order is not that of the locale.
     pub fn reader(self, column: &str, notation: Notation) -> Result<(DateReader, Option<String>), Error> {
         let column = column.to_owned();

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use domain::{
     rules::ScoringConfig,
-    values::{decimal::Decimal, json::Json, notation::Notation},
+    values::{decimal::Decimal, json::Json},
 };
 
 use super::{DateReader, Row, reading::Reading};
@@ -71,11 +71,6 @@ impl Member {
         }
         value.unwrap_or_else(|| Json::Text(cell.into()))
     }
-}
-
-/// As the engine reads it, or as PostgreSQL writes it.
-pub fn read_boolean(cell: &str, notation: Notation) -> Option<bool> {
-    read_letter(cell).or_else(|| notation.boolean(cell).ok())
 }
 
 fn read_letter(cell: &str) -> Option<bool> {

@@ -23,7 +23,7 @@ pub use self::source::SheetOptions;
 pub(crate) use self::{
     columns::{Columns, Nearest},
     dates::{DateReader, DateSurvey, is_birth_date},
-    member::{AgeRange, read_boolean},
+    member::AgeRange,
     profile::RowReader,
     row::Row,
 };

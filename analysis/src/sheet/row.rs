@@ -49,14 +49,10 @@ impl Row {
         self.cells.get(column).is_some_and(|cell| cell.is_number)
     }
 
-    /// A copy in which no cell is longer than `limit` bytes.
-    pub(crate) fn shortened(&self, limit: usize) -> Self {
-        let mut copy = Self { line: self.line, cells: Vec::with_capacity(self.width()), ..Self::default() };
-        for (column, cell) in self.cells().enumerate() {
-            copy.push(&cell[..cell.floor_char_boundary(limit)], self.is_number(column));
-        }
-        copy.text.shrink_to_fit();
-        copy
+    pub fn value(&self, column: usize) -> domain::values::json::Json {
+        use domain::values::{decimal::Decimal, json::Json};
+        let number = self.is_number(column).then(|| Decimal::parse_plain(self.cell(column))).flatten();
+        number.map_or_else(|| Json::Text(self.cell(column).into()), Json::Number)
     }
 
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> {

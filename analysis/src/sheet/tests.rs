@@ -4,7 +4,7 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::testing::{self, backtest, plan, rule};
+use crate::testing::{self, backtest, notes, plan, rule};
 
 #[test]
 fn a_column_is_found_loosely_unless_that_is_ambiguous() {
@@ -21,7 +21,7 @@ fn matched(cells: &[&str], mut config: Value) -> Result<(Vec<u64>, String), Erro
     config["rules"].as_array_mut().unwrap().iter_mut().zip(0..).for_each(|(rule, id)| rule["id"] = json!(id));
     let rows: String = cells.iter().map(|cell| format!("\"{cell}\",y\n")).collect();
     let report = backtest(format!("x,won\n{rows}"), &plan(config))?;
-    Ok((report.rules.iter().map(|rule| rule.matched).collect(), report.notes.join("\n")))
+    Ok((report.parts.rules.iter().map(|rule| rule.matched).collect(), notes(&report)))
 }
 
 fn in_april() -> Value {
@@ -90,7 +90,7 @@ fn totals_and_footers_are_reported_and_leads_that_resemble_them_are_read() {
     let read = |rest: &str| {
         let text = format!("name,city,x,won\nAn,Huế,1,1\nBình,Huế,2,0\n{rest}");
         let report = backtest(text, &plan(json!({"rules": [rule("x", "gt", 1, 5)]}))).unwrap();
-        (report.leads, report.notes.join("\n"))
+        (report.ranking.leads, notes(&report))
     };
     for footer in [
         "Total,,3,1\n",
@@ -110,7 +110,7 @@ fn totals_and_footers_are_reported_and_leads_that_resemble_them_are_read() {
     for subtotal in ["Subtotal,,3,1\n", ",Huế Total,3,\n", "Subtotal,Sum,3,\n,Count,2,\n"] {
         assert_eq!(read(&format!("{subtotal}Chi,Vinh,1,0\n")).0, 3, "{subtotal}");
     }
-    assert_eq!(backtest("id,x,won\n,(VND),\nA,1,y\n", &plan(json!({}))).unwrap().leads, 1);
+    assert_eq!(backtest("id,x,won\n,(VND),\nA,1,y\n", &plan(json!({}))).unwrap().ranking.leads, 1);
     for lead in ["Total,Paris,1,1\n", "Lê Văn Chi,,,\n", "Công,,1,1\n", "Acme Total,,1,1\n", ",Vinh,1,0\n"]
     {
         assert_eq!(read(lead), (3, String::new()), "{lead}");
@@ -137,9 +137,9 @@ fn a_workbook_has_dates_as_dates_and_formulas_as_their_values() {
     let mut rules = [rule("day", "lt", "2026-05-01", 5), rule("sum", "eq", 12, 5), rule("ratio", "lt", 2, 5)];
     rules.iter_mut().zip(0..).for_each(|(rule, id)| rule["id"] = json!(id));
     let report = backtest(workbook(), &plan(json!({"rules": rules, "thousands_separator": "."}))).unwrap();
-    assert_eq!(report.rules.iter().map(|rule| rule.matched).collect::<Vec<_>>(), [1, 1, 2]);
-    assert_eq!((report.leads, report.converted), (2, 1));
-    assert!(report.notes[0].contains("read from sheet \"Leads\""), "{:?}", report.notes);
+    assert_eq!(report.parts.rules.iter().map(|rule| rule.matched).collect::<Vec<_>>(), [1, 1, 2]);
+    assert_eq!((report.ranking.leads, report.ranking.converted), (2, 1));
+    assert!(notes(&report).contains("read from sheet \"Leads\""), "{:?}", notes(&report));
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn a_workbook_that_unpacks_past_the_limit_is_refused_unread() {
         let mut bytes = written.clone();
         let size_in_directory = bytes.windows(4).position(|it| it == b"PK\x01\x02").unwrap() + 24;
         bytes[size_in_directory..][..4].copy_from_slice(&size.to_le_bytes());
-        backtest(bytes, &plan(json!({}))).unwrap_err().to_string()
+        backtest(bytes, &plan(json!({}))).err().unwrap().to_string()
     };
     assert!(declaring(300 << 20).starts_with("the workbook unpacks to more than 256 MiB"));
     assert!(declaring(10).starts_with("it is not a readable .xlsx workbook"));

@@ -11,7 +11,7 @@ pub const SIGNIFICANT: f64 = 1.96;
 #[derive(Clone)]
 pub struct Histogram(pub Vec<Tally>);
 
-/// Of the scores from 0 to 100.
+/// The default has a rank for each score from 0 to 100.
 impl Default for Histogram {
     fn default() -> Self {
         Self(vec![Tally::default(); 101])
@@ -54,6 +54,18 @@ impl Histogram {
         reached / all.converted.max(1) as f64
     }
 
+    /// Takes these leads as a sample, and returns the leads of `all` that they stand for. Rounding is carried from
+    /// rank to rank, so that they add up.
+    pub fn scale(&self, all: Tally) -> Self {
+        let (sample, mut below) = (self.all(), Tally::default());
+        let scale = |&rank: &Tally| {
+            let before = below.scale(sample, all);
+            below = below + rank;
+            below.scale(sample, all) - before
+        };
+        Self(self.0.iter().map(scale).collect())
+    }
+
     pub fn estimate(&self) -> Option<Estimate> {
         let (auc, all) = (self.auc()?, self.all());
         let variance = variance(self.0.iter().copied().zip(self.placements()), auc, all);
@@ -61,7 +73,7 @@ impl Histogram {
         let ties: f64 = self.0.iter().map(|rank| (rank.leads as f64 / all.leads as f64).powi(3)).sum();
         let chance_variance =
             (1.0 - ties) * (all.leads + 1) as f64 / (12.0 * all.converted as f64 * all.lost() as f64);
-        Some(Estimate { auc, variance, chance_variance, rarer_outcome: all.converted.min(all.lost()) })
+        Some(Estimate { auc, variance, chance_variance, rarer_outcome: all.rarer() })
     }
 
     /// For each rank, the share of lost leads that a converted lead there beats, and the share of converted leads
@@ -98,15 +110,9 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// The mean of estimates from separate leads.
-    pub fn mean(parts: &[Self]) -> Self {
-        let count = parts.len() as f64;
-        Self {
-            auc: parts.iter().map(|part| part.auc).sum::<f64>() / count,
-            variance: parts.iter().map(|part| part.variance).sum::<f64>() / count.powi(2),
-            chance_variance: parts.iter().map(|part| part.chance_variance).sum::<f64>() / count.powi(2),
-            rarer_outcome: parts.iter().map(|part| part.rarer_outcome).sum(),
-        }
+    /// By how many standard errors the AUC is above what chance gives.
+    pub fn z_score(self) -> f64 {
+        (self.auc - 0.5) / self.chance_variance.sqrt().max(f64::MIN_POSITIVE)
     }
 
     /// The 95% interval. It is worked out in log-odds, which keeps it between 0 and 1.
@@ -148,10 +154,17 @@ impl PairedHistogram {
         self.0[usize::from(first)].count(second, converted);
     }
 
+    pub fn first(&self) -> Histogram {
+        Histogram(self.0.iter().map(Histogram::all).collect())
+    }
+
+    pub fn second(&self) -> Histogram {
+        Histogram((0..=100).map(|score| self.0.iter().map(|row| row.0[score]).sum()).collect())
+    }
+
     /// The AUC of the first score less that of the second.
     pub fn difference(&self) -> Option<Difference> {
-        let first = Histogram(self.0.iter().map(Histogram::all).collect());
-        let second = Histogram((0..=100).map(|score| self.0.iter().map(|row| row.0[score]).sum()).collect());
+        let (first, second) = (self.first(), self.second());
         let (difference, all) = (first.auc()? - second.auc()?, first.all());
         let of_second = second.placements();
         let placed = self.0.iter().zip(first.placements()).flat_map(|(row, a)| {
@@ -162,7 +175,7 @@ impl PairedHistogram {
             auc_difference: difference,
             difference_interval: [difference - margin, difference + margin],
             // With a handful of leads the variance is itself a guess.
-            beyond_chance: difference.abs() > margin && all.converted.min(all.lost()) >= 5,
+            beyond_chance: difference.abs() > margin && all.rarer() >= 5,
         })
     }
 }

@@ -13,8 +13,10 @@ const MIN_MISSING_LEADS: f64 = 10.0;
 /// Returns true if being on one side says too well that a lead converted, or that it did not.
 pub fn seems_to_leak(side: Tally, others: Tally) -> bool {
     let (winners, losers) = winners_first(side, others);
-    separates_too_well(side, others)
-        || (winners.converted >= MIN_LEADS && is_nearly_pure(losers, winners, false))
+    // A small source whose leads all buy is honest, and so is a large one whose leads hardly ever do.
+    let marks_winners = separates_too_well(side, others) && 9 * winners.converted >= losers.converted;
+    let marks_losers = is_nearly_pure(losers, winners, false) && losers.lift(winners) <= Some(0.01);
+    marks_winners || (winners.converted >= MIN_LEADS && marks_losers)
 }
 
 /// Returns true if one side holds nearly all who converted, or nearly only them.

@@ -5,7 +5,7 @@ use std::{
     ops::{Add, Sub},
 };
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub leads: u64,
     pub converted: u64,
@@ -17,8 +17,20 @@ impl Tally {
         self.converted += u64::from(converted);
     }
 
+    /// Takes this tally as part of `sample`, and returns the leads of `all` that it stands for.
+    pub fn scale(self, sample: Self, all: Self) -> Self {
+        let scale = |part: u64, sample: u64, all: u64| (part * all + sample / 2) / sample.max(1);
+        let converted = scale(self.converted, sample.converted, all.converted);
+        Self { leads: converted + scale(self.lost(), sample.lost(), all.lost()), converted }
+    }
+
     pub fn lost(self) -> u64 {
         self.leads - self.converted
+    }
+
+    /// The number of converted leads or of lost ones, whichever is smaller.
+    pub fn rarer(self) -> u64 {
+        self.converted.min(self.lost())
     }
 
     pub fn rate(self) -> Option<f64> {
@@ -55,6 +67,12 @@ impl Sub for Tally {
 
     fn sub(self, part: Self) -> Self {
         Self { leads: self.leads - part.leads, converted: self.converted - part.converted }
+    }
+}
+
+impl FromIterator<bool> for Tally {
+    fn from_iter<I: IntoIterator<Item = bool>>(outcomes: I) -> Self {
+        outcomes.into_iter().map(|converted| Self { leads: 1, converted: converted.into() }).sum()
     }
 }
 

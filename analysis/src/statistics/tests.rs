@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::{learn::Random, testing};
+use crate::testing;
 
 /// Two scores that each have an AUC of 0.75: half of the converted leads beat all lost ones, and half are like them.
 fn sample(random: &mut Random) -> (Histogram, PairedHistogram) {

@@ -1,68 +1,108 @@
 //! What a report says, before it is given a form.
 
-use super::tables::{self, Table};
+use wording::{Language, say};
+
+use super::{
+    advice, remarks,
+    tables::{self, Table},
+};
 use crate::{
-    backtest::Report,
-    runs::RunsReport,
-    suggest::{LeftOut, Suggestion},
-    wording,
+    history::Judged,
+    measure::{Report, Trust},
 };
 
-const AUC_LEGEND: &str =
-    "AUC is the chance that a converted lead outscores one that was not: 0.5 is a coin toss, 1 is perfect.";
-const CROSS_VALIDATION_LEGEND: &str = "The AUC and the verdict are from leads held out of the learning. The tables are of all leads, and so optimistic.";
-
-/// What was measured.
+/// What was measured, by the names that the reader knows.
+#[derive(Default)]
 pub struct Subject {
-    pub title: String,
-    /// Labels and values: the file, the outcome, the as-of date.
-    pub facts: Vec<(&'static str, String)>,
+    /// Where the leads came from, such as the name of a file.
+    pub source: String,
+    pub outcome: Option<String>,
+    pub runs: Option<String>,
+    pub rules: Option<String>,
+    pub against: Option<String>,
+    pub written_to: Option<String>,
+    /// What a user gives, to learn from a column that is left out.
+    pub keep_option: Option<&'static str>,
 }
 
 pub struct Document<'a> {
-    pub(super) subject: Subject,
     pub(super) report: &'a Report,
-    pub(super) legends: Vec<&'static str>,
+    pub(super) language: Language,
+    pub(super) title: String,
+    /// Each fact has a label and a value.
+    pub(super) facts: Vec<(String, String)>,
+    pub(super) trust: Answer,
+    pub(super) call: Answer,
+    pub(super) changes: Answer,
     pub(super) tables: Vec<Table>,
-    pub(super) left_out: &'a [LeftOut],
+    pub(super) notes: Answer,
+}
+
+pub struct Answer {
+    pub title: String,
+    pub sentences: Vec<String>,
 }
 
 impl<'a> Document<'a> {
-    pub fn of_backtest(subject: Subject, report: &'a Report) -> Self {
-        let all =
-            [tables::cutoffs(report), tables::bands(report), tables::rules(report), tables::outcomes(report)];
-        let tables = all.into_iter().filter(|table| !table.rows.is_empty()).collect();
-        Self { subject, report, legends: vec![AUC_LEGEND], tables, left_out: &[] }
+    pub fn new(report: &'a Report, subject: &Subject, language: Language) -> Self {
+        let source = subject.source.as_str();
+        let title = match report.parts.learning {
+            Some(_) => say!(language, "report-title-suggestion", source = source),
+            None => say!(language, "report-title-backtest", source = source),
+        };
+        // Scores that cannot be trusted say nothing of whom to call.
+        let has_ranking = !matches!(report.trust, Trust::NoRules | Trust::OneOutcome | Trust::Leak);
+        let tables = [
+            tables::rules(report, language),
+            tables::left_out(report, subject, language),
+            tables::cutoffs(report, language).filter(|_| has_ranking && report.call.is_some()),
+            tables::bands(report, language).filter(|_| has_ranking),
+            tables::figures(report, language),
+            tables::auc_by_score(report, language),
+            tables::outcomes(report, language),
+        ];
+        let notes = report.origin.notes.iter().map(|note| remarks::note(note, language)).collect();
+        Self {
+            report,
+            language,
+            title,
+            facts: facts(report, subject, language),
+            trust: Answer {
+                title: say!(language, "report-trust"),
+                sentences: advice::trust(report, language),
+            },
+            call: Answer { title: say!(language, "report-call"), sentences: advice::call(report, language) },
+            changes: Answer {
+                title: say!(language, "report-changes"),
+                sentences: advice::changes(report, language),
+            },
+            tables: tables.into_iter().flatten().filter(|table| !table.rows.is_empty()).collect(),
+            notes: Answer { title: say!(language, "report-notes"), sentences: notes },
+        }
     }
 
-    pub fn of_runs(subject: Subject, runs: &'a RunsReport) -> Self {
-        let mut document = Self::of_backtest(subject, &runs.report);
-        document.tables.insert(0, tables::auc_by_score(&runs.blend));
-        document
-    }
-
-    pub fn of_suggestion(mut subject: Subject, suggestion: &'a Suggestion) -> Self {
-        subject.facts.push(("Base score", suggestion.base_score.to_string()));
-        let mut document = Self::of_backtest(subject, &suggestion.report);
-        document.legends.push(CROSS_VALIDATION_LEGEND);
-        Self { left_out: &suggestion.left_out, ..document }
-    }
-
+    /// These say how the files were read.
     pub fn notes(&self) -> &[String] {
-        &self.report.notes
+        &self.notes.sentences
     }
+}
 
-    pub(super) fn auc(&self) -> String {
-        tables::auc(self.report.auc)
-    }
-
-    pub(super) fn interval(&self) -> Option<String> {
-        self.report.auc_interval.map(|[low, high]| format!("95% interval {low:.3} to {high:.3}"))
-    }
-
-    /// The leads, those that converted, and their rate.
-    pub(super) fn counts(&self) -> [String; 3] {
-        let Report { leads, converted, conversion_rate, .. } = *self.report;
-        [wording::count(leads), wording::count(converted), wording::percent(conversion_rate)]
-    }
+fn facts(report: &Report, subject: &Subject, language: Language) -> Vec<(String, String)> {
+    let judged = match report.origin.judged {
+        Judged::OnGivenDay(day) => language.date(day),
+        Judged::OnLatestDate(day) => say!(language, "judged-latest-date", day = language.date(day)),
+        Judged::Today(day) => say!(language, "judged-today", day = language.date(day)),
+        Judged::AtAge(age) => {
+            say!(language, "judged-at-age", hours = (age.num_minutes() as f64 / 0.6).round() / 100.0)
+        }
+    };
+    let facts = [
+        (say!(language, "fact-outcome"), subject.outcome.clone()),
+        (say!(language, "fact-judged"), Some(judged)),
+        (say!(language, "fact-runs"), subject.runs.clone()),
+        (say!(language, "fact-rules"), subject.rules.clone()),
+        (say!(language, "fact-against"), subject.against.clone()),
+        (say!(language, "fact-written-to"), subject.written_to.clone()),
+    ];
+    facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect()
 }

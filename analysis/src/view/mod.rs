@@ -1,8 +1,21 @@
-//! Reports for people. A report is first laid out as a [`Document`], which a terminal and a page then show alike.
+//! Reports for people, in their language. This is the only part of the crate that makes a report's sentences.
+//!
+//! A report is first laid out as a [`Document`], which a terminal and a page then show alike.
 
+mod advice;
 mod document;
 mod html;
+mod json;
+mod remarks;
+mod rules;
 mod tables;
 mod terminal;
 
-pub use self::document::{Document, Subject};
+pub use self::{
+    document::{Document, Subject},
+    remarks::WordedWarning,
+    rules::with_descriptions,
+};
+
+#[cfg(test)]
+mod tests;

@@ -5,7 +5,8 @@ use console::style;
 
 use super::{
     Document,
-    tables::{Table, TableRow},
+    document::Answer,
+    tables::{Kind, Table, TableRow},
 };
 
 /// Makes other people's text safe for a terminal.
@@ -14,50 +15,43 @@ type Escape = fn(&str) -> String;
 const BAR_WIDTH: f64 = 30.0;
 
 impl Document<'_> {
-    /// Without the notes, which belong on standard error.
+    /// The notes are left out, since they belong on standard error.
     pub fn for_terminal(&self, escape: Escape) -> String {
-        let left_out = self.left_out.iter().map(|it| escape(&format!("{}: {}", it.column, it.reason)));
-        let warnings = self.report.warnings.iter().map(|warning| escape(&warning.message));
-        let lists = [
-            list(style("Left out (--keep uses one anyway)").bold(), left_out),
-            list(style("Warnings").yellow().bold(), warnings),
-        ];
-        let tables = self.tables.iter().map(|table| render(table, escape));
-        [self.summary(escape)]
-            .into_iter()
-            .chain(tables)
-            .chain(lists.into_iter().flatten())
-            .collect::<Vec<_>>()
-            .join("\n\n")
-    }
-
-    fn summary(&self, escape: Escape) -> String {
-        let [leads, converted, rate] = self.counts();
-        let interval = self.interval().map(|interval| format!(" ({interval})")).unwrap_or_default();
-        let headline = format!("{leads} leads, {converted} converted ({rate}), AUC {}{interval}", self.auc());
         let facts: Vec<String> =
-            self.subject.facts.iter().map(|(label, value)| format!("{label}: {}", escape(value))).collect();
-        let small_print = format!("{}\n{}", facts.join(". "), self.legends.join("\n"));
-        format!(
-            "{}\n{}\n{}",
-            style(headline).bold(),
-            escape(&self.report.verdict).replace(". ", ".\n"),
-            style(small_print).dim()
-        )
+            self.facts.iter().map(|(label, value)| format!("{label}: {value}")).collect();
+        let heading =
+            format!("{}\n{}", style(escape(&self.title)).bold(), style(escape(&facts.join(" · "))).dim());
+        let answer = |answer: &Answer, mark: &str| {
+            let lines: String = answer.sentences.iter().map(|it| format!("\n{mark}{}", escape(it))).collect();
+            format!("{}{lines}", style(&answer.title).bold())
+        };
+        let answers = [heading, answer(&self.trust, ""), answer(&self.call, ""), answer(&self.changes, "- ")];
+        let tables = self.tables.iter().map(|table| render(table, escape));
+        answers.into_iter().chain(tables).collect::<Vec<_>>().join("\n\n")
     }
 }
 
-fn list(title: impl std::fmt::Display, items: impl Iterator<Item = String>) -> Option<String> {
-    let items: String = items.map(|item| format!("\n- {item}")).collect();
-    (!items.is_empty()).then(|| format!("{title}{items}"))
+fn render(table: &Table, escape: Escape) -> String {
+    let rows = match table.kind {
+        Kind::Remarks => {
+            table.rows.iter().map(|row| escape(&format!("- {}", row.cells.join(": ")))).collect()
+        }
+        Kind::Figures | Kind::Rules => aligned(table, escape),
+    };
+    let above = [style(&table.title).bold().to_string()].into_iter().chain(table.introduction.clone());
+    let legend = table.legend.iter().map(|sentence| style(sentence).dim().to_string());
+    above.chain(rows).chain(legend).collect::<Vec<_>>().join("\n")
 }
 
 /// Names that may be long come after the figures, so that a line that wraps leaves the columns whole.
-fn render(table: &Table, escape: Escape) -> String {
-    let skipped = usize::from(table.has_details());
+fn aligned(table: &Table, escape: Escape) -> Vec<String> {
+    let skipped = usize::from(table.kind == Kind::Rules);
+    let header =
+        (!table.header.is_empty()).then(|| TableRow { cells: table.header.clone(), ..TableRow::default() });
+    let rows = || header.iter().chain(&table.rows);
     let mut figures = comfy_table::Table::new();
-    figures.load_style(presets::NOTHING).set_header(&table.header[skipped..]);
-    figures.add_rows(table.rows.iter().map(|row| row.cells[skipped..].iter().map(|cell| escape(cell))));
+    figures.load_style(presets::NOTHING);
+    figures.add_rows(rows().map(|row| row.cells[skipped..].iter().map(|cell| escape(cell))));
     for (position, column) in figures.column_iter_mut().enumerate() {
         column.set_padding((if position == 0 { 0 } else { 2 }, 0));
         column.set_cell_alignment(if position + skipped == 0 {
@@ -66,27 +60,16 @@ fn render(table: &Table, escape: Escape) -> String {
             CellAlignment::Right
         });
     }
-    let ends = [table.header[..skipped].concat()]
-        .into_iter()
-        .chain(table.rows.iter().map(|row| line_end(row, escape)));
-    let figures = figures.trim_fmt();
-    let lines = figures
-        .lines()
-        .zip(ends)
-        .map(|(line, end)| if end.is_empty() { line.to_owned() } else { format!("{line}  {end}") });
-    let legend = (!table.legend.is_empty()).then(|| style(&table.legend).dim().to_string());
-    lines.chain(legend).collect::<Vec<_>>().join("\n")
-}
-
-fn line_end(row: &TableRow, escape: Escape) -> String {
-    let bar = "█".repeat((row.bar.unwrap_or_default() * BAR_WIDTH).round() as usize);
-    match &row.detail {
-        Some(detail) => {
-            let mark =
-                if row.is_harmful { format!("{} ", style("HARMFUL").red().bold()) } else { String::new() };
-            format!("{mark}{} {}", escape(detail), style(format!("[{}]", escape(&row.cells[0]))).dim())
-        }
-        None if bar.is_empty() => bar,
-        None => style(bar).cyan().to_string(),
-    }
+    let line = |(figures, row): (&str, &TableRow)| {
+        let bar = "█".repeat((row.bar.unwrap_or_default() * BAR_WIDTH).round() as usize);
+        let ends = [
+            row.badge.as_ref().map(|badge| style(badge.to_uppercase()).red().bold().to_string()),
+            row.cells[..skipped].first().map(|name| escape(name)),
+            (!row.details.is_empty())
+                .then(|| style(escape(&format!("[{}]", row.details.join("; ")))).dim().to_string()),
+            (!bar.is_empty()).then(|| style(&bar).cyan().to_string()),
+        ];
+        [figures.to_owned()].into_iter().chain(ends.into_iter().flatten()).collect::<Vec<_>>().join("  ")
+    };
+    figures.trim_fmt().lines().zip(rows()).map(line).collect()
 }

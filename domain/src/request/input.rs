@@ -18,9 +18,12 @@ use crate::{
 
 /// Parses `body` and hands its root to `read`.
 pub fn read_body<T>(body: &[u8], read: impl FnOnce(&Input) -> Option<T>) -> Result<T, Vec<FieldError>> {
-    let json = body::parse(body).map_err(|fault| vec![fault])?;
+    read_json(&body::parse(body).map_err(|fault| vec![fault])?, read)
+}
+
+pub fn read_json<T>(json: &Json, read: impl FnOnce(&Input) -> Option<T>) -> Result<T, Vec<FieldError>> {
     let (errors, body_len) = (RefCell::default(), json.compact_len());
-    let root = Input { json: &json, body_len, parent: None, errors: &errors };
+    let root = Input { json, body_len, parent: None, errors: &errors };
     // The stored form writes a number such as `1e300` in full, and must still fit in a body.
     root.at_most(MAX_BODY_BYTES, body_len, "bytes with every number written in full");
     let value = read(&root);

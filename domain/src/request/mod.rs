@@ -1,6 +1,7 @@
 //! A request to score a lead: reading it, checking it and giving it a fingerprint.
 
 pub mod body;
+mod build;
 mod canonical;
 mod compiled;
 mod condition;

@@ -5,7 +5,7 @@ use std::{iter, ops::Bound};
 use schemars::JsonSchema;
 use serde::Serialize;
 use smol_str::SmolStr;
-use strum::{EnumString, VariantNames};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::{Field, Pattern, TextOptions, mentions::Mentions};
 use crate::values::{
@@ -38,7 +38,9 @@ pub struct Comparison {
     pub test: Test,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, EnumString, VariantNames)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, EnumString, IntoStaticStr, VariantNames,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Operator {

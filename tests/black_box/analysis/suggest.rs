@@ -4,11 +4,12 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use super::assert_shown_in_manual;
 use crate::files::Folder;
 
 const LEADS: &str = include_str!("../../../examples/leads.csv");
-const SUGGEST: [&str; 8] =
-    ["suggest", "leads.csv", "--outcome", "enrolled", "--out", "rules.json", "--as-of", "2026-09-30"];
+const RULES: &str = include_str!("../../../examples/rules.json");
+const SUGGEST: [&str; 6] = ["suggest", "leads.csv", "--outcome", "enrolled", "--out", "rules.json"];
 
 #[tokio::test]
 async fn an_export_becomes_rules_that_backtest_accepts() {
@@ -16,26 +17,16 @@ async fn an_export_becomes_rules_that_backtest_accepts() {
     let report = folder.run(&[&SUGGEST[..], &["--json", "--html", "report.html"]].concat(), "").await.json();
     let left_out: Vec<&Value> =
         report["left_out"].as_array().unwrap().iter().map(|it| &it["column"]).collect();
-    assert_eq!(left_out, ["id", "student_code"]);
+    assert_eq!(left_out, ["id", "last_contact", "student_code"]);
     let page = fs::read_to_string(folder.path("report.html")).unwrap();
     assert!(
-        ["student_code", "likely leak", "leads.csv", "enrolled", "2026-09-30"]
+        ["student_code", "likely leak", "leads.csv", "enrolled", "the latest date in the file"]
             .iter()
             .all(|it| page.contains(it)),
         "{page}"
     );
 
-    let backtest = [
-        "backtest",
-        "leads.csv",
-        "--rules",
-        "rules.json",
-        "--outcome",
-        "enrolled",
-        "--as-of",
-        "2026-09-30",
-        "--json",
-    ];
+    let backtest = ["backtest", "leads.csv", "--rules", "rules.json", "--outcome", "enrolled", "--json"];
     let measured = folder.run(&backtest, "").await.json();
     assert_eq!(measured["auc"], report["training_auc"]);
     assert!(report["auc"].as_f64() > Some(0.7) && report["auc"].as_f64() < measured["auc"].as_f64());
@@ -44,28 +35,77 @@ async fn an_export_becomes_rules_that_backtest_accepts() {
 #[tokio::test]
 async fn the_manual_shows_what_the_example_prints() {
     let printed = Folder::new().with("leads.csv", LEADS).run(&SUGGEST, "").await.success().stdout;
-    let manual = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/suggest.md")).unwrap();
-    let shown = manual.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    assert!(shown.split("\n…\n").all(|part| printed.contains(part.trim())), "{printed}");
+    assert_shown_in_manual(0, &printed);
 }
 
 #[tokio::test]
-async fn without_a_signal_it_writes_no_rules_and_succeeds() {
+async fn without_a_signal_it_writes_no_rules_and_never_over_others() {
     let rows: String = (0..200).map(|lead| format!("{},{}\n", ["a", "b"][lead / 2 % 2], lead % 2)).collect();
     let folder = Folder::new().with("leads.csv", format!("x,enrolled\n{rows}"));
     assert!(folder.run(&SUGGEST, "").await.success().stdout.contains("No signal was found"));
     let config: Value = fs::read_to_string(folder.path("rules.json")).unwrap().parse().unwrap();
     assert_eq!(config["rules"], json!([]));
+
+    let folder = folder.with("rules.json", RULES);
+    assert!(folder.run(&SUGGEST, "").await.failure().contains("rules.json is left as it was"));
+    assert_eq!(fs::read_to_string(folder.path("rules.json")).unwrap(), RULES);
+}
+
+#[tokio::test]
+async fn starting_rules_keep_their_ids_groups_and_decay() {
+    let folder = Folder::new().with("leads.csv", LEADS).with("rules.json", RULES);
+    folder.run(&[&SUGGEST[..], &["--rules", "rules.json"]].concat(), "").await.success();
+    let [old, new]: [Value; 2] =
+        [RULES, &fs::read_to_string(folder.path("rules.json")).unwrap()].map(|it| it.parse().unwrap());
+    let rule = |config: &Value, id: &str| {
+        config["rules"].as_array().unwrap().iter().find(|it| it["id"] == id).cloned()
+    };
+    assert_eq!((rule(&new, "in-touch"), &new["groups"]), (rule(&old, "in-touch"), &old["groups"]));
+    assert_eq!(rule(&new, "referred").unwrap()["group"], "fit");
+}
+
+#[tokio::test]
+async fn the_report_and_the_descriptions_follow_the_language() {
+    let folder = Folder::new().with("leads.csv", LEADS);
+    let options = ["--language", "vi", "--html", "report.html"];
+    assert!(
+        folder
+            .run(&[&SUGGEST[..], &options].concat(), "")
+            .await
+            .success()
+            .stdout
+            .contains("Nên gọi ai trước?")
+    );
+    assert!(fs::read_to_string(folder.path("report.html")).unwrap().contains("<html lang=\"vi\">"));
+    assert!(fs::read_to_string(folder.path("rules.json")).unwrap().contains("trial_class là có"));
+}
+
+#[tokio::test]
+async fn unclear_outcomes_are_listed_with_options_that_work() {
+    let leads = "x,enrolled\na,Đã chốt\nb,da chot\na,Không mua\nb,Không mua\na,Hẹn gọi lại\n";
+    let folder = Folder::new().with("leads.csv", leads).with("mine.json", RULES);
+    let backtest = ["backtest", "leads.csv", "--outcome", "enrolled", "--rules", "mine.json"];
+    for command in [SUGGEST, backtest] {
+        let error = folder.run(&[&command[..], &["--positive", "Đã chốt"]].concat(), "").await.failure();
+        assert!(error.contains("\"Không mua\" (2), \"Hẹn gọi lại\" (1)"), "{error}");
+        assert!(
+            error.contains("--positive \"da chot\" --positive \"Đã chốt\" --negative \"Không mua\""),
+            "{error}"
+        );
+        let advised = ["--positive", "da chot", "--positive", "Đã chốt", "--negative", "Không mua", "--json"];
+        let report = folder.run(&[&command[..], &advised].concat(), "").await.json();
+        assert_eq!([&report["leads"], &report["converted"]], [4, 2]);
+    }
 }
 
 #[tokio::test]
 async fn a_mistake_in_the_options_is_named_and_overwrites_nothing() {
     let folder = Folder::new().with("leads.csv", LEADS).with("rules.json", "mine");
     for (options, message) in [
-        (["--ignore", "sorce"], "there is no --ignore column \"sorce\". Did you mean \"source\"?"),
-        (["--positive", "won"], "no lead converted, so there is nothing to learn"),
+        (["--ignore", "sorce"], "there is no ignored column \"sorce\". Did you mean \"source\"?"),
+        (["--positive", "won"], "it is unclear which leads are won"),
         (["--html", "./leads.csv"], "would overwrite"),
-        (["--sheet", "Leads"], "--sheet is for .xlsx workbooks"),
+        (["--language", "fr"], "expected one of en, vi"),
     ] {
         let error = folder.run(&[&SUGGEST[..], &options].concat(), "").await.failure();
         assert!(error.contains(message), "{error}");
