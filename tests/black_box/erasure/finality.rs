@@ -94,16 +94,18 @@ async fn no_webhook_of_a_backlog_starts_after_the_reply_or_after_that_of_a_repea
     let (client, requests) = (app.client(), [(); 100].map(|()| Request::rules_only().subject(LEAD)));
     app.receiver().hold();
     join_all(requests.iter().map(|request| client.score(request))).await;
-    // A receiver at this pace keeps the node's queue of leased events full.
+    // A receiver at this pace has the node lease events ahead, and those are still in memory when it stops answering.
     app.receiver().answer(Answer::status(202).after(Duration::from_millis(40)));
     app.receiver().release();
     app.receiver().wait_for_calls(16).await;
+    app.receiver().hold();
 
     tokio::select! {
         _ = erase(&client) => {}
         _ = erase(&client) => {}
     }
     let started_before = app.receiver().call_count();
+    app.receiver().release();
 
     app.receiver().delivery_for(&client.submit(&Request::rules_only()).await).await;
     app.node.stop().await;
