@@ -17,7 +17,7 @@ use url::Url;
 use crate::proxy::Bypass;
 
 const MAX_COUNT: usize = 10_000_000;
-/// Keeps every sum of a time and a duration far from overflow.
+/// This limit keeps every sum of a time and a duration far from overflow.
 const MAX_DURATION: Duration = Duration::from_hours(100 * 366 * 24);
 
 pub fn choice<T: FromStr>(text: &str, choices: &str) -> Result<T, String> {

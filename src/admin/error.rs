@@ -9,7 +9,7 @@ use super::{LOGIN, page};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PageError {
-    /// Holds the cookie that remembers the page to return to.
+    /// The cookie remembers the page to return to.
     #[error("Log in first.")]
     NoSession(Option<Box<Cookie<'static>>>),
     #[error(

@@ -8,7 +8,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 const MAX_CONNECTIONS: usize = 4096;
 /// With room for fewer clients than this, a burst of ordinary size would have to wait.
 const FEW_CONNECTIONS: usize = 1024;
-/// For the listeners, the threads' event queues, the database's files and name lookups.
+/// The files set aside for the listeners, the threads' event queues, the database's files and name lookups.
 const OVERHEAD: usize = 128;
 
 pub struct OpenFiles {

@@ -113,6 +113,10 @@ async fn a_daemon_serves_over_tls_with_a_named_ca_and_a_client_certificate() {
     let sessions = "SELECT DISTINCT client_dn FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)
         WHERE application_name = 'tunnelled'";
     assert_eq!(app.database.rows(sessions).await, [serde_json::json!({"client_dn": "/CN=postgres"})]);
+
+    let cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'tunnelled'";
+    app.database.execute(cut).await;
+    app.receiver().delivery_for(&app.client().insist(&Request::rules_only()).await).await;
 }
 
 #[tokio::test]

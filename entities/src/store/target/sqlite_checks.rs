@@ -75,7 +75,8 @@ async fn read_mark(file: &Path) -> Option<i32> {
 
 pub async fn set_mark(options: &SqliteConnectOptions, mark: i32) -> Result<(), sqlx::Error> {
     let mut connection = options.connect().await?;
-    let set = format!("PRAGMA application_id = {mark}; PRAGMA wal_checkpoint(PASSIVE)");
+    // A full checkpoint waits for the queries in flight, which would otherwise keep the mark out of the file.
+    let set = format!("PRAGMA application_id = {mark}; PRAGMA wal_checkpoint(FULL)");
     let done = sqlx::raw_sql(AssertSqlSafe(set)).execute(&mut connection).await;
     connection.close().await.and(done).map(drop)
 }
