@@ -1,7 +1,5 @@
 //! The answers that a report opens with: whether to trust the scores, whom to call, and what to change.
 
-use std::cmp::Ordering;
-
 use domain::values::text::excerpt;
 use wording::{Conjunction, Language, quote, say};
 
@@ -11,7 +9,7 @@ use super::{
 };
 use crate::{
     learn::{Finding, MIN_LEADS_PER_OUTCOME},
-    measure::{BlendReport, Comparison, Learning, Report, Trust},
+    measure::{BlendReport, Comparison, Learning, Report, RuleStatistics, Trust},
 };
 
 const MAX_RULE_CHARS: usize = 70;
@@ -100,12 +98,15 @@ pub fn call(report: &Report, language: Language) -> Vec<String> {
     whom.into_iter().chain(weightiest_rules(report, language)).collect()
 }
 
-/// Says why a lead is among those to call, by the rules that do most for the ranking.
+/// Says why a lead is among those to call, by the rules that spread the scores most.
 fn weightiest_rules(report: &Report, language: Language) -> impl Iterator<Item = String> {
+    let spread = |rule: &RuleStatistics| {
+        let share = rule.matched as f64 / report.ranking.leads as f64;
+        f64::from(rule.points.abs()) * (share * (1.0 - share)).sqrt()
+    };
     let mut helpful: Vec<_> =
-        report.parts.rules.iter().filter(|it| it.auc_change_without.is_some_and(|it| it < 0.0)).collect();
-    helpful
-        .sort_by(|a, b| a.auc_change_without.partial_cmp(&b.auc_change_without).unwrap_or(Ordering::Equal));
+        report.parts.rules.iter().filter(|it| !it.harmful && spread(it) > 0.0).collect();
+    helpful.sort_by(|a, b| spread(b).total_cmp(&spread(a)));
     let words = |sign: i32| {
         let of_sign = helpful.iter().filter(move |rule| rule.points.signum() == sign);
         of_sign.map(move |it| {

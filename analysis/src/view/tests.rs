@@ -23,7 +23,7 @@ fn backtest() -> Report {
 
 fn suggestion() -> suggest::Suggestion {
     let rows = (0..400)
-        .map(|lead| format!("{},{},{}\n", ["<b>", "b"][lead % 2], lead / 2 % 3, lead / 6 % 4 <= lead % 2));
+        .map(|lead| format!("{},{},{}\n", ["<b>a", "b"][lead % 2], lead / 2 % 3, lead / 6 % 4 <= lead % 2));
     let options = testing::options(testing::outcome(&[], &[]));
     let export = testing::export(format!("<i>x,idle,won\n{}", rows.collect::<String>()), &options).unwrap();
     let plan = Plan { start: testing::rules(json!({})), choices: Choices::default(), max_rules: 25 };
@@ -36,6 +36,7 @@ fn a_report_answers_a_manager_before_it_gives_statistics() {
     let parts = [
         "Can you trust the scores?",
         "Call leads with a score of",
+        "What raises a score most: trial_class is yes (+30)",
         "What to change",
         "the base of 0, plus",
         "AUC",
