@@ -135,6 +135,7 @@ change-moved-rules = Read the changes below before you score by them. Rules with
 change-keep-rules = Keep your rules as they are. These leads give no reason to move their points.
 change-collect-more = Record more about each lead when it first comes, such as its source, course and budget, and try again with more leads.
 change-dropped = Rule { $rule } is dropped, because it makes no difference.
+change-untested = These leads cannot test { $rules }. They keep their points and are not in these figures, so check that a new lead has what they read.
 change-learn-again = Learn the rules again when twice as many leads have an outcome.
 change-unused-columns = Looked at, and made no difference: { $columns }.
 change-ai-helps = Set ai_weight to { $best }. On the { $leads } leads with an AI score, the AI adds to the rules beyond chance, and any weight from { $low } to { $high } does about as well.
@@ -156,7 +157,7 @@ warning-reads-activity = Rule { $rule } reads { $field }, but an export has no c
 warning-reads-outcome = Remove rule { $rule }. It reads the outcome column, which a new lead does not have yet.
 warning-reads-date = Rule { $rule } may look better here than it is. An export has { $column } as it is today, and not as it was when the lead was new.
 warning-late-column = Remove rule { $rule }, unless a new lead already has { $column }. That column seems to be filled in later: { $evidence }.
-warning-untested = Rule { $rule } keeps its points and is not in these figures, because it reads a column that is left out.
+warning-untested = Rule { $rule } keeps its points and is not in these figures, because these leads do not show its field as a new lead has it.
 warning-unreadable = Rule { $rule } cannot read the value of { $leads ->
         [one] 1 lead
        *[other] { $leads } leads

@@ -12,6 +12,7 @@ mod leaks;
 mod maturity;
 mod notation;
 mod outcome;
+mod reading;
 mod runs;
 mod sample;
 mod screening;

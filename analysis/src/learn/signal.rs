@@ -5,7 +5,7 @@
 
 use super::{
     boost::probability,
-    data::Dataset,
+    data::{Dataset, Shape},
     prior::{Belief, Prior},
     split::{Sums, histogram},
 };
@@ -17,6 +17,8 @@ const FALSE_ALARMS: (f64, f64) = (0.004, 0.1);
 /// That share falls with the square of the number of leads of the rarer outcome, measured in this unit. The more
 /// leads there are, the more clearly a signal worth having would show.
 const LEADS_UNIT: f64 = 7.5;
+/// A false alarm spoils rules that work, so beside those it is allowed this many times less often.
+const CAUTION_BESIDE_RULES: f64 = 4.0;
 
 /// `offset` has the log-odds that each lead has without the features.
 pub fn is_likely(data: &Dataset, offset: &[f64], belief: Belief) -> bool {
@@ -37,7 +39,9 @@ pub fn is_likely(data: &Dataset, offset: &[f64], belief: Belief) -> bool {
     let observed = evidence(&leads);
 
     let rarer = data.converted.iter().copied().collect::<Tally>().rarer();
-    let level = (LEADS_UNIT / rarer as f64).powi(2).clamp(FALSE_ALARMS.0, FALSE_ALARMS.1);
+    let level = (LEADS_UNIT / rarer as f64).powi(2).min(FALSE_ALARMS.1);
+    let has_starting_rules = data.features.iter().any(|feature| feature.shape == Shape::Strength);
+    let level = (level / if has_starting_rules { CAUTION_BESIDE_RULES } else { 1.0 }).max(FALSE_ALARMS.0);
     let (mut order, mut random): (Vec<u32>, _) = ((0..data.leads() as u32).collect(), Random(0));
     let mut as_strong = (1..SHUFFLES).filter(|_| {
         random.shuffle(&mut order);

@@ -63,7 +63,9 @@ pub fn suggestion(
     let Learned { config, finding, held_out, is_from_later_leads } = learned;
     let is_untested: Vec<bool> =
         config.rules().iter().map(|rule| rule.fields().any(|field| screening.hides(field))).collect();
-    let review = |(rule, &is_untested): (&Rule, &bool)| match is_untested {
+    let has_chats = history.columns().iter().any(|column| column.field.activity().is_some());
+    let needs_chats = |rule: &Rule| !has_chats && rule.fields().any(|field| field.activity().is_some());
+    let review = |(rule, &is_untested): (&Rule, &bool)| match is_untested || needs_chats(rule) {
         true => Review { concerns: vec![Concern::Untested], is_screened: true },
         // Only a column that was kept can still be a leak.
         false => Review {

@@ -62,7 +62,7 @@ pub enum Concern {
         column: String,
         evidence: Leak,
     },
-    /// A starting rule reads a column that is left out, so it keeps its points.
+    /// A starting rule reads a column that is left out, or chats that the leads lack, so it keeps its points.
     Untested,
     Unreadable {
         leads: u64,

@@ -1,6 +1,6 @@
 //! The answers that a report opens with: whether to trust the scores, whom to call, and what to change.
 
-use domain::values::text::excerpt;
+use domain::values::{ids::ItemId, text::excerpt};
 use wording::{Conjunction, Language, quote, say};
 
 use super::{
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     learn::{Finding, MIN_LEADS_PER_OUTCOME},
-    measure::{BlendReport, Comparison, Learning, Report, RuleStatistics, Trust},
+    measure::{BlendReport, Comparison, Concern, Learning, Report, RuleStatistics, Trust},
 };
 
 const MAX_RULE_CHARS: usize = 70;
@@ -104,8 +104,12 @@ fn weightiest_rules(report: &Report, language: Language) -> impl Iterator<Item =
         let share = rule.matched as f64 / report.ranking.leads as f64;
         f64::from(rule.points.abs()) * (share * (1.0 - share)).sqrt()
     };
-    let mut helpful: Vec<_> =
-        report.parts.rules.iter().filter(|it| !it.harmful && spread(it) > 0.0).collect();
+    let mut helpful: Vec<_> = report
+        .parts
+        .rules
+        .iter()
+        .filter(|it| !it.harmful && spread(it) > 0.0 && !untested(report).any(|id| *id == it.rule_id))
+        .collect();
     helpful.sort_by(|a, b| spread(b).total_cmp(&spread(a)));
     let words = |sign: i32| {
         let of_sign = helpful.iter().filter(move |rule| rule.points.signum() == sign);
@@ -121,7 +125,16 @@ fn weightiest_rules(report: &Report, language: Language) -> impl Iterator<Item =
 
 /// Leaks come first, since they decide what the rest is worth.
 pub fn changes(report: &Report, language: Language) -> Vec<String> {
-    let (leaks, others): (Vec<_>, Vec<_>) = report.parts.warnings.iter().partition(|it| it.concern.is_leak());
+    // A whole set of chat rules may be untested, and one sentence does for them all.
+    let names: Vec<String> = untested(report).map(|id| quote(id.as_str(), MAX_NAME_CHARS)).collect();
+    let of_untested = (names.len() > 1)
+        .then(|| say!(language, "change-untested", rules = language.list(names, Conjunction::And)));
+    let warnings = report
+        .parts
+        .warnings
+        .iter()
+        .filter(|it| of_untested.is_none() || !matches!(it.concern, Concern::Untested));
+    let (leaks, others): (Vec<_>, Vec<_>) = warnings.partition(|it| it.concern.is_leak());
     let warnings =
         leaks.into_iter().chain(others).map(|warning| WordedWarning::new(warning, language).message);
     let is_warned_of = |id| report.parts.warnings.iter().any(|warning| warning.rule_id.as_ref() == Some(id));
@@ -130,8 +143,15 @@ pub fn changes(report: &Report, language: Language) -> Vec<String> {
         harmful.map(|it| say!(language, "change-harmful", rule = quote(it.rule_id.as_str(), MAX_NAME_CHARS)));
     let of_learning = report.parts.learning.iter().flat_map(|it| after_learning(report, it, language));
     let of_blend = report.parts.blend.iter().filter_map(|blend| ai_weight(blend, language));
-    let changes: Vec<String> = of_learning.chain(warnings).chain(harmful).chain(of_blend).collect();
+    let changes: Vec<String> =
+        of_learning.chain(warnings).chain(harmful).chain(of_untested).chain(of_blend).collect();
     if changes.is_empty() { vec![say!(language, "change-nothing")] } else { changes }
+}
+
+fn untested(report: &Report) -> impl Iterator<Item = &ItemId> {
+    let untested =
+        report.parts.warnings.iter().filter(|warning| matches!(warning.concern, Concern::Untested));
+    untested.filter_map(|warning| warning.rule_id.as_ref())
 }
 
 fn after_learning(report: &Report, learning: &Learning, language: Language) -> Vec<String> {

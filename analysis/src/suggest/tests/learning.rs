@@ -142,6 +142,7 @@ fn many_leads_mend_a_wrong_starting_rule_and_leave_one_that_they_cannot_test() {
         found.config.to_json()
     );
     assert!(found.report.parts.against.as_ref().unwrap().difference.beyond_chance);
+    assert_eq!(testing::codes(&found.report), ["untested"]);
 }
 
 #[test]
