@@ -25,7 +25,7 @@ use crate::{
 const HEAD_ROWS: usize = 5_000;
 const HEAD_BYTES: usize = 4 << 20;
 /// The memory for the sampled leads of each outcome.
-const LEARNING_BYTES: usize = 32 << 20;
+const LEARNING_BYTES: usize = 24 << 20;
 const SCREENING_BYTES: usize = 8 << 20;
 /// Beside the columns that its rules read, a backtest looks for dates in this many.
 const BACKTEST_COLUMNS: usize = 200;
