@@ -53,7 +53,7 @@ async fn admit(node: &Node, http: &HttpRequest, payload: Payload) -> Result<Admi
     let admitted = async {
         request.check_idempotency_key(http.headers().get("idempotency-key").map(|value| value.as_bytes()))?;
         let priority = priority(http)?;
-        memory.grow(canonical.footprint())?;
+        memory.add_parsed(canonical.footprint())?;
         let (vkey, thread, span) = (vkey::take(http), Arbiter::current(), Span::current());
         let (caller, queued_at, deadline) = (call.caller.clone(), Instant::now(), call.deadline().into_std());
         let message =

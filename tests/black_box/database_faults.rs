@@ -5,6 +5,8 @@ mod load;
 mod read_only;
 mod stalls;
 
+use std::time::Duration;
+
 use futures_util::future::join_all;
 use kit::{Proxy, Request, TestApp, eventually, require_postgres, within};
 
@@ -13,12 +15,18 @@ use crate::{leadscore, support::assert_hybrid};
 /// Breaks the database under a run that is with its provider, and mends it once that run has its score.
 async fn assert_rides_out(app: &TestApp, fault: impl AsyncFnOnce(), mend: impl AsyncFnOnce()) {
     let client = app.client();
-    let run_id = app.hold_a_run(&client, &Request::ai()).await;
+    // A run asks the database before each call, so it is the last call that has to be open at the fault.
+    app.ai.delay(Duration::from_secs(2));
+    let run_id = client.submit(&Request::ai()).await;
+    app.ai.wait_for_calls(1).await;
+    app.ai.hold();
+    app.ai.delay(Duration::ZERO);
+    app.ai.wait_for_calls(2).await;
     let refused = Request::rules_only();
 
     fault().await;
     app.ai.release();
-    app.ai.wait_for_calls(2).await;
+    eventually("the run has its answer", async || app.ai.open_calls() == 0).await;
     within(5, "a 503", client.post(&refused)).await.expect_problem(503, "storage_unavailable");
     app.node.get("/healthz").await.expect(200);
     assert_eq!(app.receiver().call_count(), 0);
@@ -95,7 +103,7 @@ async fn every_caller_in_a_crowd_hears_of_a_hung_database_in_time() {
 
     // Latecomers queue behind work that is already stuck.
     let callers = (0..30).map(async |number| {
-        tokio::time::sleep(std::time::Duration::from_millis(100 * number)).await;
+        tokio::time::sleep(Duration::from_millis(100 * number)).await;
         within(5, "a 503", client.post(&Request::rules_only()))
             .await
             .expect_problem(503, "storage_unavailable");

@@ -50,9 +50,20 @@ pub struct MemoryPermit {
 }
 
 impl MemoryPermit {
+    /// Counts bytes that are going to wait, such as a body or a reply.
     pub fn grow(&mut self, bytes: usize) -> Result<(), Overload> {
+        self.add(bytes, FLOOD_FACTOR * (self.bytes + bytes))
+    }
+
+    /// Counts what a body has become once parsed. This may take the room that waiting bodies have to leave, or a flood of
+    /// them would have each refused just after the work of parsing it.
+    pub fn add_parsed(&mut self, bytes: usize) -> Result<(), Overload> {
+        self.add(bytes, self.bytes + bytes)
+    }
+
+    fn add(&mut self, bytes: usize, counts_as: usize) -> Result<(), Overload> {
         let mut shares = self.permits.0.lock();
-        if !shares.allows(self.app, FLOOD_FACTOR * (self.bytes + bytes), bytes) {
+        if !shares.allows(self.app, counts_as, bytes) {
             return Err(Limit::RequestMemory.into());
         }
         shares.add(self.app, bytes);
@@ -88,5 +99,14 @@ mod tests {
         assert!(small.len() > 100, "{}", small.len());
         drop(stalled);
         assert!(upload(busy, 64).is_some());
+    }
+
+    #[test]
+    fn bodies_that_fill_the_memory_can_still_be_parsed() {
+        let (permits, app) = (MemoryPermits::default(), Some(AppId(Uuid::max())));
+        let body = || permits.take(app).and_then(|mut permit| permit.grow(1 << 20).map(|()| permit)).ok();
+        let mut bodies: Vec<_> = std::iter::from_fn(body).collect();
+
+        assert!(bodies[0].add_parsed(3 << 20).is_ok());
     }
 }

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use kit::{Request, TestApp, eventually, require_own_postgres, require_postgres};
+use kit::{Reply, Request, TestApp, eventually, require_own_postgres, require_postgres};
 use serde_json::json;
 use tokio::time::sleep;
 
@@ -23,17 +23,22 @@ async fn large_requests_are_committed_a_few_at_a_time() {
     require_postgres!();
     let app = leadscore().start().await;
     let (client, requests) = (app.client(), [(); 24].map(|()| large_request()));
+    // Encoding them all between connecting and sending would outlast the daemon's wait for the headers.
+    let posts = requests.each_ref().map(|request| client.prepare(request.id(), request.body()));
     // While the first insert waits for this lock, the other requests gather behind it.
     let session = app.database.session().await;
     session.execute("BEGIN; LOCK runs IN EXCLUSIVE MODE").await;
 
-    tokio::join!(join_all(requests.iter().map(|request| client.insist(request))), async {
+    tokio::join!(join_all(posts.map(Reply::to)), async {
         sleep(Duration::from_secs(3)).await;
         session.execute("ROLLBACK").await;
     });
 
     let commits = app.database.rows("SELECT count(*) AS runs FROM runs GROUP BY xmin::text").await;
-    assert!(commits.iter().all(|commit| commit["runs"].as_u64() <= Some(8)), "{commits:?}");
+    assert!(
+        !commits.is_empty() && commits.iter().all(|commit| commit["runs"].as_u64() <= Some(8)),
+        "{commits:?}"
+    );
 }
 
 #[cfg(target_os = "linux")]
