@@ -91,6 +91,12 @@ pub enum Error {
     NotJson(String),
     #[error("{0}")]
     InvalidRequest(String),
+    #[error("expected one lead a line, as a JSON object")]
+    NotLines,
+    #[error("there are more than {0} leads; give the latest ones")]
+    TooManyLines(u32),
+    #[error("no lead has both an outcome and a snapshot from before it")]
+    NothingToLearnFrom,
     #[error("it is longer than {0} MiB")]
     TooLong(usize),
 }

@@ -5,8 +5,9 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`score`] | Scores a sheet, or a stream of requests |
+//! | [`study`] | Takes an account's past leads through the next four, for the daemon |
 //! | [`view`] | Puts a report into words, for a terminal, a page or JSON |
-//! | [`suggest`] | Takes an export through the next three |
+//! | [`suggest`] | Takes an export, runs or uploaded leads through the next three |
 //! | [`measure`] | Leads and rules become figures |
 //! | [`learn`] | Leads become rules |
 //! | [`history`] | Rows or runs become leads at one moment |
@@ -22,6 +23,7 @@ mod progress;
 pub mod score;
 pub mod sheet;
 pub mod statistics;
+pub mod study;
 pub mod suggest;
 pub mod view;
 mod wording;

@@ -319,3 +319,35 @@ advice-separator = In the condition, separator { $separator } would read it as a
 advice-placeholder = If it is a placeholder, list it in scoring_config.blank_values.
 advice-options = In scoring_config, { $readings }.
 advice-reading = { $options } would read it as { $value }
+
+## Studies
+
+study-title = What your past leads say about your scores
+study-counts = { $leads }, of whom { $buyers } bought
+study-of-suggested = This is of the suggested rules below, once you adopt them.
+study-of-current = This is of your present rules.
+study-no-signal = There are no scores to trust yet. Nothing in these chats or profiles tells buyers from the others better than chance.
+study-no-rules-yet = There are no scores to trust yet, and too few leads to learn rules from.
+study-adopt = Adopt the suggested rules. With them a buyer outscores another lead { $new } times in 100, against { $old } with your present rules. Nothing changes until you do.
+study-adopt-first = Adopt the suggested rules. Nothing changes until you do.
+study-keep = Keep your present rules. No rules that were learned from these leads do clearly better.
+study-too-few = Change nothing yet. Study again when at least { $leads } leads have an outcome, with { $each } who bought and { $each } who did not.
+study-tokens = The AI has used { $tokens } tokens on these leads.
+study-table-ways = Ways to rank leads, compared
+study-column-way = Ranked by
+study-column-times = Right in 100
+study-column-range = Likely range
+study-suggested = The suggested rules
+study-current = Your present rules
+study-message-count = The number of messages alone
+study-legend-ways = Each figure is how many times in 100 a buyer is ranked above a lead who did not buy. Guessing gives 50.
+study-legend-range = The true rate very likely lies in the range.
+judged-after-first-message = { $hours } h after each lead's first message
+warning-unreadable-values = Rule { $rule } cannot read the value of some leads ({ $leads }), and awards nothing there.
+note-excluded = leads left out because { $reason }: { $count }
+note-open-as-lost = open leads counted as lost, being older than nine in ten buyers took to buy: { $count }
+excluded-no-snapshot = they have neither a snapshot nor a stored run
+excluded-beginning-missing = their first messages are missing
+excluded-decided-early = they were won or lost before the age at which leads are judged
+excluded-too-young = they are too new to be judged
+excluded-still-open = they are still open, and may yet buy

@@ -283,3 +283,35 @@ advice-separator = Đặt separator { $separator } trong điều kiện để đ
 advice-placeholder = Nếu đây chỉ là chữ điền tạm, hãy thêm vào scoring_config.blank_values.
 advice-options = Trong scoring_config, { $readings }.
 advice-reading = đặt { $options } thì sẽ đọc là { $value }
+
+## Studies
+
+study-title = Khách cũ cho biết gì về cách chấm điểm
+study-counts = { $leads }, trong đó { $buyers } khách đã chốt
+study-of-suggested = Đây là kết quả của bộ quy tắc đề xuất bên dưới, sau khi áp dụng.
+study-of-current = Đây là kết quả của bộ quy tắc hiện tại.
+study-no-signal = Chưa có điểm số nào đáng tin. Tin nhắn và hồ sơ của những khách này chưa giúp phân biệt khách chốt với khách không chốt.
+study-no-rules-yet = Chưa có điểm số nào đáng tin, và còn quá ít khách để rút ra quy tắc.
+study-adopt = Nên áp dụng bộ quy tắc đề xuất. Cứ 100 lần so, bộ mới xếp đúng { $new } lần, còn bộ hiện tại { $old } lần. Điểm chỉ thay đổi sau khi anh/chị áp dụng.
+study-adopt-first = Nên áp dụng bộ quy tắc đề xuất. Điểm chỉ thay đổi sau khi anh/chị áp dụng.
+study-keep = Hãy giữ bộ quy tắc hiện tại. Chưa tìm được bộ nào tốt hơn rõ rệt từ những khách này.
+study-too-few = Chưa nên thay đổi gì. Hãy phân tích lại khi có ít nhất { $leads } khách đã có kết quả, trong đó có { $each } khách chốt và { $each } khách không chốt.
+study-tokens = AI đã dùng { $tokens } token cho những khách này.
+study-table-ways = So sánh các cách xếp hạng khách
+study-column-way = Xếp theo
+study-column-times = Số lần đúng trên 100
+study-column-range = Dao động
+study-suggested = Bộ quy tắc đề xuất
+study-current = Bộ quy tắc hiện tại
+study-message-count = Chỉ đếm số tin nhắn
+study-legend-ways = Mỗi con số cho biết cứ 100 lần so thì bao nhiêu lần khách đã chốt được xếp trên khách không chốt. Đoán mò sẽ được 50 lần.
+study-legend-range = Tỷ lệ thực tế nhiều khả năng nằm trong khoảng dao động.
+judged-after-first-message = { $hours } giờ sau tin nhắn đầu tiên của mỗi khách
+warning-unreadable-values = Quy tắc { $rule } không đọc được giá trị của { $leads } khách, nên không tính điểm cho những khách đó.
+note-excluded = số khách không được tính vì { $reason }: { $count }
+note-open-as-lost = số khách chưa có kết quả nhưng được tính là không chốt, vì 9 trên 10 khách chốt đều chốt sớm hơn: { $count }
+excluded-no-snapshot = không có dữ liệu gửi kèm và chưa từng được chấm điểm
+excluded-beginning-missing = thiếu những tin nhắn đầu tiên
+excluded-decided-early = đã có kết quả trước thời điểm đánh giá
+excluded-too-young = còn quá mới để đánh giá
+excluded-still-open = vẫn đang tư vấn và còn có thể chốt

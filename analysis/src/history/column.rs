@@ -239,10 +239,10 @@ fn column<'a>(
 }
 
 /// Asks the rule engine what a condition on one field would look at.
-struct Reader(ScoringConfig);
+pub(super) struct Reader(ScoringConfig);
 
 impl Reader {
-    fn new(field: &str, config: &ScoringConfig) -> Self {
+    pub fn new(field: &str, config: &ScoringConfig) -> Self {
         let condition =
             Field::parse(field).and_then(|it| Condition::simple(&it, Operator::Exists, Json::Null, None));
         let rule =
@@ -250,12 +250,17 @@ impl Reader {
         Self(config.with_rules(vec![rule]))
     }
 
-    fn read(&self, snapshot: &Snapshot) -> Json {
+    /// Each item is cut to `max_chars`.
+    pub fn items(&self, snapshot: &Snapshot, max_chars: usize) -> Vec<Json> {
         let found = |lead: &mut rules::Lead| {
             let comparisons = self.0.rules()[0].condition.comparisons();
-            comparisons.flat_map(|it| lead.found_by(it, MAX_ITEMS, MAX_VALUE_CHARS).0).collect::<Vec<_>>()
+            comparisons.flat_map(|it| lead.found_by(it, MAX_ITEMS, max_chars).0).collect::<Vec<_>>()
         };
-        let mut items = rules::Lead::inspect(snapshot, &self.0, found);
+        rules::Lead::inspect(snapshot, &self.0, found)
+    }
+
+    fn read(&self, snapshot: &Snapshot) -> Json {
+        let mut items = self.items(snapshot, MAX_VALUE_CHARS);
         if items.len() > 1 { Json::List(items) } else { items.pop().unwrap_or(Json::Null) }
     }
 }

@@ -156,7 +156,8 @@ impl Export {
                 };
                 Some(LeftOut { column: name.to_owned(), reason })
             });
-        Ok(Screening { left_out: left_out.collect(), usable: screening.usable })
+        let left_out = left_out.collect();
+        Ok(Screening { left_out, ..screening })
     }
 }
 

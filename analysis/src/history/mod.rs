@@ -3,6 +3,7 @@
 //! A score is for a lead whose outcome is unknown, so this is also where hindsight is kept out: columns that are
 //! filled in late, runs made near the sale, and leads that are too young to have been decided.
 
+mod cohort;
 mod column;
 mod content;
 mod export;
@@ -16,6 +17,7 @@ mod reading;
 mod runs;
 mod sample;
 mod screening;
+mod texts;
 
 use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
 use domain::{
@@ -25,6 +27,7 @@ use domain::{
 };
 
 pub use self::{
+    cohort::{Cohort, Exclusion, Intake, StoredRun},
     column::{Column, Value},
     content::Content,
     export::{AsOf, Export, ExportOptions, Purpose},
@@ -32,6 +35,7 @@ pub use self::{
     outcome::{Outcome, OutcomeColumn, OutcomeCount, UnclearOutcomes},
     runs::{KnownLeads, Runs, RunsOptions, StoredScores},
     screening::{Choices, LeftOut, Reason, Screening, Sensitive},
+    texts::Texts,
 };
 use crate::{Error, statistics::Tally};
 
@@ -58,6 +62,8 @@ pub struct History {
     all: Tally,
     /// How many open leads those that are here stand for.
     all_open: u64,
+    /// It is true where the young leads were left out before.
+    are_all_old_enough: bool,
 }
 
 impl History {
@@ -67,7 +73,14 @@ impl History {
         let sampled: Tally =
             leads.iter().filter(|it| it.outcome != Outcome::Open).map(Lead::converted).collect();
         let all_open = leads.len() as u64 - sampled.leads;
-        Self { columns: column::read_all(&leads, config), leads, sampled, all: sampled, all_open }
+        Self {
+            columns: column::read_all(&leads, config),
+            leads,
+            sampled,
+            all: sampled,
+            all_open,
+            are_all_old_enough: false,
+        }
     }
 
     /// The converted and the lost leads, in the order in which they were given.
@@ -100,7 +113,7 @@ impl History {
     /// The positions of the decided leads that have had the time that leads take to be decided.
     pub fn old_enough(&self) -> Vec<usize> {
         let dated = self.leads.iter().filter_map(|lead| Some((lead.created_at?, lead.outcome)));
-        let too_young = maturity::first_too_young(dated.collect());
+        let too_young = maturity::first_too_young(dated.collect()).filter(|_| !self.are_all_old_enough);
         let is_old_enough =
             |lead: &Lead| lead.created_at.zip(too_young).is_none_or(|(own, first)| own < first);
         (0..self.decided().len()).filter(|&lead| is_old_enough(&self.leads[lead])).collect()
@@ -183,6 +196,7 @@ pub enum Judged {
     Today(NaiveDate),
     /// Each lead is seen this long after its first run.
     AtAge(TimeDelta),
+    AfterFirstMessage(TimeDelta),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -202,6 +216,8 @@ pub enum Note {
     DecidedEarly(u64),
     WithoutOutcomeDate(u64),
     RunsOfOtherLeads(u64),
+    Excluded(Exclusion, u64),
+    OpenCountedAsLost(u64),
 }
 
 #[cfg(test)]

@@ -54,6 +54,7 @@ const ID_WORDS: &str = "id, uuid, guid, code, zip, zipcode, postcode, postal, ma
 const TEXT_WORDS: &str = "note, notes, comment, comments, description, remark, remarks, message, feedback, summary, ghi chu, noi dung, mo ta";
 const STAFF_WORDS: &str = "deal owner, lead owner, contact owner, record owner, owner name, owner id, assigned, assignee, \
     sales rep, sales agent, salesperson, counsellor, counselor, phu trach, tu van vien, nhan vien, tvv";
+const SUBJECT_FIELD: &str = "ems_lead_id";
 /// A value that fewer leads share is rare.
 const MIN_COMMON_LEADS: u64 = 3;
 
@@ -68,6 +69,8 @@ pub struct Choices {
 pub struct Screening {
     /// The positions of the history's columns that may be learned from.
     pub usable: Vec<usize>,
+    /// The positions of the kept columns of free text, whose phrases are learned from.
+    pub free_text: Vec<usize>,
     pub left_out: Vec<LeftOut>,
 }
 
@@ -121,7 +124,7 @@ fn is_among(name: &str, names: &[String]) -> bool {
 impl Screening {
     pub fn new(history: &History, choices: &Choices) -> Self {
         let new_leads = NewLeads::of(history);
-        let mut screening = Self { usable: Vec::new(), left_out: Vec::new() };
+        let mut screening = Self { usable: Vec::new(), free_text: Vec::new(), left_out: Vec::new() };
         for (position, column) in history.columns().iter().enumerate() {
             let reason = match column {
                 _ if is_among(column.name(), &choices.ignore) => Some(Reason::Ignored),
@@ -134,9 +137,18 @@ impl Screening {
             };
             match reason {
                 Some(reason) => screening.left_out.push(LeftOut { column: column.name().to_owned(), reason }),
+                None if choices.keeps(column) && is_free_text(column) => screening.free_text.push(position),
                 None => screening.usable.push(position),
             }
         }
+        screening
+    }
+
+    /// Every profile of a snapshot repeats its lead's `subject_ref`, which is never learned from.
+    pub fn of_snapshots(history: &History, choices: &Choices) -> Self {
+        let mut screening = Self::new(history, choices);
+        screening.usable.retain(|&column| history.columns()[column].name() != SUBJECT_FIELD);
+        screening.left_out.retain(|it| it.column != SUBJECT_FIELD);
         screening
     }
 
@@ -257,6 +269,13 @@ fn is_serial_number(column: &Column) -> bool {
         && numbers.iter().all(|it| it.fract() == 0.0)
         && is_unique(column)
         && (is_dense || is_in_order || is_of_one_length)
+}
+
+fn is_free_text(column: &Column) -> bool {
+    let has_sentences = column.share(|value| value.text().split_whitespace().count() >= 3) >= 0.5;
+    let is_varied = column.share(|value| value.tally.leads < 2 * MIN_COMMON_LEADS) >= 0.5;
+    matches!(column.content, Content::Text | Content::Lists { .. })
+        && (is_named_as_text(column) || (has_sentences && is_varied))
 }
 
 fn is_named_as_text(column: &Column) -> bool {

@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::{
-    Candidate, HeldOut, additive,
+    Candidate, HeldOut, Phrases, additive,
     boost::{Booster, probability},
     data::{Dataset, Feature, Shape},
     folds::Division,
@@ -22,23 +22,31 @@ pub struct Attempt<'a> {
     /// It has all the leads. Its features are those of the starting rules, of the columns and of `candidates`.
     pub data: Dataset,
     pub candidates: Vec<Candidate>,
+    /// It has only the features of the starting rules and of the columns.
+    shared: &'a Dataset,
     start: &'a Start<'a>,
     offset: Offset,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(division: Division, shared: &Dataset, candidates: Vec<Candidate>, start: &'a Start) -> Self {
+    pub fn new(division: Division, shared: &'a Dataset, phrases: Option<&Phrases>, start: &'a Start) -> Self {
+        let (training, offset) = (&division.training, start.offset(&shared.converted, &division.training));
+        // Phrases are only asked to explain what the columns cannot, or every word would stand for a long chat.
+        let propose = |phrases: &Phrases| {
+            phrases.propose(training, &additive::fit(shared, training, &offset.log_odds, start.belief()))
+        };
+        let candidates = phrases.map(propose).unwrap_or_default();
         let feature = |candidate: &Candidate| {
             let mut bins = vec![0; shared.leads()];
             candidate.matched.iter().for_each(|&lead| bins[lead] = 1);
             Feature { bins: bins.into(), width: 2, shape: Shape::Answers }
         };
         let features = shared.features.iter().cloned().chain(candidates.iter().map(feature)).collect();
-        let offset = start.offset(&shared.converted, &division.training);
         Self {
             division,
             data: Dataset { features, converted: shared.converted.clone() },
             candidates,
+            shared,
             start,
             offset,
         }
@@ -47,8 +55,18 @@ impl<'a> Attempt<'a> {
     /// Returns a booster that starts from the additive model, and has no trees yet.
     pub fn booster(&self) -> Booster<'_> {
         let training = &self.division.training;
-        let log_odds = additive::fit(&self.data, training, &self.offset.log_odds, self.start.belief());
-        Booster::new(&self.data, training, log_odds)
+        let mut offset = self.offset.log_odds.clone();
+        for Candidate { matched, effect, .. } in &self.candidates {
+            // The candidates together must leave the mean lead where it was, as there may be no column to restore it.
+            let mean = effect * matched.len() as f64 / offset.len() as f64;
+            offset.iter_mut().for_each(|it| *it -= mean);
+            matched.iter().for_each(|&lead| offset[lead] += effect);
+        }
+        Booster::new(
+            self.shared,
+            training,
+            additive::fit(self.shared, training, &offset, self.start.belief()),
+        )
     }
 
     /// Returns the rules that best imitate `log_odds`. There are at most `max_rules`, unless more are starting rules.

@@ -19,6 +19,7 @@ mod folds;
 mod grouping;
 mod lead_set;
 mod least_squares;
+mod phrases;
 mod prior;
 mod scorecard;
 mod search;
@@ -30,6 +31,7 @@ use std::{panic, thread};
 
 use domain::rules::{Condition, ScoringConfig};
 
+pub use self::phrases::Phrases;
 use self::{
     attempt::Attempt,
     boost::Booster,
@@ -65,15 +67,18 @@ pub struct Candidate {
     pub condition: Condition,
     /// The positions of all the decided leads that meet it, held-out ones too.
     pub matched: Vec<usize>,
+    /// The log-odds that it adds. It was chosen for fitting the outcomes, so fitting it to them again would flatter it.
+    pub effect: f64,
 }
 
 pub struct Learner<'a> {
     /// The rules to start from, which may be none. The result keeps this config's weights, groups and options.
     pub start: &'a ScoringConfig,
     pub max_rules: usize,
-    /// Returns further candidates, given the positions of the decided leads whose outcomes it may look at. Every
-    /// attempt calls it anew, so that what it finds by luck cannot flatter the held-out figures.
-    pub propose: &'a (dyn Fn(&[usize]) -> Vec<Candidate> + Sync),
+    /// Every attempt chooses among these anew, so that what it finds by luck cannot flatter the held-out figures.
+    pub phrases: Option<&'a Phrases>,
+    /// If this is false, the attempts are made one after another on the calling thread.
+    pub is_parallel: bool,
     /// Is told the share of the work that is done.
     pub on_progress: &'a dyn Fn(f64),
 }
@@ -107,6 +112,23 @@ pub struct Learned {
     /// The later leads where that is possible, and otherwise all leads, fold by fold. It is empty if nothing was tried.
     pub held_out: Vec<HeldOut>,
     pub is_from_later_leads: bool,
+    pub of_folds: Vec<HeldOut>,
+    /// It is true where the folds show a gain over the starting rules that is beyond doubt.
+    pub is_firm: bool,
+}
+
+impl Learned {
+    pub fn unchanged(start: &ScoringConfig, finding: Finding) -> Self {
+        let (held_out, of_folds) = (Vec::new(), Vec::new());
+        Self {
+            config: start.clone(),
+            finding,
+            held_out,
+            is_from_later_leads: false,
+            of_folds,
+            is_firm: false,
+        }
+    }
 }
 
 impl Finding {
@@ -117,12 +139,7 @@ impl Finding {
 
 impl Learner<'_> {
     pub fn learn(&self, history: &History, screening: &Screening) -> Learned {
-        let unchanged = |finding| Learned {
-            config: self.start.clone(),
-            finding,
-            held_out: Vec::new(),
-            is_from_later_leads: false,
-        };
+        let unchanged = |finding| Learned::unchanged(self.start, finding);
         let converted: Vec<bool> = history.decided().iter().map(|lead| lead.converted()).collect();
         let leads = history.old_enough();
         let tally: Tally = leads.iter().map(|&lead| converted[lead]).collect();
@@ -137,18 +154,17 @@ impl Learner<'_> {
         let mut divisions = folds::at_random(&leads, &shared.converted);
         divisions.push(Division { training: leads.clone(), held_out: Vec::new() });
         divisions.extend(folds::by_time(&leads, history));
-        let propose = self.propose;
-        let attempts = in_parallel(divisions, |division| {
-            let candidates = propose(&division.training);
-            Attempt::new(division, &shared, candidates, &start)
-        });
-        if attempts[FOLDS].data.features.is_empty() {
+        let (phrases, is_parallel) = (self.phrases, self.is_parallel);
+        if shared.features.is_empty() && phrases.is_none() {
             return unchanged(Finding::NoColumns);
         }
+        let attempts =
+            map(divisions, is_parallel, |division| Attempt::new(division, &shared, phrases, &start));
         let room = self.start.rules().len() + FEW_RULES.max(leads.len() / LEADS_PER_RULE);
         let max_rules = self.max_rules.min(room);
-        let taught = attempts.iter().zip(teach(&attempts, self.on_progress));
-        let scorecards = in_parallel(taught, |(attempt, log_odds)| attempt.imitate(&log_odds, max_rules));
+        let taught = attempts.iter().zip(teach(&attempts, is_parallel, self.on_progress));
+        let scorecards =
+            map(taught, is_parallel, |(attempt, log_odds)| attempt.imitate(&log_odds, max_rules));
         (self.on_progress)(1.0);
 
         let held_out = |attempt: usize| attempts[attempt].rank_held_out(&scorecards[attempt]);
@@ -173,14 +189,14 @@ impl Learner<'_> {
             _ => config::build(scorecard, &start, &meanings, &attempts[FOLDS].candidates, finding),
         };
         let is_from_later_leads = attempts.len() > FOLDS + 1;
-        let held_out = if is_from_later_leads { held_out(FOLDS + 1) } else { of_folds };
-        Learned { config, finding, held_out, is_from_later_leads }
+        let held_out = if is_from_later_leads { held_out(FOLDS + 1) } else { of_folds.clone() };
+        Learned { config, finding, held_out, is_from_later_leads, of_folds, is_firm }
     }
 }
 
 /// Returns each attempt's log-odds for all leads, after the number of trees that is best for the folds together.
-fn teach(attempts: &[Attempt], on_progress: &dyn Fn(f64)) -> Vec<Vec<f64>> {
-    let mut boosters: Vec<Booster> = in_parallel(attempts, Attempt::booster);
+fn teach(attempts: &[Attempt], is_parallel: bool, on_progress: &dyn Fn(f64)) -> Vec<Vec<f64>> {
+    let mut boosters: Vec<Booster> = map(attempts, is_parallel, Attempt::booster);
     let loss = |boosters: &[Booster]| -> f64 {
         boosters.iter().zip(&attempts[..FOLDS]).map(|(booster, it)| booster.loss(&it.division.held_out)).sum()
     };
@@ -188,7 +204,7 @@ fn teach(attempts: &[Attempt], on_progress: &dyn Fn(f64)) -> Vec<Vec<f64>> {
     let (mut best_loss, mut best_round, mut best) = (loss(&boosters), 0, log_odds(&boosters));
     for round in 1..=MAX_ROUNDS {
         on_progress(0.8 * round as f64 / MAX_ROUNDS as f64);
-        in_parallel(&mut boosters, |booster| (0..TREES_PER_ROUND).for_each(|_| booster.add_tree()));
+        map(&mut boosters, is_parallel, |booster| (0..TREES_PER_ROUND).for_each(|_| booster.add_tree()));
         let loss = loss(&boosters);
         if loss < best_loss - MIN_ROUND_GAIN {
             (best_loss, best_round, best) = (loss, round, log_odds(&boosters));
@@ -215,7 +231,14 @@ fn is_firm_gain(held_out: &[HeldOut], converted: &[bool]) -> bool {
     beats_start && pairs.first().estimate().is_some_and(|estimate| estimate.z_score() > FIRM_SIGNAL)
 }
 
-fn in_parallel<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+fn map<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    is_parallel: bool,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    if !is_parallel {
+        return items.into_iter().map(work).collect();
+    }
     thread::scope(|scope| {
         let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
         threads

@@ -46,7 +46,7 @@ pub struct BlendReport {
 }
 
 impl BlendReport {
-    pub(super) fn new(all: &[Scores]) -> Self {
+    pub(crate) fn new(all: &[Scores]) -> Self {
         let with_ai: Vec<Scores> = all.iter().copied().filter(|scores| scores.ai_score.is_some()).collect();
         let compared = if with_ai.is_empty() { all } else { &with_ai };
         let auc_at = |step| auc(&with_ai, |scores| Some(blend(scores, step)));

@@ -11,12 +11,9 @@ mod warning;
 
 use domain::rules::{Field, Rule, ScoringConfig};
 
-use self::{
-    blend::Scores,
-    rule_set::{Measured, Review},
-};
+use self::rule_set::{Measured, Review};
 pub use self::{
-    blend::{AucByScore, BlendReport},
+    blend::{AucByScore, BlendReport, Scores},
     ranking::{Band, Conversion, Cutoff, Gain, Ranking, Trust},
     report::{Parts, Report},
     rule_set::{Comparison, RuleStatistics},

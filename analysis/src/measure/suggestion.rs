@@ -60,7 +60,9 @@ pub fn suggestion(
     learned: &Learned,
     mut origin: Origin,
 ) -> Result<Report, Error> {
-    let Learned { config, finding, held_out, is_from_later_leads } = learned;
+    let Learned { config, finding, held_out, is_from_later_leads, .. } = learned;
+    // A chat holds no hindsight if every buyer is known to have bought after it was cut.
+    let are_chats_early = !origin.notes.iter().any(|note| matches!(note, Note::WithoutOutcomeDate(_)));
     let is_untested: Vec<bool> =
         config.rules().iter().map(|rule| rule.fields().any(|field| screening.hides(field))).collect();
     let has_chats = history.columns().iter().any(|column| column.field.activity().is_some());
@@ -70,7 +72,7 @@ pub fn suggestion(
         // Only a column that was kept can still be a leak.
         false => Review {
             concerns: hindsight_concerns(rule, history),
-            is_screened: rule.fields().all(|field| field.profile_path().is_some()),
+            is_screened: are_chats_early || rule.fields().all(|field| field.profile_path().is_some()),
         },
     };
     let known = config.rules().iter().zip(&is_untested).map(review).collect();

@@ -68,6 +68,11 @@ pub enum Concern {
         leads: u64,
         first: Option<UnreadableValue>,
     },
+    /// The same, where no lead's value may be shown.
+    #[strum(serialize = "unreadable")]
+    UnreadableValues {
+        leads: u64,
+    },
     NeverFires,
     AlwaysFires,
     LikelyLeak(Rates),

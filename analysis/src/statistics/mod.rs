@@ -11,7 +11,7 @@ pub use self::{
     calibration::PARTS_OF_A_LEAD,
     leak::{is_nearly_pure, odds_ratio, seems_to_leak, separates_too_well},
     random::Random,
-    tally::{Tally, share},
+    tally::{Tally, rate_interval, share},
 };
 
 #[cfg(test)]

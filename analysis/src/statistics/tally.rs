@@ -54,6 +54,14 @@ pub fn share(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }
 
+/// Returns Wilson's 95% interval of a rate that was seen in this many leads, who must be some.
+pub fn rate_interval(rate: f64, leads: u64) -> [f64; 2] {
+    let pull = super::SIGNIFICANT.powi(2) / leads as f64;
+    let margin = (pull * rate * (1.0 - rate) + pull * pull / 4.0).sqrt();
+    let [low, high] = [-margin, margin].map(|shift| (rate + pull / 2.0 + shift) / (1.0 + pull));
+    [low.clamp(0.0, rate), high.clamp(rate, 1.0)]
+}
+
 impl Add for Tally {
     type Output = Self;
 

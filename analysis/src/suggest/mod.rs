@@ -1,12 +1,12 @@
-//! From an export to suggested rules and their report: `history`, `learn` and `measure` in turn.
+//! From past leads to suggested rules and their report: `history`, `learn` and `measure` in turn.
 
 pub use chrono_tz::Tz;
-use domain::rules::ScoringConfig;
+use domain::{rules::ScoringConfig, values::score::Score};
 
 use crate::{
     Error,
-    history::{Choices, Export},
-    learn::Learner,
+    history::{Choices, Export, History, Origin, Screening},
+    learn::{Learner, Phrases},
     measure::{self, Report},
 };
 
@@ -22,19 +22,52 @@ pub struct Suggestion {
     pub report: Report,
 }
 
+/// Returns the config that learning starts from where there are no rules yet.
+pub fn no_rules() -> ScoringConfig {
+    let mut config = ScoringConfig::empty(&"suggested".parse().expect("the version is not empty"));
+    config.base_score = Score::clamped(50);
+    config
+}
+
 /// `on_progress` is told the share of the learning that is done.
 pub fn from_export(mut export: Export, plan: &Plan, on_progress: &dyn Fn(f64)) -> Result<Suggestion, Error> {
-    let all = export.history.all();
-    if all.rarer() == 0 && plan.start.rules().is_empty() {
-        return Err(Error::OneOutcome { all_converted: all.converted > 0 });
-    }
     let mut start = plan.start.clone();
     export.settle_notation(&mut start, &plan.choices);
-    let (history, screening) = (&export.history, export.screen(&plan.choices)?);
-    let start = history.settle_dates(&start);
-    let learner = Learner { start: &start, max_rules: plan.max_rules, propose: &|_| Vec::new(), on_progress };
-    let learned = learner.learn(history, &screening);
-    let report = measure::suggestion(history, &screening, &start, &learned, export.origin())?;
+    let screening = export.screen(&plan.choices)?;
+    learn(&export.history, &screening, &start, plan.max_rules, export.origin(), on_progress)
+}
+
+/// Learns from leads whose snapshots are as they were when the leads were new.
+pub fn from_history(
+    history: &History,
+    origin: Origin,
+    plan: &Plan,
+    on_progress: &dyn Fn(f64),
+) -> Result<Suggestion, Error> {
+    if history.all().leads == 0 {
+        return Err(Error::NothingToLearnFrom);
+    }
+    let screening = Screening::of_snapshots(history, &plan.choices);
+    learn(history, &screening, &plan.start, plan.max_rules, origin, on_progress)
+}
+
+fn learn(
+    history: &History,
+    screening: &Screening,
+    start: &ScoringConfig,
+    max_rules: usize,
+    origin: Origin,
+    on_progress: &dyn Fn(f64),
+) -> Result<Suggestion, Error> {
+    let all = history.all();
+    if all.rarer() == 0 && start.rules().is_empty() {
+        return Err(Error::OneOutcome { all_converted: all.converted > 0 });
+    }
+    let (start, phrases) = (history.settle_dates(start), Phrases::find(history, screening));
+    let learner =
+        Learner { start: &start, max_rules, phrases: phrases.as_ref(), is_parallel: true, on_progress };
+    let learned = learner.learn(history, screening);
+    let report = measure::suggestion(history, screening, &start, &learned, origin)?;
     Ok(Suggestion { config: learned.config, report })
 }
 

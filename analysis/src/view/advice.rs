@@ -123,8 +123,8 @@ fn weightiest_rules(report: &Report, language: Language) -> impl Iterator<Item =
     raised.into_iter().chain(lowered)
 }
 
-/// Leaks come first, since they decide what the rest is worth.
-pub fn changes(report: &Report, language: Language) -> Vec<String> {
+/// Says what is wrong with the rules. Leaks come first, since they decide what the rest is worth.
+pub fn faults(report: &Report, language: Language) -> Vec<String> {
     // A whole set of chat rules may be untested, and one sentence does for them all.
     let names: Vec<String> = untested(report).map(|id| quote(id.as_str(), MAX_NAME_CHARS)).collect();
     let of_untested = (names.len() > 1)
@@ -141,10 +141,13 @@ pub fn changes(report: &Report, language: Language) -> Vec<String> {
     let harmful = report.parts.rules.iter().filter(|rule| rule.harmful && !is_warned_of(&rule.rule_id));
     let harmful =
         harmful.map(|it| say!(language, "change-harmful", rule = quote(it.rule_id.as_str(), MAX_NAME_CHARS)));
+    warnings.chain(harmful).chain(of_untested).collect()
+}
+
+pub fn changes(report: &Report, language: Language) -> Vec<String> {
     let of_learning = report.parts.learning.iter().flat_map(|it| after_learning(report, it, language));
     let of_blend = report.parts.blend.iter().filter_map(|blend| ai_weight(blend, language));
-    let changes: Vec<String> =
-        of_learning.chain(warnings).chain(harmful).chain(of_untested).chain(of_blend).collect();
+    let changes: Vec<String> = of_learning.chain(faults(report, language)).chain(of_blend).collect();
     if changes.is_empty() { vec![say!(language, "change-nothing")] } else { changes }
 }
 

@@ -26,16 +26,16 @@ pub struct Subject {
 }
 
 pub struct Document<'a> {
-    pub(super) report: &'a Report,
-    pub(super) language: Language,
-    pub(super) title: String,
+    pub(crate) report: &'a Report,
+    pub(crate) language: Language,
+    pub(crate) title: String,
     /// Each fact has a label and a value.
-    pub(super) facts: Vec<(String, String)>,
-    pub(super) trust: Answer,
-    pub(super) call: Answer,
-    pub(super) changes: Answer,
-    pub(super) tables: Vec<Table>,
-    pub(super) notes: Answer,
+    pub(crate) facts: Vec<(String, String)>,
+    pub(crate) trust: Answer,
+    pub(crate) call: Answer,
+    pub(crate) changes: Answer,
+    pub(crate) tables: Vec<Table>,
+    pub(crate) notes: Answer,
 }
 
 pub struct Answer {
@@ -81,6 +81,11 @@ impl<'a> Document<'a> {
         }
     }
 
+    /// Returns the answers that the report opens with.
+    pub(crate) fn opening(&self) -> Vec<String> {
+        [&self.trust, &self.call, &self.changes].into_iter().flat_map(|it| it.sentences.clone()).collect()
+    }
+
     /// These say how the files were read.
     pub fn notes(&self) -> &[String] {
         &self.notes.sentences
@@ -88,13 +93,13 @@ impl<'a> Document<'a> {
 }
 
 fn facts(report: &Report, subject: &Subject, language: Language) -> Vec<(String, String)> {
+    let hours = |age: chrono::TimeDelta| (age.num_minutes() as f64 / 0.6).round() / 100.0;
     let judged = match report.origin.judged {
         Judged::OnGivenDay(day) => language.date(day),
         Judged::OnLatestDate(day) => say!(language, "judged-latest-date", day = language.date(day)),
         Judged::Today(day) => say!(language, "judged-today", day = language.date(day)),
-        Judged::AtAge(age) => {
-            say!(language, "judged-at-age", hours = (age.num_minutes() as f64 / 0.6).round() / 100.0)
-        }
+        Judged::AtAge(age) => say!(language, "judged-at-age", hours = hours(age)),
+        Judged::AfterFirstMessage(age) => say!(language, "judged-after-first-message", hours = hours(age)),
     };
     let facts = [
         (say!(language, "fact-outcome"), subject.outcome.clone()),

@@ -11,6 +11,12 @@ mod rules;
 mod tables;
 mod terminal;
 
+pub(crate) use self::{
+    advice::{ai_weight, changes, faults},
+    remarks::{exclusion, reason},
+    rules::describe,
+    tables::{Table, TableRow},
+};
 pub use self::{
     document::{Document, Subject},
     remarks::WordedWarning,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use wording::{Conjunction, Language, quote, say};
 
 use crate::{
-    history::{Leak, Note, Reason, Sensitive},
+    history::{Exclusion, Leak, Note, Reason, Sensitive},
     measure::{Concern, Rates, Warning},
 };
 
@@ -86,6 +86,9 @@ fn message(warning: &Warning, language: Language) -> String {
             say!(language, "warning-unreadable", rule = rule, leads = leads, value = value, reason = reason)
         }
         Concern::Unreadable { leads, .. } => say!(language, "warning-no-time", rule = rule, leads = *leads),
+        Concern::UnreadableValues { leads } => {
+            say!(language, "warning-unreadable-values", rule = rule, leads = *leads)
+        }
         Concern::NeverFires => say!(language, "warning-never-fires", rule = rule),
         Concern::AlwaysFires => say!(language, "warning-always-fires", rule = rule),
         Concern::LikelyLeak(Rates(own, others)) => {
@@ -145,6 +148,16 @@ pub fn reason(reason: Reason, language: Language) -> String {
     }
 }
 
+pub fn exclusion(exclusion: Exclusion, language: Language) -> String {
+    match exclusion {
+        Exclusion::NoSnapshot => say!(language, "excluded-no-snapshot"),
+        Exclusion::BeginningMissing => say!(language, "excluded-beginning-missing"),
+        Exclusion::DecidedEarly => say!(language, "excluded-decided-early"),
+        Exclusion::TooYoung => say!(language, "excluded-too-young"),
+        Exclusion::StillOpen => say!(language, "excluded-still-open"),
+    }
+}
+
 pub fn note(note: &Note, language: Language) -> String {
     match *note {
         Note::Sheet(ref words) => words.clone(),
@@ -164,6 +177,10 @@ pub fn note(note: &Note, language: Language) -> String {
         Note::WithoutRun(leads) => say!(language, "note-without-run", count = leads),
         Note::DecidedEarly(leads) => say!(language, "note-decided-early", count = leads),
         Note::WithoutOutcomeDate(leads) => say!(language, "note-without-outcome-date", count = leads),
+        Note::Excluded(why, leads) => {
+            say!(language, "note-excluded", count = leads, reason = exclusion(why, language))
+        }
+        Note::OpenCountedAsLost(leads) => say!(language, "note-open-as-lost", count = leads),
         Note::RunsOfOtherLeads(runs) => say!(language, "note-other-runs", count = runs),
     }
 }

@@ -46,7 +46,7 @@ pub struct TableRow {
 }
 
 impl Table {
-    fn new<const N: usize>(title: String, header: [String; N], rows: Vec<TableRow>) -> Self {
+    pub fn new<const N: usize>(title: String, header: [String; N], rows: Vec<TableRow>) -> Self {
         Self {
             title,
             header: header.into(),

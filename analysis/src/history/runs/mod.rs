@@ -4,7 +4,7 @@
 //! judging buyers at their sale, and the others at the end, would give an AUC of 1 from noise.
 
 mod leads;
-mod lines;
+pub(super) mod lines;
 
 use std::fs::File;
 
@@ -20,9 +20,13 @@ use domain::{
 use self::lines::ExportedRun;
 pub use self::{leads::KnownLeads, lines::StoredScores};
 use super::{
-    Judged, Note, Origin, Outcome, OutcomeColumn, Scorable, Scored, identity, maturity, score_snapshot,
+    Exclusion, History, Judged, Lead, Note, Origin, Outcome, OutcomeColumn, Scorable, Scored, cohort,
+    identity, maturity, sample::Sample, score_snapshot,
 };
-use crate::{Error, wording::excerpt};
+use crate::{Error, statistics::Tally, wording::excerpt};
+
+/// The memory for the sampled leads of each outcome.
+const LEARNING_BYTES: usize = 96 << 20;
 
 pub struct RunsOptions {
     /// The column that holds each lead's `subject_ref`.
@@ -113,6 +117,36 @@ impl<'a> Runs<'a> {
 
     pub fn chosen(&self) -> &[Chosen] {
         &self.chosen
+    }
+
+    /// Returns the chosen runs as leads to learn from: all of them, or a sample of each outcome.
+    pub fn history(&self, options: &RunsOptions, config: &ScoringConfig) -> Result<(History, Origin), Error> {
+        let mut samples = [LEARNING_BYTES; 2].map(Sample::new);
+        let (mut all, mut origin, mut incomplete) = (Tally::default(), self.origin.clone(), 0);
+        self.for_each_snapshot(|run, mut snapshot| {
+            // The first run of a lead that came before scoring began has seen weeks of its chat.
+            let created_at = cohort::first_message_at(&snapshot);
+            let judged_at = created_at.map_or(snapshot.captured_at, |began| began + options.judge_after);
+            if cohort::rewind(&mut snapshot, judged_at).is_err() {
+                incomplete += 1;
+                return;
+            }
+            all.count(run.converted);
+            samples[usize::from(run.converted)].offer(|| {
+                let bytes = serde_json::to_vec(&snapshot).map_or(0, |json| json.len());
+                let outcome = if run.converted { Outcome::Converted } else { Outcome::Lost };
+                (Lead { snapshot, outcome, created_at }, size_of::<Lead>() + 2 * bytes)
+            });
+        })?;
+        origin.judged = Judged::AfterFirstMessage(options.judge_after);
+        origin
+            .notes
+            .extend((incomplete > 0).then_some(Note::Excluded(Exclusion::BeginningMissing, incomplete)));
+        origin
+            .notes
+            .extend(options.outcome_date.is_none().then_some(Note::WithoutOutcomeDate(all.converted)));
+        let sample = History::new(samples.into_iter().flat_map(Sample::into_items).collect(), config);
+        Ok((History { all, are_all_old_enough: true, ..sample }, origin))
     }
 
     pub fn for_each_snapshot(&self, mut visit: impl FnMut(Chosen, Snapshot)) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{measure, statistics::Random, testing};
+use crate::{measure, statistics::Random, suggest, testing};
 
 /// A run made on this day of September, whose lead wrote `message`.
 fn run(subject: &str, day: u8, scores: Option<(u8, Option<u8>)>, message: &str) -> String {
@@ -159,4 +159,22 @@ fn a_join_that_would_mislead_is_refused() {
     );
     assert!(error("id,won\nB,y\n", &[one()]).ends_with("such as \"A\""));
     assert!(error("id,won\nA,y\n", &[one(), "{}\n".into()]).starts_with("line 2: expected a run"));
+}
+
+#[test]
+fn phrases_are_learned_from_the_first_day_of_runs() {
+    let (mut sheet, mut lines) = (String::from("id,won\n"), String::new());
+    for lead in 0..200 {
+        let (id, won) = (lead.to_string(), lead % 3 == 0);
+        sheet += &format!("{id},{won}\n");
+        lines += &run(&id, 1, Some((0, None)), if won ^ (lead % 7 == 0) { "cho bé học thử" } else { "alo" });
+        lines += &run(&id, 6, Some((0, None)), if won { "chuyển khoản rồi" } else { "alo" });
+    }
+    let (file, known) =
+        (testing::file(lines), KnownLeads::read(&mut testing::sheet(sheet), &options()).unwrap());
+    let plan = suggest::Plan { start: suggest::no_rules(), choices: Default::default(), max_rules: 25 };
+    let runs = Runs::join(&file, known, &options(), &|_, _, _| {}).unwrap();
+    let (history, origin) = runs.history(&options(), &plan.start).unwrap();
+    let rules = suggest::from_history(&history, origin, &plan, &|_| {}).unwrap().config.to_json();
+    assert!(rules.contains("học thử") && !rules.contains("chuyển khoản"), "{rules}");
 }

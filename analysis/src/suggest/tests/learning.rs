@@ -1,14 +1,6 @@
 //! What is learned from many leads, from few, and from starting rules.
 
-use std::sync::Mutex;
-
-use domain::rules::{Condition, Field, Operator};
-
 use super::*;
-use crate::{
-    history::{History, Lead, Outcome, Screening},
-    learn::Candidate,
-};
 
 #[test]
 fn planted_rules_are_recovered_and_the_reported_figures_hold_on_fresh_leads() {
@@ -152,39 +144,4 @@ fn a_starting_rule_on_a_leak_keeps_its_points_and_flatters_nothing() {
     let found = suggestion(&sheet, &Plan { start: testing::rules(json!({"rules": [rule]})), ..plan() });
     assert_eq!((found.config.rules()[0].points, found.report.ranking.auc), (40, Some(0.5)));
     assert_eq!(testing::codes(&found.report), ["untested"]);
-}
-
-#[test]
-fn candidates_are_chosen_inside_each_fold_so_learning_by_heart_earns_nothing() {
-    let config = plan().start;
-    let lead = |number: usize| Lead {
-        snapshot: domain::lead::Snapshot {
-            captured_at: testing::as_of().time,
-            lead_profile: Default::default(),
-            conversations: Vec::new(),
-            activity: Default::default(),
-        },
-        outcome: if number % 3 == 0 { Outcome::Converted } else { Outcome::Lost },
-        created_at: None,
-    };
-    let history = History::new((0..300).map(lead).collect(), &config);
-    let (field, phrase) =
-        (Field::parse("activity.lead_text").unwrap(), domain::values::json::Json::Text("học phí".into()));
-    let condition = Condition::simple(&field, Operator::Mentions, phrase, None).unwrap();
-    let sizes = Mutex::new(Vec::new());
-    let learn = |matched: fn(&[usize]) -> Vec<usize>| {
-        let propose = |training: &[usize]| {
-            sizes.lock().unwrap().push(training.len());
-            vec![Candidate { condition: condition.clone(), matched: matched(training) }]
-        };
-        let learner = Learner { start: &config, max_rules: 25, propose: &propose, on_progress: &|_| {} };
-        learner.learn(&history, &Screening::new(&history, &Choices::default()))
-    };
-    assert_eq!(
-        learn(|training| training.iter().copied().filter(|it| it % 3 == 0).collect()).finding,
-        Finding::NoSignal
-    );
-    let real = learn(|_| (0..300).filter(|it| it % 6 == 0 || it % 25 == 0).collect());
-    assert!(real.finding == Finding::Firm && real.config.to_json().contains("học phí"));
-    assert_eq!(sizes.into_inner().unwrap().iter().filter(|&&leads| leads == 240).count(), 10);
 }

@@ -57,7 +57,7 @@ impl<Place> Finding<Place> {
 
 /// The positions of a phrase's words. The end is compared first, so `đăng ký chỗ khác` is later than its `đăng ký`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Span {
+pub(super) struct Span {
     last: usize,
     first: usize,
 }
@@ -75,12 +75,11 @@ impl WordIndex {
     /// `texts` are in the order in which they were written.
     pub fn new(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut index = Self::default();
-        texts.into_iter().for_each(|text| index.add(OwnText::of(text.as_ref()).as_str()));
+        texts.into_iter().for_each(|text| index.add(Message::new(OwnText::of(text.as_ref()).as_str())));
         index
     }
 
-    fn add(&mut self, text: &str) {
-        let message = Message::new(text);
+    pub(super) fn add(&mut self, message: Message) {
         for negation in negation::find(&message) {
             let Negated { locally, denied, retracted } = &mut self.negated[negation.edge as usize];
             for (force, mask) in
@@ -133,7 +132,7 @@ impl WordIndex {
         finding.map(|span| self.text_at(span))
     }
 
-    fn find_phrase(&self, phrase: &Phrase) -> Finding<Span> {
+    pub(super) fn find_phrase(&self, phrase: &Phrase) -> Finding<Span> {
         let Some(ends) = self.ends_of(phrase) else { return Finding::Absent };
         let distance = phrase.words.len() - 1;
         let [at_start, at_end] = &self.negated;

@@ -15,6 +15,7 @@ mod shorthand;
 mod spelling;
 mod term;
 mod topic;
+mod vocabulary;
 mod word;
 mod word_list;
 
@@ -23,6 +24,7 @@ use std::ops::Range;
 use smol_str::SmolStr;
 
 pub(super) use self::index::{Finding, WordIndex};
+pub use self::vocabulary::Vocabulary;
 use self::{message::Message, negation::Edge, word::Word};
 
 /// What a `mentions` condition looks for.
