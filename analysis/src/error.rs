@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::history::UnclearOutcomes;
+use crate::{history::UnclearOutcomes, sheet};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -13,51 +13,11 @@ pub enum Error {
     #[error(transparent)]
     Csv(#[from] csv::Error),
 
-    #[error("the text is not UTF-8; save it as \"CSV UTF-8\", or name its --encoding")]
-    NotUtf8,
-    #[error("the file is empty; expected a header, then one lead a row")]
-    Empty,
-    #[error("there are no leads below the header on line {0}")]
-    NoLeads(u64),
-    #[error("lines {0} and {1} both look like a header; keep one table")]
-    TwoTables(u64, u64),
-    #[error("the header is repeated here; delete this row")]
-    RepeatedHeader,
-    #[error(
-        "expected {expected} cells as on line {line}, found {found}; \
-         quote any cell that holds {delimiter:?}, and delete rows that are not leads"
-    )]
-    CellCount { expected: usize, line: u64, found: usize, delimiter: char },
-    #[error("columns {first} and {second} are both named \"{name}\"; rename one")]
-    AmbiguousColumn { name: String, first: usize, second: usize },
-    #[error("there is no {role} column \"{name}\". {advice}")]
-    NoColumn { role: &'static str, name: String, advice: String },
-
-    #[error("it is not a readable .xlsx workbook ({0}); save it as .xlsx or as CSV")]
-    Workbook(String),
-    #[error("it is an old .xls workbook, or has a password; save it as .xlsx without one, or as CSV")]
-    OldWorkbook,
-    #[error("the workbook unpacks to more than {0} MiB; save the sheet as CSV, which has no limit")]
-    WorkbookTooLarge(u64),
-    #[error("the sheet has more than {0} columns")]
-    TooManyColumns(u32),
-    #[error("there is no sheet \"{name}\"; the workbook has {sheets}")]
-    NoSheet { name: String, sheets: String },
-    #[error("--sheet is for .xlsx workbooks, and this is a text file")]
-    NotAWorkbook,
+    #[error(transparent)]
+    Sheet(#[from] sheet::Error),
     #[error("cannot write the workbook: {0}")]
     WriteWorkbook(#[from] rust_xlsxwriter::XlsxError),
 
-    #[error(
-        "in column \"{column}\", \"{example}\" could be day first or month first, and no date there settles it; \
-         set a locale (vi, en-GB or en-US), or export dates as YYYY-MM-DD"
-    )]
-    AmbiguousDates { column: String, example: String },
-    #[error(
-        "column \"{column}\" has the day first in \"{day_first}\" and the month first in \"{month_first}\"; \
-         export dates as YYYY-MM-DD"
-    )]
-    MixedDates { column: String, day_first: String, month_first: String },
     #[error("\"{value}\" in column \"{column}\" is no date")]
     NotADate { column: String, value: String },
 

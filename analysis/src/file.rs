@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, IsTerminal, Read, Seek},
+    io::{self, Read, Seek},
     path::{Path, PathBuf},
 };
 
@@ -14,13 +14,6 @@ use tempfile::TempPath;
 /// `-` is standard input.
 pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
-}
-
-/// Like [`open`], with a progress bar for a long file, unless results scroll by in the terminal.
-pub fn open_with_progress(path: &Path, task: &'static str) -> io::Result<impl Read + use<>> {
-    let bytes =
-        path.metadata().ok().filter(|_| !io::stdout().is_terminal()).map_or(0, |metadata| metadata.len());
-    Ok(crate::progress::for_file(task, bytes).wrap_read(open(path)?))
 }
 
 /// A file that can be read more than once. A pipe is first copied to a temporary file that has no name.

@@ -19,7 +19,6 @@ pub mod file;
 pub mod history;
 pub mod learn;
 pub mod measure;
-mod progress;
 pub mod score;
 pub mod sheet;
 pub mod statistics;

@@ -2,14 +2,6 @@
 
 use domain::{request::FieldError, values::text};
 
-pub fn count(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
-}
-
-pub fn leads(number: u64) -> String {
-    if number == 1 { "1 lead".into() } else { format!("{} leads", count(number)) }
-}
-
 /// Enough of a cell to recognise it in a message.
 pub fn excerpt(cell: &str) -> String {
     text::excerpt(cell.trim(), 40)

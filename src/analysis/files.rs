@@ -6,7 +6,7 @@ use std::{
     path::{self, Path},
 };
 
-use analysis::Error;
+use analysis::{Error, sheet};
 use anyhow::{Context, anyhow, ensure};
 use domain::rules::ScoringConfig;
 use serde::Deserialize;
@@ -36,6 +36,11 @@ pub fn fault_in(path: &Path) -> impl Fn(Error) -> anyhow::Error {
 fn advice(error: &Error) -> Option<String> {
     Some(match error {
         Error::AtLine { cause, .. } => return advice(cause),
+        Error::Sheet(error) => match error.cause() {
+            sheet::Error::NotUtf8 => "Or name its --encoding".into(),
+            sheet::Error::NotAWorkbook => "Leave out --sheet".into(),
+            _ => return None,
+        },
         Error::UnclearOutcomes(guesses) => outcomes::advice(guesses),
         Error::OneOutcome { .. } => "Check --outcome and --positive".into(),
         Error::SeveralAccounts(_) => "Export one with --account".into(),

@@ -12,12 +12,12 @@ use chrono::Utc;
 use clap::Args;
 use domain::values::{moment::Moment, notation::Notation};
 
-use super::files;
+use super::{bar::Bar, files};
 use crate::input;
 
 #[derive(Args)]
 pub struct SheetArgs {
-    /// The sheet of an .xlsx workbook [default: the first that has the columns]
+    /// The sheet of a workbook [default: the first that has the columns]
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
     /// The encoding of a text file, such as windows-1258, where it has no BOM [default: utf-8]
@@ -32,7 +32,11 @@ impl SheetArgs {
     pub fn open(&self, path: &Path, wanted: &[&str]) -> anyhow::Result<Sheet> {
         let file = file::open_seekable(path).with_context(|| input::cannot_read(path))?;
         let options = SheetOptions { encoding: self.encoding, sheet: self.sheet.clone() };
-        Sheet::open(file, &options, wanted).map_err(files::fault_in(path))
+        let mut sheet =
+            Sheet::open(file, &options, wanted).map_err(|error| files::fault_in(path)(error.into()))?;
+        let bar = Bar::new();
+        sheet.on_progress(move |task, done, total| bar.show_until_done(task, done, total));
+        Ok(sheet)
     }
 
     pub fn as_of(&self, notation: Notation) -> AsOf {

@@ -1,7 +1,7 @@
 //! `leadscore score`: the daemon's rules, run on a sheet or on whole requests.
 
 use std::{
-    io,
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
 };
 
@@ -21,7 +21,7 @@ use domain::{
 };
 use serde::Serialize;
 
-use super::{files, options::SheetArgs};
+use super::{bar::Bar, files, options::SheetArgs};
 use crate::{
     cli::{
         output::{Output, plain},
@@ -32,7 +32,7 @@ use crate::{
 
 #[derive(Args)]
 pub struct Score {
-    /// With --rules, a CSV or .xlsx sheet of leads. Without, requests as JSON or JSON Lines. - is standard input
+    /// With --rules, a CSV file or workbook of leads. Without, requests as JSON or JSON Lines. - is standard input
     file: PathBuf,
     /// A JSON file that holds a scoring_config. Its rules read a column as lead_profile.<header>
     #[arg(long, value_name = "FILE")]
@@ -86,8 +86,11 @@ impl Score {
             None => (score::csv_writer(io::stdout().lock()), None),
         };
         let as_of = self.sheet.as_of(config.notation());
-        let summary = score::score_sheet(&mut sheet, &config, as_of, self.id.as_deref(), &mut *writer)
+        let mut summary = score::score_sheet(&mut sheet, &config, as_of, self.id.as_deref(), &mut *writer)
             .map_err(files::fault_in(&self.file))?;
+        if summary.ids_are_lines {
+            summary.notes.push("each id is the lead's line in the file. Name a column with --id".into());
+        }
         files::print_remarks("note", &summary.notes)?;
         files::print_remarks("warning", summary.warnings.iter().map(|warning| &warning.message))?;
         let Some((replacement, out)) = replacement else { return Ok(()) };
@@ -100,12 +103,17 @@ impl Score {
     /// Stops at the first bad request, so that the nth result is always that of the nth request.
     fn score_requests(&self, output: Output) -> anyhow::Result<()> {
         let file = self.file.display();
-        if has_extension(&self.file, &["csv", "tsv", "xlsx"]) || self.sheet.sheet.is_some() {
+        if has_extension(&self.file, &["csv", "tsv", "xlsx", "xls", "xlsb", "ods"])
+            || self.sheet.sheet.is_some()
+        {
             bail!("{file} is a sheet, so name the rules to score it by with --rules");
         }
         ensure!(self.sheet.as_of.is_none(), "--as-of needs --rules, since a request has its own captured_at");
-        let bytes = file::open_with_progress(&self.file, "Scoring")
-            .with_context(|| input::cannot_read(&self.file))?;
+        let bytes = file::open(&self.file).with_context(|| input::cannot_read(&self.file))?;
+        // Results that scroll by in a terminal show the progress themselves.
+        let length =
+            self.file.metadata().ok().filter(|_| !io::stdout().is_terminal()).map_or(0, |it| it.len());
+        let bytes = Bar::new().reading("Scoring", bytes, length);
         let mut gap = None;
         for (line, request) in Requests::new(file::decode(bytes, self.sheet.encoding)) {
             let request = request.map_err(|error| anyhow!("{file}, request at line {line}: {error}"))?;

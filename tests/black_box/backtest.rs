@@ -88,8 +88,8 @@ async fn lines_above_the_header_are_not_skipped_silently() {
 }
 
 #[tokio::test]
-async fn nor_are_rows_between_two_stray_quotes() {
-    let leads = "enrolled,x,y\nno,a,b\nyes,\"a,b\nno,a,b\nyes,a\",b\n";
+async fn nor_are_lines_that_may_lie_between_two_stray_quotes() {
+    let leads = "enrolled,x,y\nno,a,b\nyes,\"a, b\nno, a, b\nyes, a\",b\n";
     let folder = folder(leads, &one_rule("r", "x", "eq", "a"));
     let output = backtest(&folder, &["--json", "--html", "report.html"]).await.success();
     for shown in [output.stderr, output.stdout, fs::read_to_string(folder.path("report.html")).unwrap()] {
@@ -104,8 +104,8 @@ async fn nor_are_rows_between_two_stray_quotes() {
 async fn a_broken_file_is_refused_with_the_line_and_the_cause() {
     for (leads, message) in [
         (
-            &b"enrolled,x\r\n\r\nno,\"a\r\nb\"\r\nyes\r\n"[..],
-            "line 5: expected 2 cells as on line 1, found 1",
+            &b"enrolled,x\r\n\r\nno,\"a\r\nb\"\r\nyes,1,2\r\n"[..],
+            "line 5: expected 2 cells as on line 1, found 3",
         ),
         (b"enrolled,x,y\nno,1,\nno,1,5,\n", "line 3: expected 3 cells as on line 2, found 4"),
         (b"enrolled,x\nno,1,5\n", "line 2: expected 2 cells as on line 1, found 3"),

@@ -185,11 +185,6 @@ impl Scorable for Export {
         if self.ages.dates == 0 {
             self.ages = readers[0].ages;
         }
-        for note in readers[0].notes().iter().map(|note| Note::Sheet(note.to_string())) {
-            if !self.origin.notes.contains(&note) {
-                self.origin.notes.push(note);
-            }
-        }
         Ok(())
     }
 }

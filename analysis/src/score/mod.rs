@@ -13,12 +13,12 @@ pub use self::{
 use crate::{
     Error,
     history::AsOf,
-    measure::{Unreadable, Warning, age_concerns, field_concerns},
+    measure::{Unreadable, Warning, age_concerns, field_concerns, rule_columns},
     sheet::{RowReader, Sheet},
     view::WordedWarning,
 };
 
-/// The columns that name a lead where `--id` is not given.
+/// These columns name a lead, unless the caller chooses another.
 const USUAL_ID_COLUMNS: [&str; 3] = ["id", "ems_lead_id", "lead_id"];
 
 #[derive(Serialize)]
@@ -34,8 +34,12 @@ pub struct Summary {
     pub leads: u64,
     pub warnings: Vec<WordedWarning>,
     pub notes: Vec<String>,
+    /// No column names the leads, so each id is a line of the file.
+    #[serde(skip)]
+    pub ids_are_lines: bool,
 }
 
+/// It fails before the first score if a rule's column is missing, or if the shape of the sheet is unclear.
 pub fn score_sheet(
     sheet: &mut Sheet,
     config: &ScoringConfig,
@@ -47,6 +51,9 @@ pub fn score_sheet(
         Some(name) => Some(sheet.require("id", name)?),
         None => USUAL_ID_COLUMNS.into_iter().find_map(|name| sheet.find(name).ok().flatten()),
     };
+    for name in rule_columns(config) {
+        sheet.require_for_rules(name)?;
+    }
     let mut reader = RowReader::new(sheet, config, as_of.time)?;
     let mut unreadable: Vec<Unreadable> = config.rules().iter().map(|_| Unreadable::default()).collect();
     let mut leads = 0;
@@ -72,12 +79,8 @@ pub fn score_sheet(
         let of_cells = unreadable.concern().filter(|_| of_fields.is_empty());
         warnings.extend(of_fields.into_iter().chain(of_cells).map(|concern| concern.warn(Some(&rule.id))));
     }
-    let mut notes = [sheet.notes(), &reader.notes()].concat();
-    notes.extend(
-        id_column.is_none().then(|| "each id is the lead's line in the file. Name a column with --id".into()),
-    );
     let warnings = warnings.iter().map(|it| WordedWarning::new(it, Default::default())).collect();
-    Ok(Summary { leads, warnings, notes })
+    Ok(Summary { leads, warnings, notes: sheet.notes().to_vec(), ids_are_lines: id_column.is_none() })
 }
 
 fn explain(config: &ScoringConfig, awards: &[Award]) -> (u8, Vec<String>) {

@@ -1,14 +1,13 @@
-//! Finding a column by name, as people type headers: letter case and stray spaces do not count, and
-//! `_` is a space.
+//! Finding a column by name, as people type headers. Names match as a request's keys do.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
-use domain::values::text;
+use domain::values::key::loosen;
 
-use crate::Error;
+use super::Error;
 
 pub struct Columns {
-    /// As written, but trimmed.
+    /// They are as written, but trimmed.
     names: Vec<String>,
     loose: Vec<String>,
 }
@@ -28,11 +27,12 @@ impl Columns {
         &self.names[position]
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.loose.contains(&loosen(name))
+    /// Returns how many of the `loose` names it has.
+    pub(super) fn count_among(&self, loose: &HashSet<String>) -> usize {
+        self.loose.iter().filter(|name| loose.contains(*name)).collect::<HashSet<_>>().len()
     }
 
-    /// Up to the last column that has a name.
+    /// Counts the columns up to the last that has a name.
     pub fn width(&self) -> usize {
         self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1)
     }
@@ -53,13 +53,17 @@ impl Columns {
         }
     }
 
-    /// The position of a column that must exist. `role` says in the error what it is for.
+    /// Returns the position of a column that must exist. `role` says in the error what it is for.
     pub fn require(&self, role: &'static str, name: &str) -> Result<usize, Error> {
         self.position(name)?.ok_or_else(|| Error::NoColumn {
             role,
             name: name.to_owned(),
-            advice: self.nearest(name).map_or("The file has no header.".into(), |it| it.to_string()),
+            advice: self.advice(name),
         })
+    }
+
+    pub(super) fn advice(&self, missing: &str) -> String {
+        self.nearest(missing).map_or("The file has no header.".into(), |it| it.to_string())
     }
 
     pub fn nearest(&self, name: &str) -> Option<Nearest> {
@@ -88,10 +92,6 @@ impl Columns {
         };
         self.width() > 1 && self.loose.iter().zip(cells).all(is_named)
     }
-}
-
-fn loosen(name: &str) -> String {
-    text::fold(name).replace('_', " ").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The column whose name is most like one that does not exist.

@@ -1,88 +1,110 @@
-//! Reading a column of dates. One cell cannot say whether `03/04/2026` is in March, but its column often can.
+//! Settling the order of day and month. One cell cannot say whether `03/04/2026` is in March, but its column often can.
 
+use chrono::{Datelike, NaiveDate};
 use domain::values::{
+    blank,
     moment::Moment,
-    notation::{DateOrder, Locale, Notation},
+    notation::{
+        DateOrder::{self, DayFirst, MonthFirst},
+        Notation,
+    },
 };
 
-use crate::{
-    Error,
-    wording::{bare_words, excerpt, has_phrase},
-};
+use super::{Error, Row, row::Kind};
+use crate::wording::excerpt;
 
-/// What the dates of one column say about their order: the first example of each kind, with its line.
+/// A line, and the start of the cell on it.
+type Example = Option<(u64, String)>;
+
+/// What the dates of one column say about their order. It keeps the first example of each kind.
 #[derive(Default)]
 pub struct DateSurvey {
-    day_first: Option<(u64, String)>,
-    month_first: Option<(u64, String)>,
-    ambiguous: Option<(u64, String)>,
+    day_first: Example,
+    month_first: Example,
+    ambiguous: Example,
+    /// This is a workbook's date cell that would be another date with its day and month swapped.
+    swappable_cell: Example,
+    has_unswappable_cell: bool,
 }
 
 impl DateSurvey {
-    pub fn observe(&mut self, line: u64, cell: &str) {
-        let example = match day_and_month(cell) {
-            Some((13..=31, 1..=12)) => &mut self.day_first,
-            Some((1..=12, 13..=31)) => &mut self.month_first,
-            Some((first @ 1..=12, second @ 1..=12)) if first != second => &mut self.ambiguous,
+    fn observe_text(&mut self, line: u64, cell: &str) {
+        // A year-first date says nothing, and most dates are year first.
+        let is_year_first = cell.len() > 4 && cell.bytes().take(4).all(|byte| byte.is_ascii_digit());
+        if is_year_first || (self.day_first.is_some() && self.month_first.is_some()) {
+            return;
+        }
+        let read = |order| Notation { date_order: Some(order), ..Notation::default() }.moment(cell).ok();
+        let example = match (read(DayFirst), read(MonthFirst)) {
+            _ if blank::is_blank(cell) => return,
+            (Some(_), None) => &mut self.day_first,
+            (None, Some(_)) => &mut self.month_first,
+            (one, other) if one != other => &mut self.ambiguous,
             _ => return,
         };
         example.get_or_insert_with(|| (line, excerpt(cell)));
     }
 
+    pub fn observe(&mut self, row: &Row, column: usize) {
+        let cell = row.cell(column);
+        if row.kind(column) != Kind::Date {
+            return self.observe_text(row.line, cell);
+        }
+        if !self.has_unswappable_cell
+            && let Some(day) = day_of(cell)
+        {
+            self.has_unswappable_cell = day.day() > 12;
+            if day.day() != day.month() {
+                self.swappable_cell.get_or_insert_with(|| (row.line, day.to_string()));
+            }
+        }
+    }
+
+    /// Returns the notation to read the column with, and a note if its order is not that of the locale.
     pub fn settle(self, column: &str, notation: Notation) -> Result<(Notation, Option<String>), Error> {
-        let (reader, note) = self.reader(column, notation)?;
-        let order = if reader.is_day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst };
+        self.check_for_swaps(column)?;
+        let (column, given) = (column.to_owned(), notation.date_order());
+        let (order, (line, proof)) = match (self.day_first, self.month_first, self.ambiguous) {
+            (Some(proof), None, _) => (DayFirst, proof),
+            (None, Some(proof), _) => (MonthFirst, proof),
+            (Some((line, day_first)), Some((other_line, month_first)), _) if given.is_none() => {
+                return Err(Error::MixedDates { column, day_first, month_first }.at(line.max(other_line)));
+            }
+            (None, None, Some((line, example))) if given.is_none() && notation.moment(&example).is_err() => {
+                return Err(Error::AmbiguousDates { column, example }.at(line));
+            }
+            _ => return Ok((notation, None)),
+        };
+        let note = notation.locale.filter(|_| given != Some(order)).map(|locale| {
+            format!(
+                "column \"{column}\" is read with the {} first, as in \"{proof}\" on line {line}, although the locale is {locale}",
+                first_part(order)
+            )
+        });
         Ok((Notation { date_order: Some(order), ..notation }, note))
     }
 
-    /// Also returns a note if the column's order is not that of the locale.
-    pub fn reader(self, column: &str, notation: Notation) -> Result<(DateReader, Option<String>), Error> {
-        let column = column.to_owned();
-        let locale_has_day_first = notation.locale.map(|locale| locale != Locale::EnUs);
-        let (is_day_first, proof) = match (self.day_first, self.month_first, locale_has_day_first) {
-            (Some((line, day_first)), Some((other_line, month_first)), None) => {
-                return Err(Error::MixedDates { column, day_first, month_first }.at(line.max(other_line)));
+    /// A spreadsheet that expects the other order turns `05/09/2026` into a wrong date, and leaves `25/09/2026` as text.
+    fn check_for_swaps(&self, column: &str) -> Result<(), Error> {
+        match (self.day_first.as_ref().or(self.month_first.as_ref()), &self.swappable_cell) {
+            (Some((_, text)), Some((line, date)))
+                if !self.has_unswappable_cell && self.ambiguous.is_none() =>
+            {
+                Err(Error::SwappedDates { column: column.to_owned(), text: text.clone(), date: date.clone() }
+                    .at(*line))
             }
-            (Some(proof), None, _) => (true, Some(proof)),
-            (None, Some(proof), _) => (false, Some(proof)),
-            (_, _, Some(is_day_first)) => (is_day_first, None),
-            (None, None, None) => match self.ambiguous {
-                Some((line, example)) => return Err(Error::AmbiguousDates { column, example }.at(line)),
-                None => (true, None),
-            },
-        };
-        let note = proof.zip(notation.locale).filter(|_| locale_has_day_first != Some(is_day_first)).map(|((line, example), locale)| {
-            let first = if is_day_first { "day" } else { "month" };
-            format!("column \"{column}\" is read with the {first} first, as in \"{example}\" on line {line}, although the locale is {locale}")
-        });
-        Ok((DateReader { notation, is_day_first }, note))
+            _ => Ok(()),
+        }
     }
 }
 
-/// The first two numbers of a date such as `25/09/2026`, which may have a time before or after it.
-fn day_and_month(cell: &str) -> Option<(u8, u8)> {
-    cell.split([' ', ',', '\u{a0}']).find_map(|word| {
-        let mut parts = word.split(['/', '.', '-']);
-        let (first, second, year) = (parts.next()?, parts.next()?, parts.next()?);
-        let has_year = year.get(..4).or(year.get(..2)).is_some_and(|year| year.parse::<u16>().is_ok());
-        has_year.then(|| first.parse().ok().zip(second.parse().ok()))?
+fn day_of(cell: &str) -> Option<NaiveDate> {
+    Some(match Moment::parse(cell)? {
+        Moment::Day(day) => day,
+        Moment::Instant(time) => time.date_naive(),
     })
 }
 
-#[derive(Clone, Copy)]
-pub struct DateReader {
-    notation: Notation,
-    is_day_first: bool,
-}
-
-impl DateReader {
-    pub fn read(self, cell: &str) -> Option<Moment> {
-        let order = if self.is_day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst };
-        Notation { date_order: Some(order), ..self.notation }.moment(cell.trim()).ok()
-    }
-}
-
-/// Dates of birth are long ago on any day, so they say nothing about when a file was exported.
-pub fn is_birth_date(column: &str) -> bool {
-    has_phrase(&bare_words(column), "birth, birthday, birthdate, dob, born, ngay sinh, sinh nhat")
+fn first_part(order: DateOrder) -> &'static str {
+    if order == DayFirst { "day" } else { "month" }
 }

@@ -6,8 +6,7 @@
 
 use std::io::{self, Read};
 
-/// Bounds the memory that a runaway quote, or a file that is not CSV, can take.
-const MAX_ROW_BYTES: usize = 1 << 20;
+use super::row::MAX_ROW_BYTES;
 
 pub struct Normalizer<R> {
     text: R,
@@ -16,7 +15,7 @@ pub struct Normalizer<R> {
     line: u64,
     row_bytes: usize,
     after_cr: bool,
-    /// Held back until the bytes before it have been read.
+    /// It is held back until the bytes before it have been read.
     fault: Option<String>,
 }
 
@@ -50,7 +49,7 @@ impl<R: Read> Normalizer<R> {
         }
     }
 
-    /// What to pass on for `byte`, if anything.
+    /// Returns what to pass on for `byte`, if anything.
     fn step(&mut self, byte: u8) -> Result<Option<u8>, String> {
         let after_cr = std::mem::replace(&mut self.after_cr, byte == b'\r');
         let byte = match (byte, self.state) {

@@ -2,8 +2,10 @@
 
 use std::{mem, ops::ControlFlow, panic, sync::mpsc, thread};
 
-use super::row::{Row, RowVisitor};
-use crate::Error;
+use super::{
+    Error,
+    row::{Row, RowVisitor},
+};
 
 /// Rows cross between the threads in chunks of about this size.
 const CHUNK_BYTES: usize = 16 << 10;

@@ -2,19 +2,24 @@
 
 use std::ops::ControlFlow;
 
-use domain::values::text::is_blank;
+use domain::values::{decimal::Decimal, json::Json, text::is_blank, wrapper::unwrapped};
 
-use crate::Error;
+use super::Error;
 
-/// Takes each row that is not empty, and says whether to go on.
+/// PostgreSQL allows 1,600 columns, so no export of a table has more than this.
+pub(super) const MAX_COLUMNS: usize = 2_000;
+/// This bounds the memory that a runaway quote, or a file that is no table, can take.
+pub(super) const MAX_ROW_BYTES: usize = 1 << 20;
+
+/// It takes each row that is not empty, and says whether to go on.
 pub(super) type RowVisitor<'a> = &'a mut dyn FnMut(&Row) -> Result<ControlFlow<()>, Error>;
 
 #[derive(Clone, Default)]
 pub struct Row {
-    /// Where it starts, counted from 1.
+    /// The line on which it starts, counted from 1.
     pub line: u64,
     pub(super) follows_empty_row: bool,
-    /// All its cells, one after another.
+    /// This holds all its cells, one after another.
     text: String,
     cells: Vec<Cell>,
 }
@@ -22,37 +27,53 @@ pub struct Row {
 #[derive(Clone, Copy)]
 struct Cell {
     end: u32,
-    is_number: bool,
+    kind: Kind,
+    /// It repeats the cell to its left, with which it is merged.
+    is_spread: bool,
+}
+
+/// What a workbook says that a cell holds. Every cell of a CSV file is text.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Kind {
+    #[default]
+    Text,
+    Number,
+    Date,
+    /// A formula whose value was never worked out.
+    Uncalculated,
 }
 
 impl Row {
-    /// The cell without what only an export adds: a database's word for blank, or the apostrophe that keeps a
-    /// spreadsheet from reading `+84…` as a formula.
+    /// Returns the cell trimmed, and without the marks that an export puts around it.
     pub fn cell(&self, column: usize) -> &str {
-        let written = self.as_written(column);
-        match written.trim_ascii().as_bytes() {
-            b"NULL" | b"null" | b"\\N" => "",
-            [b'\'', b'+' | b'-' | b'=' | b'@' | b'0'..=b'9', ..] => &written.trim_ascii()[1..],
-            _ => written,
-        }
+        unwrapped(self.as_written(column).trim())
     }
 
-    /// Empty beyond the end of the row.
+    /// Returns empty text beyond the end of the row.
     pub fn as_written(&self, column: usize) -> &str {
         let Some(cell) = self.cells.get(column) else { return "" };
         let start = column.checked_sub(1).map_or(0, |previous| self.cells[previous].end);
         &self.text[start as usize..cell.end as usize]
     }
 
-    /// Returns true for a workbook's numeric cell. Its text is a plain decimal, whatever the locale.
-    pub fn is_number(&self, column: usize) -> bool {
-        self.cells.get(column).is_some_and(|cell| cell.is_number)
+    /// Returns the cell as a request would send it.
+    pub fn value(&self, column: usize) -> Json {
+        let written = self.as_written(column);
+        let number = self.is_number(column).then(|| Decimal::parse_plain(written)).flatten();
+        number.map_or_else(|| Json::Text(written.into()), Json::Number)
     }
 
-    pub fn value(&self, column: usize) -> domain::values::json::Json {
-        use domain::values::{decimal::Decimal, json::Json};
-        let number = self.is_number(column).then(|| Decimal::parse_plain(self.cell(column))).flatten();
-        number.map_or_else(|| Json::Text(self.cell(column).into()), Json::Number)
+    /// Returns true for a workbook's numeric cell. Its text is a plain decimal, whatever the locale.
+    pub fn is_number(&self, column: usize) -> bool {
+        self.kind(column) == Kind::Number
+    }
+
+    pub(super) fn kind(&self, column: usize) -> Kind {
+        self.cells.get(column).map_or(Kind::Text, |cell| cell.kind)
+    }
+
+    pub(super) fn is_spread(&self, column: usize) -> bool {
+        self.cells.get(column).is_some_and(|cell| cell.is_spread)
     }
 
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
@@ -63,7 +84,7 @@ impl Row {
         self.cells.len()
     }
 
-    /// About how much memory it takes.
+    /// Returns about how much memory it takes.
     pub(super) fn bytes(&self) -> usize {
         self.text.len() + size_of_val(self.cells.as_slice())
     }
@@ -76,13 +97,25 @@ impl Row {
         self.text.contains('\n')
     }
 
-    pub(super) fn clear(&mut self) {
+    /// Empties it, to hold the row on `line`.
+    pub(super) fn start(&mut self, line: u64, follows_empty_row: bool) {
         self.text.clear();
         self.cells.clear();
+        (self.line, self.follows_empty_row) = (line, follows_empty_row);
     }
 
-    pub(super) fn push(&mut self, cell: &str, is_number: bool) {
+    pub(super) fn push(&mut self, cell: &str, kind: Kind) {
         self.text.push_str(cell);
-        self.cells.push(Cell { end: self.text.len() as u32, is_number });
+        self.cells.push(Cell { end: self.text.len() as u32, kind, is_spread: false });
+    }
+
+    /// Adds a cell of a workbook, where a small file can hold a row of any size.
+    pub(super) fn push_checked(&mut self, cell: &str, kind: Kind, is_spread: bool) -> Result<(), Error> {
+        if self.text.len() + cell.len() > MAX_ROW_BYTES {
+            return Err(Error::RowTooLong.at(self.line));
+        }
+        self.text.push_str(cell);
+        self.cells.push(Cell { end: self.text.len() as u32, kind, is_spread });
+        Ok(())
     }
 }

@@ -3,120 +3,152 @@
 use std::{
     fs::File,
     io::{Read, Seek},
+    ops::ControlFlow,
 };
 
 use encoding_rs::Encoding;
 
 use super::{
+    Error,
     delimited::{self, DELIMITERS},
     header::{Header, HeaderSearch},
+    progress::{OnProgress, Progress},
     read_ahead::read_ahead,
     row::RowVisitor,
-    workbook::Workbook,
+    workbook::{Merges, Workbook},
 };
-use crate::{Error, file, progress, wording};
+use crate::{file, wording};
 
-const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
-const OLD_WORKBOOK_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
+/// Many systems export a web page or XML under the name `.xls`. These are the ways in which one starts.
+const MARKUP_STARTS: [&str; 9] =
+    ["<html", "<!doctype", "<?xml", "<table", "<meta", "<style", "<head", "<div", "mime-version"];
 
 #[derive(Default)]
 pub struct SheetOptions {
-    /// Of a text file without a BOM.
+    /// The encoding of a text file without a BOM.
     pub encoding: Option<&'static Encoding>,
     /// The name of a workbook's sheet.
     pub sheet: Option<String>,
 }
 
-pub enum Source {
+pub struct Source {
+    content: Content,
+    file_bytes: u64,
+    pub on_progress: Box<OnProgress>,
+}
+
+enum Content {
     Text { file: File, encoding: Option<&'static Encoding>, delimiter: u8 },
-    Workbook { workbook: Box<Workbook>, sheet: String },
+    Workbook { workbook: Workbook, sheet: String, merges: Merges },
 }
 
 impl Source {
     /// Also returns the header, and a note if it chose among several sheets.
     pub fn open(
-        mut file: File,
+        file: File,
         options: &SheetOptions,
         wanted: &[&str],
     ) -> Result<(Self, Header, Option<String>), Error> {
-        let mut signature = Vec::new();
-        file.rewind()?;
-        (&file).take(4).read_to_end(&mut signature)?;
-        match signature.as_slice() {
-            ZIP_SIGNATURE => Self::open_workbook(Workbook::open(file)?, options.sheet.as_deref(), wanted),
-            OLD_WORKBOOK_SIGNATURE => Err(Error::OldWorkbook),
-            _ if options.sheet.is_some() => Err(Error::NotAWorkbook),
-            _ => {
-                Self::open_text(file, options.encoding, wanted).map(|(source, header)| (source, header, None))
+        let file_bytes = file.metadata()?.len();
+        let (content, header, note) = match Workbook::open(&file)? {
+            Some(workbook) => open_workbook(workbook, options.sheet.as_deref(), wanted)?,
+            None if options.sheet.is_some() => return Err(Error::NotAWorkbook),
+            None => {
+                open_text(file, options.encoding, wanted).map(|(content, header)| (content, header, None))?
             }
-        }
-    }
-
-    /// The delimiter is the one that gives the best header.
-    fn open_text(
-        mut file: File,
-        encoding: Option<&'static Encoding>,
-        wanted: &[&str],
-    ) -> Result<(Self, Header), Error> {
-        let (mut best, mut delimiter, mut fault) = (HeaderSearch::new(wanted), DELIMITERS[0], None);
-        for candidate in DELIMITERS {
-            let mut search = HeaderSearch::new(wanted);
-            file.rewind()?;
-            let read = delimited::read_rows(file::decode(&file, encoding), candidate, &mut |row| {
-                Ok(search.consider(row))
-            });
-            fault = fault.or(read.err());
-            if search.rank() > best.rank() {
-                (best, delimiter) = (search, candidate);
-            }
-        }
-        match (best.rank(), fault) {
-            // A fault below a good header is reported when the leads are read.
-            (None | Some((0, _)), Some(fault)) => Err(fault),
-            _ => Ok((Self::Text { file, encoding, delimiter }, best.finish()?)),
-        }
-    }
-
-    /// The sheet is the first of those whose header has most of the wanted names.
-    fn open_workbook(
-        mut workbook: Workbook,
-        name: Option<&str>,
-        wanted: &[&str],
-    ) -> Result<(Self, Header, Option<String>), Error> {
-        let mut sheets = workbook.sheets(name)?;
-        let names = |search: &HeaderSearch| search.rank().map(|(names, width)| (names, width > 1));
-        let (mut best, mut position) = (HeaderSearch::new(wanted), 0);
-        for (candidate, sheet) in sheets.iter().enumerate() {
-            let mut search = HeaderSearch::new(wanted);
-            workbook.read_rows(sheet, None, &mut |row| Ok(search.consider(row)))?;
-            if names(&search) > names(&best) {
-                (best, position) = (search, candidate);
-            }
-        }
-        let (header, sheet) = (best.finish()?, sheets.remove(position));
-        let note = (!sheets.is_empty()).then(|| {
-            let others = wording::quoted_list(sheets.iter().map(String::as_str));
-            format!("the leads are read from sheet \"{sheet}\", and not from {others}. Choose another with --sheet")
-        });
-        Ok((Self::Workbook { workbook: Box::new(workbook), sheet }, header, note))
+        };
+        Ok((Self { content, file_bytes, on_progress: Box::new(|_, _, _| {}) }, header, note))
     }
 
     pub fn delimiter(&self) -> Option<u8> {
-        if let Self::Text { delimiter, .. } = self { Some(*delimiter) } else { None }
+        if let Content::Text { delimiter, .. } = self.content { Some(delimiter) } else { None }
     }
 
-    /// Reads from the start, and may return a note.
-    pub fn read_rows(&mut self, task: &'static str, visit: RowVisitor) -> Result<Option<String>, Error> {
-        match self {
-            Self::Text { file, encoding, delimiter } => {
+    /// Reads the rows below the header, with merged cells filled.
+    pub fn read_body(&mut self, header: &Header, task: &'static str, visit: RowVisitor) -> Result<(), Error> {
+        let progress = Progress::new(&*self.on_progress, task, self.file_bytes);
+        match &mut self.content {
+            Content::Text { file, encoding, delimiter } => {
                 file.rewind()?;
-                let bytes = progress::for_file(task, file.metadata()?.len()).wrap_read(&*file);
+                let bytes = progress.counting(&*file, self.file_bytes);
                 let read = |visit: RowVisitor| {
                     delimited::read_rows(file::decode(bytes, *encoding), *delimiter, visit)
                 };
-                read_ahead(read, visit).map(|()| None)
+                read_ahead(read, &mut |row| {
+                    if row.line > header.line { visit(row) } else { Ok(ControlFlow::Continue(())) }
+                })
             }
-            Self::Workbook { workbook, sheet } => workbook.read_rows(sheet, Some(task), visit),
+            Content::Workbook { workbook, sheet, merges } => {
+                let mut filler = merges.filler(header);
+                workbook.read_rows(sheet, &progress, &mut |row| {
+                    if row.line > header.line {
+                        visit(filler.fill(row)?)
+                    } else {
+                        Ok(ControlFlow::Continue(()))
+                    }
+                })
+            }
         }
     }
+}
+
+/// The delimiter is the one that gives the best header.
+fn open_text(
+    mut file: File,
+    encoding: Option<&'static Encoding>,
+    wanted: &[&str],
+) -> Result<(Content, Header), Error> {
+    let mut start = Vec::new();
+    file.rewind()?;
+    file::decode(&file, encoding).take(200).read_to_end(&mut start)?;
+    let start = start.trim_ascii_start().to_ascii_lowercase();
+    if MARKUP_STARTS.iter().any(|markup| start.starts_with(markup.as_bytes())) {
+        return Err(Error::Markup);
+    }
+    if matches!(start.as_slice(), [b'{' | b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'{', ..]))
+    {
+        return Err(Error::Json);
+    }
+    let (mut best, mut delimiter, mut fault) = (HeaderSearch::new(wanted), DELIMITERS[0], None);
+    for candidate in DELIMITERS {
+        let mut search = HeaderSearch::new(wanted);
+        file.rewind()?;
+        let read = delimited::read_rows(file::decode(&file, encoding), candidate, &mut |row| {
+            Ok(search.consider(row))
+        });
+        fault = fault.or(read.err());
+        if search.rank() > best.rank() {
+            (best, delimiter) = (search, candidate);
+        }
+    }
+    match (best.rank(), fault) {
+        // A fault below a good header is reported when the leads are read.
+        (None | Some((0, _)), Some(fault)) => Err(fault),
+        _ => Ok((Content::Text { file, encoding, delimiter }, best.finish()?)),
+    }
+}
+
+/// The sheet is the first of those whose header has most of the wanted names.
+fn open_workbook(
+    mut workbook: Workbook,
+    name: Option<&str>,
+    wanted: &[&str],
+) -> Result<(Content, Header, Option<String>), Error> {
+    let mut sheets = workbook.sheets(name)?;
+    let names = |search: &HeaderSearch| search.rank().map(|(names, width)| (names, width > 1));
+    let (mut best, mut position) = (HeaderSearch::new(wanted), 0);
+    for (candidate, sheet) in sheets.iter().enumerate() {
+        let mut search = HeaderSearch::new(wanted);
+        workbook.read_rows(sheet, &Progress::hidden(), &mut |row| Ok(search.consider(row)))?;
+        if names(&search) > names(&best) {
+            (best, position) = (search, candidate);
+        }
+    }
+    let (header, sheet) = (best.finish()?, sheets.remove(position));
+    let note = (!sheets.is_empty()).then(|| {
+        let others = wording::quoted_list(sheets.iter().map(String::as_str));
+        format!("the leads are read from sheet \"{sheet}\", and not from {others}")
+    });
+    let merges = workbook.prepare(&sheet)?;
+    Ok((Content::Workbook { workbook, sheet, merges }, header, note))
 }

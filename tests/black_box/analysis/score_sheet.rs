@@ -22,7 +22,7 @@ async fn a_sheet_is_scored_to_standard_output_or_to_a_file() {
         output.stdout,
         "id,score,reasons\nA,85,took-trial (+30); in-touch (+30); referred (+25)\nB,0,\n"
     );
-    assert!(output.stderr.contains("A live request must send true or false"), "{}", output.stderr);
+    assert_eq!(output.stderr, "");
 
     let lines = folder.run(&[&SCORE[..], &["--json"]].concat(), LEADS).await.success().stdout;
     assert_eq!(
@@ -34,8 +34,11 @@ async fn a_sheet_is_scored_to_standard_output_or_to_a_file() {
         folder.run(&[&SCORE[..], &["--out", name]].concat(), LEADS).await.success();
     }
     assert_eq!(fs::read_to_string(folder.path("scores.csv")).unwrap(), output.stdout);
-    let again = folder.run(&["score", "scores.xlsx", "--rules", "rules.json"], "").await.success();
-    assert_eq!(again.stdout, "id,score,reasons\nA,0,\nB,0,\n");
+    let again = folder.run(&["score", "scores.xlsx", "--rules", "rules.json"], "").await.failure();
+    assert!(
+        again.contains("scores.xlsx: line 1: the rules read a column \"budget\", and there is none"),
+        "{again}"
+    );
 }
 
 #[tokio::test]

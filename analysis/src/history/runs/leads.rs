@@ -77,7 +77,7 @@ impl DateColumn {
     ) -> Result<Self, Error> {
         let (position, mut survey) = (sheet.require("outcome date", name)?, DateSurvey::default());
         sheet.for_each_lead("Checking dates", |row| {
-            survey.observe(row.line, row.cell(position));
+            survey.observe(row, position);
             Ok::<_, Error>(())
         })?;
         let (notation, note) = survey.settle(name, notation)?;

@@ -1,3 +1,6 @@
+mod cases;
+mod sources;
+
 use std::io::{Read, Seek};
 
 use calamine::{Data, Reader, Xlsx};
@@ -36,8 +39,22 @@ fn a_workbook_holds_text_and_numbers_and_no_formula() {
 }
 
 #[test]
+fn a_missing_column_stops_it_before_the_first_score() {
+    let (config, mut written) = (testing::rules(json!({"rules": [rule("budget", "gt", 2, 30)]})), Vec::new());
+    let mut sheet = testing::sheet("id,budgte\nA,5\n");
+    let error = score_sheet(&mut sheet, &config, testing::as_of(), None, &mut *csv_writer(&mut written))
+        .err()
+        .unwrap();
+    assert_eq!(
+        error.to_string(),
+        "line 1: the rules read a column \"budget\", and there is none. Did you mean \"budgte\"?"
+    );
+    assert!(written.is_empty());
+}
+
+#[test]
 fn requests_are_read_as_they_arrive() {
-    let request = include_str!("../../../examples/request.json");
+    let request = include_str!("../../../../examples/request.json");
     let lines = request.lines().count() as u64;
     // Pieces that end in the middle of a request, and then a stream that never ends.
     let (start, end) = request.as_bytes().split_at(request.len() / 2);
@@ -45,4 +62,20 @@ fn requests_are_read_as_they_arrive() {
     let starts: Vec<u64> =
         Requests::new(endless).take(2).map(|(line, request)| request.map(|_| line).unwrap()).collect();
     assert_eq!(starts, [1, lines + 1]);
+}
+
+/// Scores a file as the command does.
+fn scores(
+    content: impl AsRef<[u8]>,
+    config: &ScoringConfig,
+    as_of: AsOf,
+    id: Option<&str>,
+) -> Result<(Vec<u64>, Summary), Error> {
+    let wanted: Vec<&str> = rule_columns(config).chain(id).collect();
+    let (mut sheet, mut lines) =
+        (Sheet::open(testing::file(content), &Default::default(), &wanted)?, Vec::new());
+    let summary = score_sheet(&mut sheet, config, as_of, id, &mut *json_writer(&mut lines));
+    assert!(summary.is_ok() || lines.is_empty(), "it stopped after a score");
+    let leads = serde_json::Deserializer::from_slice(&lines).into_iter::<serde_json::Value>();
+    Ok((leads.map(|lead| lead.unwrap()["score"].as_u64().unwrap()).collect(), summary?))
 }
