@@ -9,6 +9,6 @@ Gem::Specification.new do |spec|
   spec.authors = ['The leadscore maintainers']
   spec.licenses = %w[MIT Apache-2.0]
   spec.required_ruby_version = '>= 3.0'
-  spec.files = Dir.glob(%w[{app,lib}/**/*.{rb,json} sig/* README.md], base: __dir__)
+  spec.files = Dir.glob(%w[{app,lib}/**/*.{rb,json,yml} sig/* README.md], base: __dir__)
   spec.metadata['rubygems_mfa_required'] = 'true'
 end

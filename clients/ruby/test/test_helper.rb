@@ -16,9 +16,9 @@ module Helpers
   end
 
   def wait_until(what, seconds: 60)
-    deadline = Time.now + seconds
+    deadline = Process.clock_gettime(Process::CLOCK_MONOTONIC) + seconds
     until (value = yield)
-      flunk "timed out waiting until #{what}" if Time.now > deadline
+      flunk "timed out waiting until #{what}" if Process.clock_gettime(Process::CLOCK_MONOTONIC) > deadline
       sleep 0.05
     end
     value

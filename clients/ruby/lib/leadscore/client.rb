@@ -4,6 +4,8 @@ module Leadscore
   # Calls leadscore's HTTP API. Replies are parsed JSON with string keys, and failures raise an {Error}.
   # Every route is safe to repeat, so every call is retried. One client can serve all threads.
   class Client
+    include Studies
+
     API = '/v1/lead-scoring'
 
     # @param prepared_key [String, nil] the key from `rotate-app-key --prepare`, which is tried after a 401
@@ -30,11 +32,15 @@ module Leadscore
 
     def run(run_id) = call('GET', run_path(run_id))
 
-    # Returns why each rule of a run did or did not match.
-    def explanation(run_id) = call('GET', "#{run_path(run_id)}/explanation")
+    # Returns why a run has its score and, `against` `:previous` or another run's id, why that changed.
+    def explanation(run_id, language: nil, against: nil)
+      call('GET', with_query("#{run_path(run_id)}/explanation", language: language, against: against))
+    end
 
     # Returns what the rules make of the request's lead. The server stores nothing.
-    def preview(request) = call('POST', "#{API}/preview", request.preview_body)
+    def preview(request, language: nil)
+      call('POST', with_query("#{API}/preview", language: language), request.preview_body)
+    end
 
     # Returns a lazy enumerator of runs, which fetches a page when it needs one. It takes the route's parameters.
     def runs(**parameters) = paginate('runs', parameters)
@@ -86,6 +92,8 @@ module Leadscore
         end
       end
     end
+
+    def with_query(path, **query) = [path, URI.encode_www_form(query.compact)].reject(&:empty?).join('?')
 
     def run_path(run_id) = "#{API}/runs/#{URI.encode_www_form_component(Values.id(run_id, 'run_id'))}"
 

@@ -19,13 +19,13 @@ module Leadscore
       @lock = Mutex.new
     end
 
-    # Returns the reply's JSON.
+    # Returns the reply's JSON, or the page that the headers ask for, or nil for a 204.
     # @raise [ApiError, ConnectionError]
     def call(method, path, headers, body)
       response = with_http { _1.send_request(method, @url.path.chomp('/') + path, body, HEADERS.merge(headers)) }
       raise ApiError.from(response) unless response.is_a?(Net::HTTPSuccess)
 
-      JSON.parse(response.body.to_s)
+      read(response, headers['Accept'])
     rescue JSON::ParserError
       raise ConnectionError, 'the reply was cut short, or is not JSON', cause: nil
     rescue Timeout::Error => e
@@ -35,6 +35,12 @@ module Leadscore
     end
 
     private
+
+    def read(response, accepted)
+      return if response.is_a?(Net::HTTPNoContent)
+
+      accepted == 'text/html' ? response.body.force_encoding(Encoding::UTF_8) : JSON.parse(response.body.to_s)
+    end
 
     # Net::HTTP closes a connection that fails, and it does not return to the pool.
     def with_http

@@ -67,6 +67,9 @@ module Leadscore
     # Returns the run that already holds the `request_id`, on a conflict.
     def run_id = @problem['run_id']
 
+    # Returns the study that already holds the `request_id`, on a conflict.
+    def study_id = @problem['study_id']
+
     # Returns the `pointer` and `detail` of each fault in an invalid request.
     def errors = @problem.fetch('errors', [])
 

@@ -3,6 +3,7 @@
 require 'stringio'
 require_relative '../leadscore'
 require_relative 'testing/webhook'
+require_relative 'testing/study_desk'
 require_relative 'testing/server'
 require_relative 'testing/fake'
 

@@ -19,7 +19,7 @@ require_relative 'support/network'
 require_relative 'support/simulation'
 
 class UpgradeTest < Minitest::Test
-  TABLES = %w[events requests erasures trackers].map { "lead_scoring_#{_1}" }.freeze
+  TABLES = %w[events requests erasures trackers studies].map { "lead_scoring_#{_1}" }.freeze
 
   def setup = @network = Network.new
 

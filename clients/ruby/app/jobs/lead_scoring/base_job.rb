@@ -21,16 +21,16 @@ module LeadScoring
       set(priority == 'bulk' ? options.merge(bulk) : options)
     end
 
-    private
-
-    # The job's id then appears in leadscore's log too.
-    def client = LeadScoring.client.with(x_request_id: job_id)
-
-    def transient?(error)
+    def self.transient?(error)
       return error.retryable? if error.is_a?(Leadscore::Error)
 
       DATABASE_TROUBLE.filter_map(&:safe_constantize).any? { error.is_a?(_1) || error.cause.is_a?(_1) }
     end
+
+    private
+
+    # The job's id then appears in leadscore's log too.
+    def client = LeadScoring.client.with(x_request_id: job_id)
 
     # The wait is never shorter than leadscore asks, and grows with the row's age, so a long outage gets few calls.
     # {CatchUpJob} takes over after the last attempt.

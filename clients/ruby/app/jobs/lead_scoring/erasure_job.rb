@@ -12,7 +12,7 @@ module LeadScoring
     rescue StandardError => e
       raise unless erasure
 
-      transient?(e) ? retry_later(erasure, e) : stall(erasure, e)
+      BaseJob.transient?(e) ? retry_later(erasure, e) : stall(erasure, e)
     end
   end
 end

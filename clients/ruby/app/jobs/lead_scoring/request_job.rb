@@ -11,7 +11,7 @@ module LeadScoring
       advance(request, waited)
     rescue StandardError, NotImplementedError => e
       raise unless request
-      return retry_later(request, e) if transient?(e)
+      return retry_later(request, e) if BaseJob.transient?(e)
 
       requests_own?(e) ? Failure.new(request, client).call(e) : stall(request, e)
     end

@@ -19,13 +19,13 @@ module LeadScoring
       end
 
       def overdue(priority, cutoff)
-        [Request.unresolved.where(priority: priority), *([Erasure] if priority == 'normal')].map { _1.overdue(cutoff) }
+        [Request.unresolved.where(priority: priority), priority == 'bulk' ? Study : Erasure].map { _1.overdue(cutoff) }
       end
     end
 
     def perform(priority, cutoff)
       SweepJob.overdue(priority, Time.iso8601(cutoff)).each do |rows|
-        rows.select(rows.column_names - ['body']).find_each do |row|
+        rows.select(rows.column_names - %w[body lead_ids]).find_each do |row|
           row.expect_job_at(Time.current)
           row.enqueue
         end

@@ -25,7 +25,8 @@ module LeadScoring
     end
 
     def complete(run)
-      @blend = Blend.new(request, run['result'], client)
+      @result = run['result']
+      @blend = Blend.new(request, @result, client)
       @rules = request.lead_wrote_at ? client.explanation(run['run_id'])['breakdown'] : []
       begin
         writing { with_lead(lock: lead_lock) { |lead| overtaken? ? request.resolve('superseded') : write(lead) } }
@@ -49,6 +50,7 @@ module LeadScoring
       # A plain `update` only returns false.
       raise ActiveRecord::RecordInvalid, lead if lead.errors.any?
 
+      request.assign_attributes(final_score: result['final_score'], blended: result != @result)
       request.resolve('written', result: result)
     end
 

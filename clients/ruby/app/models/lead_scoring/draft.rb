@@ -42,7 +42,18 @@ module LeadScoring
       JSON.generate(body.merge('request_id' => request_id, 'scoring_config' => config))
     end
 
+    # Returns the body that would have been sent `age` after the lead's first message. The profile is today's.
+    def at_age(age, born_at:)
+      now = Time.current
+      chats = @input[:conversations].to_a.index_with { Leadscore::Conversation.new(_1, now).messages }
+      time = [(first_of(chats.values.flatten) || born_at || now) + age, now].min
+      begun = chats.select { |_, messages| messages.any? { |message| message.sent_at <= time } }.keys
+      Leadscore::Request.build(**@input.except(:activity), conversations: begun, captured_at: time).to_h
+    end
+
     private
+
+    def first_of(messages) = (messages.select(&:from_lead?).presence || messages).map(&:sent_at).min
 
     def storable?(id) = id.size <= 255 && id.exclude?("\0")
 

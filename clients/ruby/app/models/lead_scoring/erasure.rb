@@ -27,10 +27,15 @@ module LeadScoring
       # Erases, in leadscore, the subject's runs whose requests we have deleted.
       def erase_runs(**attributes) = create!(attributes)
 
+      # Returns the erasures that the application asked for, of this subject or its whole account.
+      def of_subject(identity)
+        where(account_id: identity[:account_id], subject_ref: [nil, identity[:subject_ref]])
+          .where.not(last_request_id: nil)
+      end
+
       def covering(request, tracker)
         identities = [request.identity, tracker.identity].select { _1.key?(:account_id) }.uniq
-        scopes = identities.map { where(account_id: _1[:account_id], subject_ref: [nil, _1[:subject_ref]]) }
-        scopes.reduce(where(tracker.lead_key), :or).where.not(last_request_id: nil).to_a
+        identities.map { of_subject(_1) }.reduce(where(tracker.lead_key), :or).to_a
       end
 
       private
@@ -45,8 +50,7 @@ module LeadScoring
     def perform(client)
       return Tracker.hold(lead_key) { forget(_1) } if lead_type
 
-      # A request that does not name its lead yet may turn out to be one of those covered, so the erasure waits for it.
-      undecided = last_request_id && Request.unresolved.exists?(id: ..last_request_id, captured_at: nil)
+      undecided = undecided?
       forget_all
       erase_runs(client) unless reload.confirmed
       confirmed && !undecided ? delete : expect_job_at(Time.current)
@@ -62,6 +66,12 @@ module LeadScoring
     end
 
     private
+
+    # An earlier request or study that has not read its leads yet may turn out to be covered, so the erasure waits.
+    def undecided?
+      last_request_id && (Request.unresolved.exists?(id: ..last_request_id, captured_at: nil) ||
+        Study.uploading.exists?(created_at: ..created_at))
+    end
 
     def covers?(record) = lead_type.present? || record.identity >= identity
 

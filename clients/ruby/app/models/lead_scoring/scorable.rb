@@ -16,10 +16,21 @@ module LeadScoring
         # Without this, the relation's conditions would apply to every query on this model that a lead makes.
         default_scoped.scoping { leads.find_each { Request.rescore(_1) } }
       end
+
+      # Learns rules from one account's leads. Define `lead_scoring_outcome`, and the class method `write_lead_study`.
+      def study_later(judge_after: 24.hours, language: nil)
+        leads = all
+        default_scoped.scoping { Study.of(leads, judge_after: judge_after, language: language) }
+      end
     end
 
     # Notes that the lead has changed, with one insert. After the commit, a job reads the lead and sends it.
     def score_later(priority: :normal) = Request.note_change(self, priority: priority)
+
+    # Returns why the lead has its score, or nil if it has none. With `against: :previous`, also why that changed.
+    def score_explanation(language: nil, against: nil)
+      Explanation.new(self, language: language, against: against).to_h
+    end
 
     # Returns the arguments of `Leadscore::Request.build`.
     def lead_scoring_input = raise(NotImplementedError, "define #{self.class}#lead_scoring_input")

@@ -25,6 +25,14 @@ module Leadscore
       # Returns the `account_id` and `subject_ref` of each erasure.
       def erasures = @connection.erasures.uniq
 
+      # Returns the leads that studies were sent.
+      def study_leads = @connection.studies.leads.dup
+
+      # Sets the `result` of studies from now on.
+      def study_result=(result)
+        @connection.studies.result = Values.convert(result)
+      end
+
       # Returns the signed notification of a request's run.
       def webhook(request = requests.last, **options)
         run = runs(request_id: request.request_id).first or raise ArgumentError, 'the request has no run'

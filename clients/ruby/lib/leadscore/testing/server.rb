@@ -6,7 +6,7 @@ module Leadscore
     class Server
       FILTERS = %w[account_id subject_ref request_id status].freeze
 
-      attr_reader :requests, :erasures, :runs, :scores
+      attr_reader :requests, :erasures, :runs, :scores, :studies
       attr_accessor :error
 
       def initialize(score)
@@ -14,6 +14,7 @@ module Leadscore
         @requests = []
         @erasures = []
         @runs = []
+        @studies = StudyDesk.new
         @lock = Mutex.new
       end
 
@@ -35,6 +36,7 @@ module Leadscore
         in ['GET', 'runs'] then list(URI.decode_www_form(query).to_h)
         in ['GET', 'runs', id] then find(id)
         in ['GET', 'runs', id, 'explanation'] then explain(find(id)['result']).merge('run_id' => id)
+        in [method, 'studies', *path] then studies.answer(method, path, body)
         in ['GET', 'healthz' | 'readyz'] then {}
         else raise ApiError.new(501, { 'detail' => "The fake does not answer #{route.join(' /')}." })
         end
@@ -61,7 +63,7 @@ module Leadscore
           **fields, 'degraded' => degraded }
       end
 
-      def explain(result) = { **result.slice('rule_score', 'groups'), 'breakdown' => [] }
+      def explain(result) = result.merge('breakdown' => [], 'summary' => result.fetch('summary', []))
 
       def find(id)
         runs.find { _1['run_id'] == id } or raise NotFound.new(404, { 'error_code' => 'run_not_found' })

@@ -42,7 +42,7 @@ class InboxCase < Minitest::Test
   attr_reader :account, :endings
 
   def setup
-    [Request, Erasure, LeadScoring::Tracker].each(&:delete_all)
+    [Request, Erasure, LeadScoring::Tracker, LeadScoring::Study].each(&:delete_all)
     Clock.ahead = 0
     JOBS.down = false
     JOBS.lose_all

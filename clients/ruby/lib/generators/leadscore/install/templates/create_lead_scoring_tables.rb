@@ -7,6 +7,7 @@ class CreateLeadScoringTables < ActiveRecord::Migration[6.1]
     create_events
     create_erasures
     create_trackers
+    create_studies
   end
 
   private
@@ -20,9 +21,10 @@ class CreateLeadScoringTables < ActiveRecord::Migration[6.1]
       t.string :priority, null: false
       t.string :state, null: false, default: 'open'
       t.integer :attempt, null: false, default: 1
-      t.boolean :automatic, null: false, default: false
+      t.boolean :automatic, :blended, null: false, default: false
       t.bigint :sequence
       t.text :body, limit: 2.megabytes
+      t.integer :final_score
       t.decimal :ai_weight, precision: 7, scale: 6
       t.string :run_id, :error_code
       t.datetime :captured_at, :lead_wrote_at, :expected_at, :swept_at, precision: 6
@@ -67,6 +69,18 @@ class CreateLeadScoringTables < ActiveRecord::Migration[6.1]
       t.datetime :due_at, :checked_at, precision: 6, index: true
       t.index %i[lead_type lead_id], unique: true
       t.index %i[account_id subject_ref]
+    end
+  end
+
+  def create_studies
+    create_table :lead_scoring_studies do |t|
+      t.string :lead_type, :request_id, null: false
+      t.string :account_id, :study_id, :language
+      t.text :lead_ids, limit: 4.megabytes
+      t.integer :judge_after_hours, null: false
+      t.integer :uploaded, :skipped, null: false, default: 0
+      t.boolean :started, null: false, default: false
+      t.datetime :created_at, :expected_at, :swept_at, precision: 6
     end
   end
 

@@ -6,6 +6,7 @@ class UpgradeLeadScoringTables < ActiveRecord::Migration[6.1]
     keeping_events { change_requests }
     change_erasures
     create_trackers
+    create_studies
     fill_requests
     fill_trackers
     execute "UPDATE lead_scoring_erasures SET created_at = #{now}"
@@ -26,8 +27,9 @@ class UpgradeLeadScoringTables < ActiveRecord::Migration[6.1]
     change_table :lead_scoring_requests, bulk: true do |t|
       %i[lead_type lead_id].each { t.change _1, :string, null: false, **exact }
       %i[account_id subject_ref].each { t.change _1, :string, null: true, **exact }
-      t.boolean :automatic, null: false, default: false
+      t.boolean :automatic, :blended, null: false, default: false
       t.bigint :sequence
+      t.integer :final_score
       t.decimal :ai_weight, precision: 7, scale: 6
       t.datetime :captured_at, :lead_wrote_at, :expected_at, :swept_at, precision: 6
     end
@@ -85,6 +87,18 @@ class UpgradeLeadScoringTables < ActiveRecord::Migration[6.1]
       t.datetime :due_at, :checked_at, precision: 6, index: true
       t.index %i[lead_type lead_id], unique: true
       t.index %i[account_id subject_ref]
+    end
+  end
+
+  def create_studies
+    create_table :lead_scoring_studies do |t|
+      t.string :lead_type, :request_id, null: false
+      t.string :account_id, :study_id, :language
+      t.text :lead_ids, limit: 4.megabytes
+      t.integer :judge_after_hours, null: false
+      t.integer :uploaded, :skipped, null: false, default: 0
+      t.boolean :started, null: false, default: false
+      t.datetime :created_at, :expected_at, :swept_at, precision: 6
     end
   end
 

@@ -2,6 +2,7 @@
 
 class Contact < ApplicationRecord
   include ScoredContact
+  include StudiedContact
 
   belongs_to :account
   has_many :conversations, dependent: :destroy

@@ -14,6 +14,7 @@ class CreateInbox < ActiveRecord::Migration[6.1]
       t.references :account
       t.string :email
       t.json :custom_attributes
+      t.datetime :enrolled_at, :lost_at
       t.integer :score
       t.boolean :score_degraded
       t.timestamps
