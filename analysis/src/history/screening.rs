@@ -148,7 +148,8 @@ impl Screening {
     pub fn of_snapshots(history: &History, choices: &Choices) -> Self {
         let mut screening = Self::new(history, choices);
         screening.usable.retain(|&column| history.columns()[column].name() != SUBJECT_FIELD);
-        screening.left_out.retain(|it| it.column != SUBJECT_FIELD);
+        // Nobody sent the figures of activity, so nobody needs to hear that one is the same for all leads.
+        screening.left_out.retain(|it| it.column != SUBJECT_FIELD && !it.column.starts_with("activity."));
         screening
     }
 

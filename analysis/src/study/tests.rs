@@ -235,3 +235,18 @@ fn suggest_learns_phrases_from_a_column_of_free_text_only_if_it_is_kept() {
     assert!(["lead_profile.Ghi chú", "mentions", "trả góp"].iter().all(|it| kept.contains(it)), "{kept}");
     assert!(!rules(&[]).contains("trả góp"));
 }
+
+#[test]
+fn a_strong_phrase_among_hundreds_of_idle_ones_stands_alone() {
+    let mut random = Random(6);
+    let lead = |number: usize| {
+        let converted = number.is_multiple_of(3);
+        let is_planted = random.fraction() < if converted { 0.5 } else { 0.1 };
+        let mut letter = || char::from(b'b' + (random.bits() % 16) as u8);
+        let mut words: Vec<String> = (0..20).map(|_| format!("z{}y{}x", letter(), letter())).collect();
+        words.extend(is_planted.then(|| "học bổng".to_owned()));
+        lead(number, if converted { "converted" } else { "lost" }, -20, &[(-30, &words.join(", "))])
+    };
+    let rules = suggested(&result(None, &(0..400).map(lead).collect::<Vec<_>>())).to_json();
+    assert!(rules.contains("[\"học bổng\"]") && rules.matches("mentions").count() == 1, "{rules}");
+}

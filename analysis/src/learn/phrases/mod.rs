@@ -3,8 +3,11 @@
 //! One phrase is said by too few leads to be worth a rule. So a [teacher] first weighs every common phrase, and
 //! [lists] of phrases that point the same way are then chosen to imitate it.
 
+mod diffuse;
 mod lists;
 mod teacher;
+
+use std::collections::HashSet;
 
 use domain::{
     rules::{Condition, Field, Operator, mentions::Vocabulary},
@@ -85,7 +88,13 @@ impl Source {
                 said_by[phrase].push(position as u32);
             }
         }
-        said_by.iter_mut().for_each(Vec::shrink_to_fit);
+        // Of phrases that the very same leads use, the first will do. It is the shortest.
+        let mut seen = HashSet::new();
+        let is_first: Vec<bool> = said_by.iter().map(|leads| seen.insert(leads)).collect();
+        for (leads, is_first) in said_by.iter_mut().zip(is_first) {
+            leads.retain(|_| is_first);
+            leads.shrink_to_fit();
+        }
         Self {
             field: texts.field.clone(),
             phrases: vocabulary.phrases().map(str::to_owned).collect(),

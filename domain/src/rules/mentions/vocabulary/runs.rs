@@ -10,6 +10,8 @@ use super::{
 const MAX_WORDS: usize = 4;
 /// A phrase gives way to a longer one that has this share of its leads.
 const SAME_LEADS: f64 = 0.9;
+/// A run that is more often a piece of a longer word, as `tình` is, is no phrase.
+const MIN_WHOLE_SHARE: f64 = 0.5;
 
 struct Run {
     words: Vec<u32>,
@@ -63,7 +65,7 @@ fn whole_runs(tokens: &[Token], min_leads: usize) -> Vec<Run> {
         for uses in same_words.filter(|uses| uses.len() >= min_leads) {
             let whole = uses.iter().map(|&it| &tokens[it as usize..]).filter(|it| is_whole(it, length));
             let mut leads: Vec<u32> = whole.map(|it| it[0].lead).collect();
-            let is_mostly_whole = 2 * leads.len() > uses.len();
+            let is_mostly_whole = leads.len() as f64 > MIN_WHOLE_SHARE * uses.len() as f64;
             leads.sort_unstable();
             leads.dedup();
             if is_mostly_whole && leads.len() >= min_leads {
