@@ -45,6 +45,8 @@ fn advice(error: &Error) -> Option<String> {
         Error::OneOutcome { .. } => "Check --outcome and --positive".into(),
         Error::SeveralAccounts(_) => "Export one with --account".into(),
         Error::NothingJoined(_) => "--id must name the column that holds the subject_ref".into(),
+        Error::NotLines => "For a sheet, name its outcome column with --outcome".into(),
+        Error::NothingToLearnFrom => "Check outcome_at, or shorten --judge-after".into(),
         Error::AllDecidedEarly => "Check --outcome-date, or shorten --judge-after".into(),
         _ => return None,
     })

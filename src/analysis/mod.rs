@@ -6,6 +6,7 @@ mod files;
 mod options;
 mod outcomes;
 mod report;
+mod runs;
 mod score;
 mod suggest;
 
@@ -15,7 +16,7 @@ use crate::cli::output::Output;
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Learn readable rules from an export of leads whose outcome is known
+    /// Learn readable rules from the profiles and chats of leads whose outcome is known
     Suggest(suggest::Suggest),
     /// Measure a rule set, or the scores of exported runs, against leads whose outcome is known
     Backtest(backtest::Backtest),

@@ -112,3 +112,27 @@ async fn a_mistake_in_the_options_is_named_and_overwrites_nothing() {
     }
     assert_eq!(fs::read_to_string(folder.path("rules.json")).unwrap(), "mine");
 }
+
+#[tokio::test]
+async fn without_an_outcome_column_the_leads_are_json_lines_with_their_chats() {
+    let lead = |number: usize| {
+        let (converted, time) = (number.is_multiple_of(3), "2025-03-01T08:00:00Z");
+        let content = if converted ^ number.is_multiple_of(7) { "cho bé học thử" } else { "alo" };
+        let messages = json!([{"id": 1, "sender": "lead", "sent_at": time, "content": content}]);
+        let snapshot = json!({
+            "captured_at": time, "lead_profile": {"ems_lead_id": number}, "conversations": [{"id": 1, "messages": messages}],
+        });
+        let outcome = if converted { "converted" } else { "lost" };
+        json!({"subject_ref": number, "outcome": outcome, "outcome_at": "2025-03-09", "snapshot": snapshot})
+            .to_string()
+            + "\n"
+    };
+    let folder =
+        Folder::new().with("leads.jsonl", (1..=200).map(lead).collect::<String>()).with("leads.csv", LEADS);
+    let suggest = async |file: &str, age: &str| {
+        folder.run(&["suggest", file, "--out", "rules.json", "--judge-after", age], "").await
+    };
+    assert!(suggest("leads.jsonl", "6h").await.success().stdout.contains("học thử"));
+    assert!(suggest("leads.jsonl", "30d").await.failure().contains("shorten --judge-after"));
+    assert!(suggest("leads.csv", "6h").await.failure().contains("--outcome"));
+}
