@@ -10,10 +10,11 @@ from .neighbours import bodies, reads
 from .resources import ai, idle
 from .rig import ROOT, scratch_rig
 from .storage import storage
+from .studies import studies
 from .throughput import million, throughput
 from .workloads import backtest, workloads
 
-SPEED = (throughput, workloads, storage, latency, heavy, ai, idle, backtest, million)
+SPEED = (throughput, workloads, storage, latency, heavy, ai, idle, backtest, million, studies)
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (*SPEED, tenants, outage, rate_limit, reads, bodies)}
 
 

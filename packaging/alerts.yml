@@ -44,6 +44,9 @@ groups:
         # The gauge comes from the database. A counter would miss the runs that a node interrupts as it exits.
         expr: max by (code) (leadscore_recently_failed_runs) > 0
         labels: {severity: ticket}
+      - alert: LeadscoreStudiesFailing
+        expr: sum by (result) (increase(leadscore_studies_total{result!="completed"}[1h])) > 0
+        labels: {severity: ticket}
       - alert: LeadscoreTaskStopped
         expr: leadscore_task_last_success_age_seconds > 3 * leadscore_task_interval_seconds + 600
         labels: {severity: ticket}

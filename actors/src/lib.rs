@@ -3,7 +3,7 @@
 //! ```text
 //! Gatekeeper ─▶ Admission ─▶ Scoring (one per run) ◀─▶ Provider
 //!                               │
-//!                Recovery ─▶ Recorder ─▶ Outbox            Reader    Retention
+//!                Recovery ─▶ Recorder ─▶ Outbox            Reader    Retention    Studies
 //! ```
 //!
 //! The database holds the state that matters. A message only makes things happen sooner: if one is lost, a timer
@@ -30,6 +30,7 @@ mod routing;
 mod rule_cache;
 mod run_cpu;
 mod scoring;
+mod studies;
 mod supervisor;
 #[cfg(test)]
 mod testing;
@@ -45,4 +46,5 @@ pub use node::{Node, Readiness, StartError};
 pub use provider::CallReport;
 pub use routing::Routing;
 pub use rule_cache::RuleCache;
+pub use studies::{StudyProgram, input::Record as StudyRecord};
 pub use turns::{Panicked, Party, Resource, Turn, Turns};

@@ -15,7 +15,7 @@ mod warning;
 
 pub use error::ConfigError;
 pub use proxy::{OutboundProxy, proxy_for};
-pub use settings::{Limits, LogFormat, Settings};
+pub use settings::{Limits, LogFormat, Settings, StudyLimits};
 pub use sources::Sources;
 pub use tables::Webhooks;
 pub use warning::ConfigWarning;

@@ -26,6 +26,7 @@ pub struct Settings {
     pub providers: ProviderAccess,
     pub retry_schedule: RetrySchedule,
     pub limits: Limits,
+    pub studies: StudyLimits,
     pub outbound_proxy: Option<OutboundProxy>,
     /// How long a client's idle connection stays open. The default is longer than a reverse proxy's usual 60 s, so that
     /// the proxy is the one to close it.
@@ -45,6 +46,20 @@ pub struct Limits {
     pub max_live_bytes: usize,
     pub ai_concurrency: usize,
     pub delivery_concurrency: usize,
+}
+
+/// What studies may take of a node, and of the database.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StudyLimits {
+    /// How many studies a node runs at once. Each keeps a core busy.
+    pub concurrency: usize,
+    /// The most bytes that one study's process may allocate.
+    pub memory: usize,
+    pub timeout: Duration,
+    /// How many studies an account may have that have not ended.
+    pub per_account: usize,
+    /// How many bytes of uploaded leads an account's studies may hold together.
+    pub bytes_per_account: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
@@ -86,6 +101,13 @@ impl Settings {
                 max_live_bytes: read.get("max_live_bytes", values::size)?.unwrap_or(256 << 20),
                 ai_concurrency: read.get("ai_concurrency", values::count)?.unwrap_or(256),
                 delivery_concurrency: read.get("delivery_concurrency", values::count)?.unwrap_or(32),
+            },
+            studies: StudyLimits {
+                concurrency: read.get("study_concurrency", values::count)?.unwrap_or(1),
+                memory: read.get("study_memory", values::size)?.unwrap_or(1 << 30),
+                timeout: read.get("study_timeout", values::duration)?.unwrap_or(Duration::from_mins(15)),
+                per_account: read.get("account_studies", values::count)?.unwrap_or(5),
+                bytes_per_account: read.get("account_study_bytes", values::size)?.unwrap_or(512 << 20),
             },
             outbound_proxy: read
                 .get_secret("outbound_proxy", values::proxy)?

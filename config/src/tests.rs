@@ -35,6 +35,7 @@ fn the_example_file_is_valid_and_shows_the_real_defaults() {
     assert_eq!(plain(&example), plain(&defaults));
     assert_eq!((example.keep_alive, example.shutdown_delay), (defaults.keep_alive, defaults.shutdown_delay));
     assert_eq!(example.retry_schedule, defaults.retry_schedule);
+    assert_eq!(example.studies, defaults.studies);
     let review = ReviewPolicy { degraded: true, confidence_below: Some(0.5) };
     assert_eq!(
         example.webhooks[&APP.parse().unwrap()].format(),

@@ -68,6 +68,9 @@ enum Command {
     Migrate,
     /// Run the daemon
     Serve,
+    /// Compute one study for the daemon
+    #[command(name = serve::study_process::COMMAND, hide = true)]
+    RunStudy,
     /// Check the settings, database, mappings and AI profile, and say how to mend each
     Doctor,
     #[command(flatten)]
@@ -125,6 +128,7 @@ async fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Dev(command) => command.run(sources.clone(), output).await,
         Command::Migrate => migrate::run(&Context::open(&sources, output, Purpose::Migration).await?).await,
         Command::Serve => serve::run(sources.clone()).await,
+        Command::RunStudy => serve::study_process::run(),
         Command::Doctor => doctor::run(&sources, output).await,
         Command::Apps(command) => apps::run(command, &context().await?).await,
         Command::Profiles(command) => profiles::run(command, &context().await?).await,

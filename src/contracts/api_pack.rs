@@ -15,7 +15,7 @@ use super::{
     example::Example,
     openapi::{API_VERSION, openapi},
     pack::{Pack, pretty},
-    vectors,
+    study_pack, vectors,
 };
 use crate::{
     http::{
@@ -34,6 +34,7 @@ pub fn build() -> anyhow::Result<Pack> {
     add_runs(&mut pack)?;
     add_preview(&mut pack)?;
     add_support(&mut pack)?;
+    study_pack::add_studies(&mut pack)?;
     add_problems(&mut pack)?;
 
     pack.add_schema::<Notification>(NOTIFICATION)?;
@@ -51,7 +52,7 @@ pub fn build() -> anyhow::Result<Pack> {
     }))
 }
 
-fn add(pack: &mut Pack, name: &str, component: &str, json: &impl Serialize) -> anyhow::Result<()> {
+pub fn add(pack: &mut Pack, name: &str, component: &str, json: &impl Serialize) -> anyhow::Result<()> {
     pack.add_fixture(name, &format!("openapi.json#/components/schemas/{component}"), pretty(json)?);
     Ok(())
 }

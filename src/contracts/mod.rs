@@ -6,6 +6,7 @@ mod example;
 mod openapi;
 mod pack;
 mod request_schema;
+mod study_pack;
 mod vectors;
 mod webhook_pack;
 

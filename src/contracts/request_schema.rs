@@ -37,11 +37,15 @@ pub fn components() -> [(&'static str, Value); 15] {
     ]
 }
 
+pub fn request_id() -> Value {
+    json!({"type": "string", "format": "uuid", "pattern": UUID_PATTERN})
+}
+
 pub fn text_id() -> Value {
     json!({"type": "string", "minLength": 1, "maxLength": MAX_ID_CHARS, "pattern": r"^[^\x00]*$"})
 }
 
-fn described(mut schema: Value, description: impl Into<String>) -> Value {
+pub fn described(mut schema: Value, description: impl Into<String>) -> Value {
     schema["description"] = description.into().into();
     schema
 }
@@ -51,7 +55,7 @@ fn or_decimal_text(number: Value) -> Value {
     json!({"anyOf": [number, {"type": "string", "pattern": r"^\s*[-+]?[0-9]+(\.[0-9]+)?\s*$"}]})
 }
 
-fn integer(minimum: i32, maximum: i32) -> Value {
+pub fn integer(minimum: i32, maximum: i32) -> Value {
     or_decimal_text(json!({"type": "integer", "minimum": minimum, "maximum": maximum}))
 }
 
@@ -60,7 +64,7 @@ fn fields(object: Value) -> impl Iterator<Item = (String, Value)> {
 }
 
 /// An object with no other fields. The optional ones may be null.
-fn object(required: Value, optional: Value) -> Value {
+pub fn object(required: Value, optional: Value) -> Value {
     let names: Vec<String> = fields(required.clone()).map(|(name, _)| name).collect();
     let optional =
         fields(optional).map(|(name, schema)| (name, json!({"anyOf": [schema, {"type": "null"}]})));
@@ -70,7 +74,7 @@ fn object(required: Value, optional: Value) -> Value {
 
 fn request() -> Value {
     let required = json!({
-        "request_id": {"type": "string", "format": "uuid", "pattern": UUID_PATTERN},
+        "request_id": request_id(),
         "account_id": described(text_id(), "Not only whitespace. Case and whitespace are compared exactly."),
         "subject_ref": described(text_id(), "Equal to `snapshot.lead_profile.ems_lead_id`."),
         "snapshot": component("Snapshot"),

@@ -1,6 +1,7 @@
 //! `dev`: the real daemon and a verifying receiver on this machine, with nothing to set up.
 
 mod sandbox;
+mod study;
 mod tour;
 
 use std::{net::TcpListener, path::PathBuf};
@@ -32,7 +33,7 @@ const STARTER_RULES: &str = include_str!("../../examples/starter-rules.json");
 
 #[derive(Args)]
 pub struct Dev {
-    /// Exit after the sample leads
+    /// Exit after the sample leads and the study
     #[arg(long)]
     once: bool,
     /// The base URL of an OpenAI-compatible server. Its key, if any, goes in AI_PLATFORM_PROVIDER_KEYS
@@ -80,6 +81,7 @@ impl Dev {
             let (key, profile) = (sandbox.renew_key().await?, sandbox.choose_profile(profile).await?);
             let mut tour = Tour::new(address, key, decisions, output)?;
             tour.score_samples(profile.is_some()).await?;
+            study::show(&tour, &sandbox).await?;
             tour.show_credentials(profile.as_ref(), &sandbox.renew_login().await?)?;
             if self.once { Ok(()) } else { tour.invite(&sandbox).await }
         };

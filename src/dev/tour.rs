@@ -31,11 +31,11 @@ use crate::{
 };
 
 pub struct Tour {
-    client: Client,
-    origin: String,
+    pub client: Client,
+    pub origin: String,
     key: AppKey,
     decisions: UnboundedReceiver<Decision>,
-    output: Output,
+    pub output: Output,
 }
 
 impl Tour {
@@ -137,11 +137,15 @@ impl Tour {
         self.call(self.client.get(format!("{}/{run}", self.runs_url()))).await
     }
 
-    async fn call<T: DeserializeOwned>(&self, request: RequestBuilder) -> anyhow::Result<T> {
+    pub async fn call<T: DeserializeOwned>(&self, request: RequestBuilder) -> anyhow::Result<T> {
+        Ok(serde_json::from_str(&self.send(request).await?)?)
+    }
+
+    pub async fn send(&self, request: RequestBuilder) -> anyhow::Result<String> {
         let reply = request.bearer_auth(self.key.reveal()).send().await?;
         let (status, body) = (reply.status(), reply.text().await?);
         ensure!(status.is_success(), "the daemon answered {status}: {body}");
-        Ok(serde_json::from_str(&body)?)
+        Ok(body)
     }
 
     fn runs_url(&self) -> String {

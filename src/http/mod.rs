@@ -11,6 +11,7 @@ mod probes;
 pub mod problem;
 mod reply;
 mod runs;
+pub mod studies;
 pub mod trace;
 mod unread;
 pub mod usage;
@@ -105,6 +106,14 @@ fn routes(config: &mut ServiceConfig) {
         .service(resource("/v1/lead-scoring/erasures", [post(web::to(erasure::create))]))
         .service(resource("/v1/lead-scoring/usage", [get(web::to(usage::list))]))
         .service(resource("/v1/lead-scoring/preview", [post(web::to(runs::preview))]))
+        .service(resource("/v1/lead-scoring/studies", [post(web::to(studies::create))]))
+        .service(resource(
+            "/v1/lead-scoring/studies/{study_id}",
+            [get(web::to(studies::show)), (Method::DELETE, web::to(studies::delete))],
+        ))
+        .service(resource("/v1/lead-scoring/studies/{study_id}/leads", [post(web::to(studies::add_leads))]))
+        .service(resource("/v1/lead-scoring/studies/{study_id}/start", [post(web::to(studies::start))]))
+        .service(resource("/v1/lead-scoring/studies/{study_id}/report", [get(web::to(studies::report))]))
         .service(resource("/openapi.json", [get(web::to(async || web::Json(&*OPENAPI)))]))
         .service(resource(
             "/healthz",

@@ -30,7 +30,9 @@ fn failing(reason: Readiness) -> HttpResponse {
 }
 
 pub async fn metrics(node: Data<Node>) -> actix_web::Result<HttpResponse> {
-    let refusals = ErrorCode::iter().filter(|code| !matches!(code.status().0, 404 | 405));
+    // No other 409 can answer a run.
+    let refusals = ErrorCode::iter().filter(|code| !matches!(code.status().0, 404 | 405 | 409));
+    let refusals = refusals.chain([ErrorCode::IdempotencyConflict]);
     node.metrics().declare_admission_results(refusals.map(Into::into));
     let text = node.render_metrics().await.map_err(ErrorInternalServerError)?;
     Ok(HttpResponse::Ok()

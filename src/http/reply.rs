@@ -32,6 +32,10 @@ impl Reply {
         Ok(Self { content_type: ContentType::json(), bytes })
     }
 
+    pub fn html(page: String) -> Self {
+        Self { content_type: ContentType::html(), bytes: page.into() }
+    }
+
     pub(super) fn send(self, mut memory: MemoryPermit) -> Result<HttpResponse, Overload> {
         memory.grow(self.bytes.capacity())?;
         let body = CountedBody { unsent: self.bytes.into(), _memory: memory };

@@ -1,4 +1,8 @@
-//! Made-up leads of an education centre, as whole requests that want AI.
+//! Made-up leads of an education centre, as whole requests that want AI, and as the history that a study takes.
+
+mod history;
+
+pub use history::past_leads;
 
 pub struct Sample {
     /// A slug.

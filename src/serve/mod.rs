@@ -4,6 +4,7 @@ pub mod logging;
 pub mod open_files;
 mod process;
 mod signals;
+pub mod study_process;
 
 use std::{
     net::{SocketAddr, TcpListener},
@@ -57,8 +58,9 @@ impl Daemon {
         let signals = Signals::listen().context("cannot listen for signals")?;
         let api = bind(settings.listen, "LISTEN");
         let metrics = settings.metrics_listen.map(|address| bind(address, "METRICS_LISTEN")).transpose();
+        let study_program = study_process::program().context("cannot find this program's own file")?;
         // A second daemon usually finds both the port and the SQLite file in use. The file is the more useful error.
-        let node = Data::new(Node::start(&settings).await?);
+        let node = Data::new(Node::start(&settings, study_program).await?);
         let (api, metrics) = match api.and_then(|api| Ok((api, metrics?))) {
             Ok(listeners) => listeners,
             Err(error) => {

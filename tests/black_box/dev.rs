@@ -36,6 +36,19 @@ async fn with_nothing_set_up_it_scores_the_samples_and_fakes_no_ai_score() {
 }
 
 #[tokio::test]
+async fn it_learns_rules_from_made_up_leads_and_writes_the_report_in_each_language() {
+    let installation = no_settings().await;
+
+    let printed = installation.run(&["dev", "--once"]).await.success().stdout;
+
+    let (_, study) = printed.split_once("A study of").unwrap();
+    assert!(study.contains("cuối tuần"), "{study}");
+    let reports: Vec<_> = study.lines().filter_map(|line| line.strip_prefix("  Report: ")).collect();
+    assert_eq!(reports.len(), 2);
+    assert!(reports.iter().all(|path| std::fs::read_to_string(path).unwrap().contains("cuối tuần")));
+}
+
+#[tokio::test]
 async fn it_asks_the_server_that_it_is_given() {
     let ai = MockAi::start();
 

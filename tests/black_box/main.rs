@@ -43,6 +43,7 @@ mod schema;
 mod score;
 mod secrets;
 mod signals;
+mod studies;
 mod support;
 mod support_api;
 mod upgrade;

@@ -13,6 +13,7 @@ use std::{
 use domain::{
     ai::AiErrorCode,
     run::{FailureCode, Outcome, result::ScoringMode},
+    study::StudyFailureCode,
 };
 use entities::Store;
 use parking_lot::Mutex;
@@ -48,6 +49,7 @@ struct Instruments {
     ai_duration: Histogram,
     ai_tokens: Counters<1>,
     deliveries: Counters<1>,
+    studies: Counters<1>,
     restarts: Counters<1>,
     tasks: Mutex<BTreeMap<&'static str, Task>>,
     waits: Waits,
@@ -68,6 +70,8 @@ impl Default for Instruments {
             drop(runs.get_or_create(&[("status", "completed"), ("mode", mode.into())]));
         }
         drop(runs.get_or_create(&[("status", "failed"), ("mode", "none")]));
+        let ran = StudyFailureCode::iter().filter(|&code| code != StudyFailureCode::NeverStarted);
+        let study_results = ran.map(<&str>::from).chain(["completed"]);
         Self {
             admissions: zeroed("result", ["accepted", "replayed"]),
             runs,
@@ -76,6 +80,7 @@ impl Default for Instruments {
             ai_duration: Histogram::new(exponential_buckets(0.25, 2.0, 10)),
             ai_tokens: zeroed("kind", ["prompt", "completion"]),
             deliveries: zeroed("result", ["delivered", "retry", "dead"]),
+            studies: zeroed("result", study_results),
             restarts: Counters::default(),
             tasks: Mutex::default(),
             waits: Waits::default(),
@@ -125,6 +130,10 @@ impl Metrics {
         self.0.deliveries.get_or_create(&[("result", result)]).inc();
     }
 
+    pub(crate) fn study_ended(&self, failure: Option<StudyFailureCode>) {
+        self.0.studies.get_or_create(&[("result", failure.map_or("completed", Into::into))]).inc();
+    }
+
     pub(crate) fn restarts(&self, actor: &'static str) -> Counter {
         self.0.restarts.get_or_create_owned(&[("actor", actor)])
     }
@@ -145,6 +154,7 @@ impl Metrics {
         );
         registry.register("ai_tokens", "Tokens that providers reported", counted.ai_tokens.clone());
         registry.register("deliveries", "Webhook attempts, by what came of them", counted.deliveries.clone());
+        registry.register("studies", "Studies that this node ran to their end", counted.studies.clone());
         registry.register("actor_restarts", "Restarts after a panic", counted.restarts.clone());
         registry.register(
             "log_lines_dropped",

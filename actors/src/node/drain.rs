@@ -14,12 +14,15 @@ use super::Node;
 use crate::{
     outbox::{Close, IsIdle},
     recovery::{Abandon, Leave},
+    studies,
 };
 
 /// How long the last runs' events get to go out. What is left stays in the database, for a peer or the next start.
 const LAST_DELIVERIES: Duration = Duration::from_secs(2);
 /// How long the attempts in flight get to end and be written. After that their leases have run out anyway.
 const LAST_ATTEMPTS: Duration = ATTEMPT_TIMEOUT.saturating_mul(2);
+/// How long the studies get to be handed back. Any that is not, is taken over as a dead node's would be.
+const LAST_STUDIES: Duration = Duration::from_secs(2);
 const IDLE_CHECK: Duration = Duration::from_millis(10);
 
 impl Node {
@@ -28,6 +31,8 @@ impl Node {
         let grace_over = grace_over.shared();
         self.run_permits.close();
         info!(live_runs = self.run_permits.load().0, "draining");
+        // A study can begin again elsewhere, so it is handed back while the runs end.
+        let handed_back = self.studies.send(studies::Close);
         select! {
             () = self.run_permits.all_returned() => {}
             () = grace_over.clone() => {}
@@ -45,6 +50,7 @@ impl Node {
             _ = timeout(LAST_ATTEMPTS, self.outbox_idle()) => {}
             () = grace_over => {}
         }
+        _ = timeout(LAST_STUDIES, handed_back).await;
         self.leave().await;
     }
 

@@ -3,6 +3,7 @@
 mod drain;
 mod erase;
 mod start;
+mod studies;
 
 use std::{
     fmt,
@@ -10,6 +11,7 @@ use std::{
 };
 
 use actix::Addr;
+use config::StudyLimits;
 use domain::{
     run::RunDetail,
     values::ids::{AppId, NodeId, RunId},
@@ -31,6 +33,7 @@ use crate::{
     reader::{FindRun, Reader},
     recovery::{Recovery, Sweep},
     retention::Retention,
+    studies::Studies,
     supervisor::Supervisor,
 };
 
@@ -43,6 +46,7 @@ pub struct Node {
     run_permits: RunPermits,
     memory_permits: MemoryPermits,
     turns: Turns,
+    study_limits: StudyLimits,
     erasures: PendingErasures,
     recovered: watch::Receiver<bool>,
     stopping: AtomicBool,
@@ -53,6 +57,7 @@ pub struct Node {
     outbox: Addr<Outbox>,
     recovery: Addr<Recovery>,
     retention: Addr<Retention>,
+    studies: Addr<Studies>,
     supervisor: Supervisor,
 }
 

@@ -21,6 +21,7 @@ use crate::{
     recovery::{Recovery, Sweeper},
     retention::Retention,
     scoring::Scheduler,
+    studies::{self, Studies, StudyProgram},
     supervisor::Supervisor,
 };
 
@@ -42,8 +43,8 @@ impl From<reqwest::Error> for StartError {
 
 impl Node {
     /// The actors that mostly wait for the database share the calling thread. The two that speak TLS get one each, and so
-    /// does Reader, which decodes results.
-    pub async fn start(settings: &Settings) -> Result<Self, StartError> {
+    /// do Reader and Studies, which decode results.
+    pub async fn start(settings: &Settings, study_program: StudyProgram) -> Result<Self, StartError> {
         let purpose = Purpose::Daemon { pool_size: settings.database_pool };
         let store = Store::connect_in(settings.environment, &settings.database_url, purpose).await?;
         let membership = Membership::join(&store).await?;
@@ -100,6 +101,16 @@ impl Node {
         let retention = supervisor
             .start(Retention::new(store.clone(), expiry, rule_cache.clone(), metrics.clone()), &here);
 
+        let worker = studies::Worker {
+            store: store.clone(),
+            program: study_program,
+            limits: settings.studies,
+            turns: turns.clone(),
+            retention: retention.clone().recipient(),
+            metrics: metrics.clone(),
+        };
+        let studies = supervisor.start(Studies::new(worker, id), &new_thread());
+
         Ok(Self {
             id,
             store,
@@ -109,6 +120,7 @@ impl Node {
             run_permits,
             memory_permits: MemoryPermits::default(),
             turns,
+            study_limits: settings.studies,
             erasures: Default::default(),
             recovered,
             stopping: false.into(),
@@ -119,6 +131,7 @@ impl Node {
             outbox,
             recovery,
             retention,
+            studies,
             supervisor,
         })
     }

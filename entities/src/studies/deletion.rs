@@ -29,9 +29,10 @@ use crate::{
 
 /// How long a study may stay open.
 const MAX_OPEN: Duration = Duration::from_hours(24);
-/// One commit deletes at most this many leads and bytes, which is about what one upload stores.
-const BATCH_LEADS: u64 = 2_000;
-const BATCH_BYTES: i64 = 1 << 20;
+/// The leads that one commit deletes. On SQLite a new run waits for that commit, which has to zero them.
+const BATCH_BYTES: u64 = 256 << 10;
+/// A batch has at most one lead for each of this many bytes, since a small lead is as much work to delete.
+const MIN_LEAD_BYTES: u64 = 512;
 /// One commit deletes this many expired studies, each with its findings.
 const BATCH_STUDIES: u64 = 50;
 
@@ -207,7 +208,10 @@ pub(crate) async fn expire(store: &Store, retention: Duration) -> Result<(), Sto
 async fn delete_leads(store: &Store, study: Uuid, go_on: impl Fn() -> bool) -> Result<bool, StoreError> {
     loop {
         let started = Instant::now();
-        if store.transaction(async |transaction| delete_some_leads(transaction, study).await).await? {
+        if store
+            .transaction(async |transaction| delete_some_leads(transaction, study, BATCH_BYTES).await)
+            .await?
+        {
             return Ok(true);
         }
         if !go_on() {
@@ -217,22 +221,24 @@ async fn delete_leads(store: &Store, study: Uuid, go_on: impl Fn() -> bool) -> R
     }
 }
 
-/// Deletes one batch of an ended study's leads, and returns true if it was the last. A deleted study goes with that.
+/// Deletes about `max_bytes` of an ended study's leads, and returns true if none is left. A deleted study then goes too.
 pub(super) async fn delete_some_leads(
     transaction: &DatabaseTransaction,
     study: Uuid,
+    max_bytes: u64,
 ) -> Result<bool, StoreError> {
     use study_lead::Column::{Bytes, StudyId, SubjectRef};
 
+    let max_leads = max_bytes / MIN_LEAD_BYTES;
     let this_study = || Column::Id.eq(study);
     ids().filter(this_study()).lock_exclusive().into_tuple::<Uuid>().one(transaction).await?;
     let first =
         study_lead::Entity::find().select_only().columns([SubjectRef, Bytes]).filter(StudyId.eq(study));
     let first: Vec<(String, i32)> =
-        first.order_by_asc(SubjectRef).limit(BATCH_LEADS + 1).into_tuple().all(transaction).await?;
+        first.order_by_asc(SubjectRef).limit(max_leads + 1).into_tuple().all(transaction).await?;
     let (mut bytes, mut first_kept) = (0, None);
     for (position, (lead, size)) in (0..).zip(first) {
-        if bytes >= BATCH_BYTES || position == BATCH_LEADS {
+        if bytes >= max_bytes.cast_signed() || position == max_leads {
             first_kept = Some(lead);
             break;
         }

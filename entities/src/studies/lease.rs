@@ -27,6 +27,9 @@ use crate::{
     },
 };
 
+/// Most studies are no larger, so their leads are gone by the time that a caller sees the end.
+const BYTES_DELETED_AT_THE_END: u64 = 4 << 20;
+
 const APPS_LAST_TURN: &str =
     "(SELECT max(leased_at) FROM studies AS other WHERE other.app_id = studies.app_id)";
 const ACCOUNTS_LAST_TURN: &str = "(SELECT max(leased_at) FROM studies AS other
@@ -158,7 +161,7 @@ impl Lease {
             .transaction(async |transaction| {
                 let was_held = end.exec(transaction).await?.rows_affected > 0;
                 if was_held {
-                    delete_some_leads(transaction, self.study.0).await?;
+                    delete_some_leads(transaction, self.study.0, BYTES_DELETED_AT_THE_END).await?;
                 }
                 Ok(was_held)
             })

@@ -176,7 +176,7 @@ async fn a_large_study_is_gone_for_its_caller_at_once_and_its_leads_follow_in_ba
     assert_eq!(delete(&it.store, it.app, lease.study, || false).await, Ok(true));
 
     assert_eq!((it.summary(lease.study).await, lease.is_held(&it.store).await), (None, Ok(false)));
-    assert_eq!(it.rows().await, (1, 19));
+    assert_eq!(it.rows().await, (1, 27));
     assert_eq!(delete(&it.store, it.app, lease.study, || false).await, Ok(false));
     assert_eq!((tidy(&it.store).await, tidy(&it.store).await), (Ok(true), Ok(false)));
     assert_eq!(it.rows().await, (0, 0));
@@ -186,7 +186,7 @@ async fn a_large_study_is_gone_for_its_caller_at_once_and_its_leads_follow_in_ba
 async fn erasing_an_account_is_not_done_until_its_last_lead_is_gone() {
     let it = Fixture::new().await;
     it.running(&leads(0..1, 10)).await.finish(&it.store, Ok("{}")).await.unwrap();
-    it.open_in(it.app, "42", &leads(0..2_500, 10)).await;
+    it.open_in(it.app, "42", &leads(0..1_012, 10)).await;
     it.open_in(it.app, "another", &leads(0..3, 10)).await;
     let account = || Scope::Account("42".parse().unwrap());
 

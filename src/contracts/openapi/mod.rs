@@ -3,6 +3,7 @@
 mod generator_form;
 mod operations;
 mod parts;
+mod studies;
 mod webhook;
 
 use domain::{
@@ -13,7 +14,9 @@ use serde_json::{Value, json};
 use wording::{Explanation, Preview};
 
 use super::{example, pack::schema_settings, request_schema};
-use crate::http::{erasure::ErasureResult, listing::RunPage, problem::Problem, usage::UsagePage};
+use crate::http::{
+    erasure::ErasureResult, listing::RunPage, problem::Problem, studies::view::Study, usage::UsagePage,
+};
 
 /// The version of the contract pack. The program and the routes' prefix have their own.
 pub const API_VERSION: &str = "2.2.0";
@@ -54,7 +57,7 @@ fn paths() -> Value {
 
     let example: Value = serde_json::from_str(example::REQUEST).expect("the example request is JSON");
     let mut paths = json!({});
-    for (method, path, operation) in [
+    let operations = [
         ("post", "/v1/lead-scoring/runs", create_run(&example)),
         ("get", "/v1/lead-scoring/runs", list_runs()),
         ("get", "/v1/lead-scoring/runs/{run_id}", get_run()),
@@ -64,7 +67,8 @@ fn paths() -> Value {
         ("post", "/v1/lead-scoring/preview", preview(&example)),
         ("get", "/healthz", probe("health", "The process and its actors are alive")),
         ("get", "/readyz", probe("readiness", "The database answers, and the node is not draining")),
-    ] {
+    ];
+    for (method, path, operation) in operations.into_iter().chain(studies::operations()) {
         paths[path][method] = parts::with_common_parts(operation);
     }
     paths
@@ -81,11 +85,12 @@ fn schemas() -> Value {
     generator.subschema_for::<Explanation>();
     generator.subschema_for::<ErasureResult>();
     generator.subschema_for::<UsagePage>();
+    generator.subschema_for::<Study>();
     generator.subschema_for::<Problem>();
     generator.subschema_for::<Notification>();
-    let requests = request_schema::components().map(|(name, schema)| (name.to_owned(), schema));
+    let requests = request_schema::components().into_iter().chain(studies::request_schemas());
     let mut schemas = generator.take_definitions(true);
-    schemas.extend(requests);
+    schemas.extend(requests.map(|(name, schema)| (name.to_owned(), schema)));
     schemas.insert("ErasureRequest".into(), operations::erasure_request());
     let snapshot = &mut schemas["Snapshot"]["properties"];
     generator_form::make_free_form(&mut snapshot["lead_profile"]);

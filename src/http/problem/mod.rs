@@ -5,7 +5,10 @@ mod log;
 mod refusal;
 
 pub use code::ErrorCode;
-use domain::{request::FieldError, values::ids::RunId};
+use domain::{
+    request::FieldError,
+    values::ids::{RunId, StudyId},
+};
 pub use refusal::Refusal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -21,6 +24,9 @@ pub struct Problem {
     /// On `idempotency_conflict` and `scheduling_failed`: the run that holds this `request_id`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run_id: Option<RunId>,
+    /// On a study's `idempotency_conflict`: the study that holds this `request_id`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub study_id: Option<StudyId>,
     /// On `validation_failed`: what to mend.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<FieldError>,
@@ -36,6 +42,7 @@ impl From<ErrorCode> for Problem {
             detail: error_code.detail().into(),
             error_code,
             run_id: None,
+            study_id: None,
             errors: Vec::new(),
         }
     }
