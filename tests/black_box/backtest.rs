@@ -158,7 +158,7 @@ async fn a_day_given_as_of_ends_in_the_time_zone_of_the_rules() {
 
 #[tokio::test]
 async fn cell_text_stays_text_on_the_page_and_in_the_terminal() {
-    let leads = format!("enrolled,x\n{}", "yes,2\nno,<script>\u{1b}[2J</script>\n".repeat(6));
+    let leads = format!("enrolled,x\n{}", "yes,2\nno,<script>\u{1b}[2J</script>\n".repeat(10));
     let folder = folder(leads, &one_rule("<img>\u{1b}", "x", "gt", 1));
     let terminal = backtest(&folder, &["--html", "report.html"]).await.success().stdout;
     assert!(terminal.contains("<script> [2J") && !terminal.contains('\u{1b}'), "{terminal}");

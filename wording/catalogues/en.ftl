@@ -199,6 +199,7 @@ left-out-sexual-orientation = a sensitive attribute: sexual orientation
 note-repeated-rows = rows that repeat a lead, which counts once: { $count }
 note-sampled = the rules are learned from a random { $sampled } of the { $all } leads, and the figures are scaled back to all
 note-options-set = the rules have { $options }, to read a live value as this file's were read
+note-unreadable-numbers = in column { $column }, values such as { $value } cannot be read as a number and count as blank. Leads affected: { $count }
 note-too-young = leads left out for being too young to have been decided: { $count }
 note-without-id = rows left out for having no id: { $count }
 note-without-run = leads left out for having no completed run: { $count }

@@ -171,6 +171,7 @@ left-out-sexual-orientation = thông tin nhạy cảm: xu hướng tính dục
 note-repeated-rows = { $count } dòng lặp lại khách đã có; mỗi khách chỉ được tính một lần
 note-sampled = quy tắc được học từ { $sampled } khách chọn ngẫu nhiên trong { $all } khách; các con số đã quy về toàn bộ
 note-options-set = bộ quy tắc dùng { $options } để đọc dữ liệu mới giống như đã đọc tệp này
+note-unreadable-numbers = cột { $column } có { $count } giá trị không đọc được thành số, ví dụ { $value }, nên được coi như để trống
 note-too-young = { $count } khách không được dùng vì còn quá mới, chưa đủ thời gian để có kết quả
 note-without-id = { $count } dòng không được dùng vì thiếu mã khách
 note-without-run = { $count } khách không được dùng vì chưa có lượt chấm nào hoàn tất

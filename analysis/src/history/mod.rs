@@ -210,6 +210,11 @@ pub enum Note {
     },
     /// The rules got options that were not given, because the values need them.
     OptionsSet(Notation),
+    UnreadableNumbers {
+        column: String,
+        leads: u64,
+        example: String,
+    },
     TooYoung(u64),
     WithoutId(u64),
     WithoutRun(u64),

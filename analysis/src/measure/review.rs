@@ -58,11 +58,11 @@ pub fn field_concerns(rule: &Rule, columns: &Columns, outcome_column: Option<usi
 /// What an export cannot show of `rule`, because it has its fields as they are today.
 pub fn hindsight_concerns(rule: &Rule, history: &History) -> Vec<Concern> {
     let concern = |field: &Field| {
-        let column = history.column(field)?;
+        let (name, column) = (field.profile_path()?, history.column(field)?);
         let is_date = matches!(column.content, Content::Dates { .. }) && !is_birth_date(column.name());
-        match find_leak(column, history).filter(|_| field.profile_path().is_some()) {
-            Some(evidence) => Some(Concern::ReadsLateColumn { column: column.name().to_owned(), evidence }),
-            None => is_date.then(|| Concern::ReadsDate { column: column.name().to_owned() }),
+        match find_leak(column, history) {
+            Some(evidence) => Some(Concern::ReadsLateColumn { column: name.to_owned(), evidence }),
+            None => is_date.then(|| Concern::ReadsDate { column: name.to_owned() }),
         }
     };
     distinct_fields(rule).filter_map(concern).collect()

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     Error,
-    history::{Column, History, LeftOut, Note, Origin, Screening, auc_alone},
+    history::{Column, Content, History, LeftOut, Note, Origin, Screening, auc_alone},
     learn::{self, Finding, Learned},
 };
 
@@ -117,6 +117,8 @@ pub fn suggestion(
         left_out: screening.left_out.clone(),
     };
     origin.notes.extend(notes(history));
+    // Where a rule reads the column, its warning says so.
+    origin.notes.extend(unused.iter().filter_map(|column| unreadable_numbers(column, history)));
     let parts = Parts {
         auc_without_leaks: measured.auc_without_leaks,
         against,
@@ -144,6 +146,16 @@ fn moved_rules(start: &ScoringConfig, config: &ScoringConfig) -> Vec<MovedRule> 
         (to != old.points).then(|| MovedRule { rule_id: old.id.clone(), from: old.points, to })
     };
     start.rules().iter().filter_map(moved).collect()
+}
+
+fn unreadable_numbers(column: &Column, history: &History) -> Option<Note> {
+    let Content::Numbers(numbers) = &column.content else { return None };
+    let values = column.values.iter().zip(numbers).skip(1);
+    let unreadable =
+        values.filter(|(value, number)| number.is_none() && value.tally.leads > 0).map(|it| it.0);
+    let example = unreadable.clone().next()?.text().into_owned();
+    let leads = history.scale(unreadable.map(|value| value.tally).sum()).leads;
+    Some(Note::UnreadableNumbers { column: column.name().to_owned(), leads, example })
 }
 
 fn notes(history: &History) -> impl Iterator<Item = Note> {

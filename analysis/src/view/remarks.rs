@@ -172,6 +172,13 @@ pub fn note(note: &Note, language: Language) -> String {
                 options = language.list(locale.into_iter().chain(separator), Conjunction::And)
             )
         }
+        Note::UnreadableNumbers { ref column, leads, ref example } => say!(
+            language,
+            "note-unreadable-numbers",
+            column = name(column),
+            value = name(example),
+            count = leads
+        ),
         Note::TooYoung(leads) => say!(language, "note-too-young", count = leads),
         Note::WithoutId(leads) => say!(language, "note-without-id", count = leads),
         Note::WithoutRun(leads) => say!(language, "note-without-run", count = leads),

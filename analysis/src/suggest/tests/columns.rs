@@ -88,6 +88,14 @@ fn amounts_among_prose_give_numeric_rules_and_the_rest_is_reported() {
 }
 
 #[test]
+fn unreadable_numbers_are_reported_also_where_no_rule_reads_their_column() {
+    let cell =
+        |lead: u64, _| if lead.is_multiple_of(4) { ",about ten".into() } else { format!(",{}", lead % 30) };
+    let notes = testing::notes(&suggestion(&leads(200, 1, 0.0, ",spend", cell), &plan()).report);
+    assert!(["“spend”", "“about ten”", ": 50"].iter().all(|part| notes.contains(part)), "{notes}");
+}
+
+#[test]
 fn percentages_are_numbers() {
     let found = suggestion(include_str!("exports/suggest-percent.csv"), &plan());
     assert!(found.report.ranking.auc > Some(0.68) && found.columns().contains(&"video watched"));
