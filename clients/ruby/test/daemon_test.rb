@@ -39,6 +39,20 @@ class DaemonTest < Minitest::Test
     assert_equal [true, true, '3.1.0'], [@client.healthy?, @client.ready?, @client.openapi['openapi']]
   end
 
+  def test_a_study_takes_more_leads_than_one_call_holds
+    id = @client.create_study(account_id: 42, scoring_config: Leadscore.starter_rules)['study_id']
+    leads = Array.new(25) do |ref|
+      snapshot = build(subject_ref: ref, lead_profile: { notes: 'x' * 100_000 }).to_h['snapshot']
+      { subject_ref: ref.to_s, outcome: :lost, outcome_at: Date.today, snapshot: snapshot }
+    end
+    assert_equal 25, @client.add_study_leads(id, leads)['lead_count']
+    @client.start_study(id)
+    assert_equal 'too_few_leads', wait_until('the study has ended') { @client.study(id)['result'] }['recommendation']
+    assert_match(/<html/, @client.study_report(id, language: :vi))
+    assert_nil @client.delete_study(id)
+    assert_equal 'study_not_found', assert_raises(Leadscore::NotFound) { @client.study(id) }.error_code
+  end
+
   def test_errors_carry_their_details
     run = finished(request = build)
     other = build(request_id: request.request_id, lead_profile: { a: 1 })
