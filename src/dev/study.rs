@@ -51,12 +51,23 @@ async fn run(tour: &Tour) -> anyhow::Result<(String, Value)> {
     Ok((url, study))
 }
 
+/// Gives the recommendation and the new rules. The report has the rest.
 fn describe(result: &Value) -> String {
-    let text = |value: &Value| plain(value.as_str().unwrap_or_default());
-    let summary =
-        result["summary"].as_array().into_iter().flatten().map(|line| format!("  {}\n", text(line)));
-    let rules = result["suggested"]["rules"].as_array().into_iter().flatten().map(|rule| {
-        format!("  {:>+5}  {}\n", rule["points"].as_i64().unwrap_or_default(), text(&rule["in_words"]))
-    });
-    summary.chain(rules).collect()
+    let (current, suggested) = (&result["current"], &result["suggested"]);
+    let auc = |rules: &Value| rules["auc"].as_f64().unwrap_or(f64::NAN);
+    let mut text = format!(
+        "  Recommendation: {}. AUC {:.2} with the starter rules, and {:.2} with their points refitted and these added:\n",
+        result["recommendation"].as_str().unwrap_or_default(),
+        auc(current),
+        auc(suggested),
+    );
+    let present: Vec<&Value> =
+        current["rules"].as_array().into_iter().flatten().map(|it| &it["rule_id"]).collect();
+    for rule in suggested["rules"].as_array().into_iter().flatten() {
+        if !present.contains(&&rule["rule_id"]) {
+            let words = plain(rule["in_words"].as_str().unwrap_or_default());
+            text += &format!("  {:>+5}  {words}\n", rule["points"].as_i64().unwrap_or_default());
+        }
+    }
+    text
 }

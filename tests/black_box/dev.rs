@@ -42,10 +42,10 @@ async fn it_learns_rules_from_made_up_leads_and_writes_the_report_in_each_langua
     let printed = installation.run(&["dev", "--once"]).await.success().stdout;
 
     let (_, study) = printed.split_once("A study of").unwrap();
-    assert!(study.contains("cuối tuần"), "{study}");
+    assert!(study.contains("ông xã"), "{study}");
     let reports: Vec<_> = study.lines().filter_map(|line| line.strip_prefix("  Report: ")).collect();
     assert_eq!(reports.len(), 2);
-    assert!(reports.iter().all(|path| std::fs::read_to_string(path).unwrap().contains("cuối tuần")));
+    assert!(reports.iter().all(|path| std::fs::read_to_string(path).unwrap().contains("ông xã")));
 }
 
 #[tokio::test]
