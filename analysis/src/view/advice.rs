@@ -113,14 +113,21 @@ fn weightiest_rules(report: &Report, language: Language) -> impl Iterator<Item =
     helpful.sort_by(|a, b| spread(b).total_cmp(&spread(a)));
     let words = |sign: i32| {
         let of_sign = helpful.iter().filter(move |rule| rule.points.signum() == sign);
-        of_sign.map(move |it| {
-            format!("{} ({:+})", excerpt(&describe(&it.rule, language), MAX_RULE_CHARS), it.points)
-        })
+        of_sign.map(move |it| format!("{} ({:+})", in_brief(&describe(&it.rule, language)), it.points))
     };
     let raising: Vec<String> = words(1).take(2).collect();
     let raised = (!raising.is_empty()).then(|| say!(language, "call-raised-by", rules = raising.join("; ")));
     let lowered = words(-1).next().map(|rule| say!(language, "call-lowered-by", rule = rule));
     raised.into_iter().chain(lowered)
+}
+
+/// A long list is cut between its items.
+fn in_brief(rule: &str) -> String {
+    let brief = excerpt(rule, MAX_RULE_CHARS);
+    match brief.rsplit_once(", ") {
+        Some((whole_items, _)) if brief != rule => format!("{whole_items}, …"),
+        _ => brief,
+    }
 }
 
 /// Says what is wrong with the rules. Leaks come first, since they decide what the rest is worth.
