@@ -10,7 +10,11 @@ use smol_str::SmolStr;
 use super::kind::{self, Kind};
 use crate::{
     lead::OwnText,
-    rules::mentions::{Message, spelling, term, word::Word},
+    rules::mentions::{
+        Message, spelling,
+        term::{self, Role},
+        word::Word,
+    },
     values::text::fold_keeping_lines,
 };
 
@@ -67,11 +71,12 @@ impl Corpus {
         let (message, folded) = (Message::new(text), fold_keeping_lines(text));
         let mut kinds = kind::of_words(&message, &folded);
         let mut ends_compound = vec![false; kinds.len()];
-        // The negation lists know the compounds of the trade. Their English entries are idioms, and not words.
-        for words in term::split(&message).into_iter().map(|term| term.words).filter(|it| it.len() == 2) {
-            if message.words[words.clone()].iter().any(Word::has_accents)
-                && can_join(kinds[words.start], kinds[words.start + 1])
-            {
+        // The negation lists know the compounds of the trade. Most of their English entries are idioms, and not words.
+        for term in term::split(&message).into_iter().filter(|term| term.words.len() == 2) {
+            let is_compound = term.is_any(&[Role::Offer, Role::Verb, Role::Neutral])
+                || message.words[term.words.clone()].iter().any(Word::has_accents);
+            let words = term.words;
+            if is_compound && can_join(kinds[words.start], kinds[words.start + 1]) {
                 ends_compound[words.start + 1] = true;
                 kinds[words].fill(Kind::Content);
             }
@@ -154,11 +159,14 @@ impl Corpus {
             let [a, b] = words(&same[0]).map(|word| self.words[word as usize].count as f32);
             let strength = same.len() as f32 / (a * b).sqrt();
             let is_vietnamese = words(&same[0]).iter().any(|&word| self.words[word as usize].has_accents());
-            let is_firm = |&&first: &&u32| match pair(first).iter().any(|it| it.kind >= Kind::Filler) {
-                true => is_vietnamese && strength >= MIN_BOND_WITH_FILLER,
-                false => strength >= MIN_BOND,
+            let bond = |&first: &u32| match pair(first).iter().any(|it| it.kind >= Kind::Filler) {
+                // In `cô nhiệt tình` the filler must lose, however often it stands there.
+                true => {
+                    (is_vietnamese && strength >= MIN_BOND_WITH_FILLER).then_some((strength / 2.0, first))
+                }
+                false => (strength >= MIN_BOND).then_some((strength, first)),
             };
-            bonds.extend(same.iter().filter(is_firm).map(|&first| (strength, first)));
+            bonds.extend(same.iter().filter_map(bond));
         }
         bonds
     }

@@ -63,12 +63,11 @@ fn whole_runs(tokens: &[Token], min_leads: usize) -> Vec<Run> {
         starts.retain(|&start| words(start, length).count() == length);
         let same_words = starts.chunk_by(|&a, &b| words(a, length).eq(words(b, length)));
         for uses in same_words.filter(|uses| uses.len() >= min_leads) {
-            let whole = uses.iter().map(|&it| &tokens[it as usize..]).filter(|it| is_whole(it, length));
-            let mut leads: Vec<u32> = whole.map(|it| it[0].lead).collect();
-            let is_mostly_whole = leads.len() as f64 > MIN_WHOLE_SHARE * uses.len() as f64;
+            let whole = uses.iter().filter(|&&start| is_whole(&tokens[start as usize..], length)).count();
+            let mut leads: Vec<u32> = uses.iter().map(|&start| tokens[start as usize].lead).collect();
             leads.sort_unstable();
             leads.dedup();
-            if is_mostly_whole && leads.len() >= min_leads {
+            if whole as f64 > MIN_WHOLE_SHARE * uses.len() as f64 && leads.len() >= min_leads {
                 let first_use = &tokens[uses[0] as usize..][..length];
                 let modifiers = first_use.iter().take_while(|it| it.kind >= Kind::Filler).count();
                 runs.push(Run { words: words(uses[0], length).collect(), modifiers, leads: leads.len() });

@@ -20,6 +20,13 @@ fn phrases_are_whole_words_without_bare_filler() {
 }
 
 #[test]
+fn a_phrase_that_always_goes_on_in_one_way_gives_way_to_the_longer_one() {
+    let found =
+        phrases(&[(12, "Bé thi chuyển cấp rồi"), (12, "Con thi chuyển cấp"), (12, "Cháu thi chuyển cấp")]);
+    assert!(found.contains(&"thi chuyển cấp".into()) && !found.contains(&"thi chuyển".into()), "{found:?}");
+}
+
+#[test]
 fn a_phrase_has_its_commonest_spelling_and_needs_ten_leads() {
     let texts = [
         (20, "đăng ký"),
