@@ -23,7 +23,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: leadscore
-          image: registry.example.com/leadscore:0.2.0
+          image: registry.example.com/leadscore:0.3.0
           env:
             - {name: AI_PLATFORM_DATABASE_URL_FILE, value: /run/secrets/leadscore/database-url}
             - {name: AI_PLATFORM_APP_WEBHOOKS_FILE, value: /run/secrets/leadscore/app-webhooks}

@@ -16,7 +16,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: migrate
-          image: registry.example.com/leadscore:0.2.0
+          image: registry.example.com/leadscore:0.3.0
           args: [migrate]
           env:
             - {name: AI_PLATFORM_DATABASE_URL_FILE, value: /run/secrets/leadscore/database-url}
