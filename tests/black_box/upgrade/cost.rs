@@ -1,4 +1,4 @@
-//! The time and disk that the migration takes. docs/storage.md gives the figures.
+//! The time and disk that the migration takes. CHANGELOG.md gives the figures.
 
 use std::{
     fs,

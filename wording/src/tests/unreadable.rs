@@ -20,7 +20,7 @@ fn the_reason_names_the_cause_and_the_option_that_would_read_the_value() {
             json!("12,500"),
             number(),
             "ambiguous_number",
-            r#"thousands_separator "." would read it as 12.5; locale "en-US" or"#,
+            r#"thousands_separator "." would read it as 12.5; locale "en-US", locale "en-GB" or"#,
         ),
         (
             json!("03/04/2026"),
