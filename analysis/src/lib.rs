@@ -25,9 +25,9 @@ pub mod statistics;
 pub mod study;
 pub mod suggest;
 pub mod view;
-mod wording;
+mod words;
 
-pub use self::{error::Error, wording::list_faults};
+pub use self::{error::Error, words::list_faults};
 
 #[cfg(test)]
 mod testing;

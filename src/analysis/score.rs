@@ -20,6 +20,7 @@ use domain::{
     values::ids::{AccountId, RequestId, SubjectRef},
 };
 use serde::Serialize;
+use wording::{Language, say};
 
 use super::{bar::Bar, files, options::SheetArgs};
 use crate::{
@@ -43,6 +44,9 @@ pub struct Score {
     /// Write the scores to this .csv or .xlsx file, and not to standard output
     #[arg(long, value_name = "FILE", requires = "rules")]
     out: Option<PathBuf>,
+    /// The language of the reasons and warnings: en or vi
+    #[arg(long, value_name = "CODE", default_value_t)]
+    language: Language,
     #[command(flatten)]
     sheet: SheetArgs,
 }
@@ -86,8 +90,9 @@ impl Score {
             None => (score::csv_writer(io::stdout().lock()), None),
         };
         let as_of = self.sheet.as_of(config.notation());
-        let mut summary = score::score_sheet(&mut sheet, &config, as_of, self.id.as_deref(), &mut *writer)
-            .map_err(files::fault_in(&self.file))?;
+        let mut summary =
+            score::score_sheet(&mut sheet, &config, as_of, self.id.as_deref(), self.language, &mut *writer)
+                .map_err(files::fault_in(&self.file))?;
         if summary.ids_are_lines {
             summary.notes.push("each id is the lead's line in the file. Name a column with --id".into());
         }
@@ -96,7 +101,12 @@ impl Score {
         let Some((replacement, out)) = replacement else { return Ok(()) };
         replacement.finish().with_context(|| files::cannot_write(out))?;
         output.show(&summary, |summary| {
-            plain(&format!("Leads scored: {}, in {}", summary.leads, out.display()))
+            plain(&say!(
+                self.language,
+                "scored-leads",
+                count = summary.leads.to_string(),
+                file = out.display().to_string()
+            ))
         })
     }
 
@@ -127,9 +137,9 @@ impl Score {
             let gap = gap.replace("\n").unwrap_or_default();
             output.show(&scored, |scored| {
                 format!(
-                    "{gap}Lead {}\n{}",
-                    plain(subject_ref.as_str()),
-                    result_view::describe_with_causes(&scored.result, &request)
+                    "{gap}{}\n{}",
+                    plain(&say!(self.language, "scored-lead", lead = subject_ref.as_str())),
+                    result_view::describe_with_causes(&scored.result, &request, self.language)
                 )
             })?;
         }

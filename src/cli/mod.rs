@@ -92,7 +92,7 @@ enum Command {
     #[command(flatten)]
     Backup(backup::Command),
     #[command(flatten)]
-    Analysis(crate::analysis::Command),
+    Analysis(Box<crate::analysis::Command>),
     /// Receive webhooks of both protocols, verify them and print each decision
     Listen(crate::listen::command::Args),
     /// Write the contract packs: OpenAPI, schemas, fixtures and signature vectors

@@ -5,58 +5,74 @@ use domain::{
     rules::{Lead, Rule, RuleOutcome, UnreadableValue},
     run::result::RunResult,
 };
-use wording::Language;
+use wording::{Language, say};
 
 use super::output::plain;
 
-/// Returns a headline, then one indented line for each reason. There is no final newline.
+/// Returns a headline in English, then one indented line for each reason. There is no final newline.
 pub fn describe(result: &RunResult) -> String {
-    lay_out(result, rule_lines(result))
+    let language = Language::default();
+    lay_out(result, rule_lines(result, language), language)
 }
 
 /// Like [`describe`], with what only the request can tell: the base score, and why each value was unreadable.
-pub fn describe_with_causes(result: &RunResult, request: &ScoringRequest) -> String {
+pub fn describe_with_causes(result: &RunResult, request: &ScoringRequest, language: Language) -> String {
     let config = &request.scoring_config;
-    let base = (config.base_score.get() > 0).then(|| format!("{:+4}  base score", config.base_score.get()));
+    let base = config.base_score.get();
+    let base = (base > 0).then(|| format!("{base:+4}  {}", say!(language, "scored-base")));
     let causes: Vec<String> = Lead::inspect(&request.snapshot, config, |lead| {
-        config.rules().iter().filter_map(|rule| Some(cause_line(rule, &lead.why_unreadable(rule)?))).collect()
+        let cause = |rule| Some(cause_line(rule, &lead.why_unreadable(rule)?, language));
+        config.rules().iter().filter_map(cause).collect()
     });
-    lay_out(result, base.into_iter().chain(rule_lines(result)).chain(causes))
+    lay_out(result, base.into_iter().chain(rule_lines(result, language)).chain(causes), language)
 }
 
-fn lay_out(result: &RunResult, rule_lines: impl IntoIterator<Item = String>) -> String {
-    let reasons = rule_lines.into_iter().chain(ai_lines(result));
-    reasons.fold(headline(result), |text, reason| text + "\n  " + &plain(&reason))
+fn lay_out(result: &RunResult, rule_lines: impl IntoIterator<Item = String>, language: Language) -> String {
+    let reasons = rule_lines.into_iter().chain(ai_lines(result, language));
+    reasons.fold(headline(result, language), |text, reason| text + "\n  " + &plain(&reason))
 }
 
-fn cause_line(rule: &Rule, unreadable: &UnreadableValue) -> String {
-    let (field, value) = (unreadable.field.as_str(), &unreadable.value);
-    let reason = Language::default().unreadable(unreadable);
-    let value = if value.is_empty() { String::new() } else { format!(" is \"{value}\"") };
-    format!("  {}: {field}{value}. {reason}", rule.id.as_str())
-}
-
-fn headline(result: &RunResult) -> String {
-    let how = match (result.ai_score, result.ai_error_code) {
-        (Some(ai_score), _) => {
-            let confidence = 100.0 * result.ai_confidence.unwrap_or_default();
-            format!("hybrid: rules {}, AI {ai_score} with {confidence:.0}% confidence", result.rule_score)
-        }
-        (None, Some(code)) => format!("degraded to rules only: {code}"),
-        (None, None) => "rules only".into(),
+fn cause_line(rule: &Rule, unreadable: &UnreadableValue, language: Language) -> String {
+    let subject = match (unreadable.field.as_str(), unreadable.value.as_str()) {
+        (field, "") => field.to_owned(),
+        (field, value) => say!(language, "is", field = field, value = format!("\"{value}\"")),
     };
-    format!("Score {} ({how})", result.final_score)
+    format!("  {}: {subject}. {}", rule.id.as_str(), language.unreadable(unreadable))
 }
 
-fn rule_lines(result: &RunResult) -> Vec<String> {
+fn headline(result: &RunResult, language: Language) -> String {
+    let score = result.final_score.get();
+    match (result.ai_score, result.ai_error_code) {
+        (Some(ai), _) => {
+            let (rules, confidence) = (result.rule_score.get(), result.ai_confidence.unwrap_or_default());
+            let confidence = language.percent(confidence, 0);
+            say!(
+                language,
+                "scored-hybrid",
+                score = score,
+                rules = rules,
+                ai = ai.get(),
+                confidence = confidence
+            )
+        }
+        (None, Some(code)) => say!(language, "scored-degraded", score = score, code = code.to_string()),
+        (None, None) => say!(language, "scored-by-rules", score = score),
+    }
+}
+
+fn rule_lines(result: &RunResult, language: Language) -> Vec<String> {
     let with = |outcome| result.breakdown.iter().filter(move |rule| rule.outcome == outcome);
     let awards =
         with(RuleOutcome::Matched).map(|rule| format!("{:+4}  {}", rule.points, rule.rule_id.as_str()));
     let caps = result.groups.iter().filter(|group| group.points != group.raw_points).map(|group| {
-        let (id, cut) = (group.group_id.as_str(), group.points - group.raw_points);
-        format!("{cut:+4}  group {id} is held at {}", group.points)
+        let held =
+            say!(language, "scored-group-held", group = group.group_id.as_str(), points = group.points);
+        format!("{:+4}  {held}", group.points - group.raw_points)
     });
-    let others = [(RuleOutcome::NotMatched, "Not matched"), (RuleOutcome::Unreadable, "Unreadable")];
+    let others = [
+        (RuleOutcome::NotMatched, say!(language, "scored-not-matched")),
+        (RuleOutcome::Unreadable, say!(language, "scored-unreadable")),
+    ];
     let others = others.into_iter().filter_map(|(outcome, label)| {
         let ids: Vec<&str> = with(outcome).map(|rule| rule.rule_id.as_str()).collect();
         (!ids.is_empty()).then(|| format!("{label}: {}", ids.join(", ")))
@@ -64,12 +80,14 @@ fn rule_lines(result: &RunResult) -> Vec<String> {
     awards.chain(caps).chain(others).collect()
 }
 
-fn ai_lines(result: &RunResult) -> impl Iterator<Item = String> {
+fn ai_lines(result: &RunResult, language: Language) -> impl Iterator<Item = String> {
     let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let reasoning = result.reasoning.iter().map(move |text| format!("Reasoning: {}", one_line(text)));
+    let reasoning =
+        (result.reasoning.iter()).map(move |text| say!(language, "scored-reasoning", text = one_line(text)));
     let evidence = result.evidence.iter().map(move |item| {
-        let (conversation, message) = (item.conversation_id.as_str(), item.message_id.as_str());
-        format!("Evidence ({}, {conversation}/{message}): \"{}\"", item.signal, one_line(&item.quote))
+        let place =
+            format!("{}, {}/{}", item.signal, item.conversation_id.as_str(), item.message_id.as_str());
+        say!(language, "scored-evidence", place = place, quote = one_line(&item.quote))
     });
     reasoning.chain(evidence)
 }

@@ -31,7 +31,7 @@ async fn systemd_is_told_of_the_start_and_the_stop() {
     let node = Node::start(serve).await;
     assert_eq!(next_notice().await, "READY=1\n");
     node.stop().await;
-    assert_eq!(next_notice().await, "STOPPING=1\n");
+    assert_eq!(next_notice().await, "STOPPING=1\nEXTEND_TIMEOUT_USEC=1290000000\n");
 }
 
 #[tokio::test]

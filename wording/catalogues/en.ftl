@@ -263,6 +263,21 @@ chart-across = Leads called, highest scores first
 chart-legend = The large dot is a score of { $score }. The dashed line is calling leads at random.
 chart-point = From { $score }: { $leads } of the leads, { $buyers } of the buyers
 
+## Scores on the command line
+
+scored-lead = Lead { $lead }
+scored-leads = Leads scored: { $count }, in { $file }
+scored-by-rules = Score { $score } (rules only)
+scored-hybrid = Score { $score } (hybrid: rules { $rules }, AI { $ai } with { $confidence } confidence)
+scored-degraded = Score { $score } (degraded to rules only: { $code })
+scored-base = base score
+scored-group-held = group { $group } is held at { $points }
+scored-not-matched = Not matched
+scored-unreadable = Unreadable
+scored-rule-unreadable = { $rule } (unreadable)
+scored-reasoning = Reasoning: { $text }
+scored-evidence = Evidence ({ $place }): "{ $quote }"
+
 ## The summary of a score
 
 gains =

@@ -235,6 +235,21 @@ chart-across = Khách đã gọi, từ điểm cao xuống
 chart-legend = Chấm lớn là mức { $score } điểm. Đường nét đứt là gọi ngẫu nhiên.
 chart-point = Từ { $score } điểm: { $leads } số khách, { $buyers } số khách chốt
 
+## Scores on the command line
+
+scored-lead = Khách { $lead }
+scored-leads = Đã chấm điểm { $count } khách, lưu trong { $file }
+scored-by-rules = { $score } điểm (chỉ theo quy tắc)
+scored-hybrid = { $score } điểm (quy tắc { $rules }, AI { $ai } với độ tin cậy { $confidence })
+scored-degraded = { $score } điểm (điểm tạm, chỉ theo quy tắc: { $code })
+scored-base = điểm khởi đầu
+scored-group-held = nhóm { $group } bị giới hạn ở { $points } điểm
+scored-not-matched = Không khớp
+scored-unreadable = Không đọc được
+scored-rule-unreadable = { $rule } (không đọc được)
+scored-reasoning = Nhận xét: { $text }
+scored-evidence = Dẫn chứng ({ $place }): "{ $quote }"
+
 ## The summary of a score
 
 gains = Được cộng { $points } điểm vì { $reason }.

@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{History, Judged, Lead, Note, Origin, Outcome, maturity, runs::lines};
-use crate::{Error, wording::list_faults};
+use crate::{Error, words::list_faults};
 
 /// An open lead counts as lost once it is older than this share of the conversions took.
 const PATIENCE: f64 = 0.9;

@@ -17,7 +17,7 @@ use domain::{
 };
 
 use super::{Content, Lead, Outcome};
-use crate::{statistics::Tally, wording::bare_words};
+use crate::{statistics::Tally, words::bare_words};
 
 /// Of profiles with more fields than this, only the commonest fields are columns.
 pub const MAX_COLUMNS: usize = 1_000;

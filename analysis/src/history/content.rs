@@ -12,7 +12,7 @@ use domain::values::{
 };
 
 use super::{Column, Value, screening::is_named_as_id};
-use crate::{sheet::is_birth_date, wording::has_phrase};
+use crate::{sheet::is_birth_date, words::has_phrase};
 
 /// A column holds numbers if this share of its values are numbers, or the smaller share and many different ones.
 const MOSTLY_NUMBERS: f64 = 0.8;

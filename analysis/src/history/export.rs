@@ -17,7 +17,7 @@ use crate::{
     Error,
     sheet::{AgeRange, Columns, RowReader, Sheet, is_birth_date},
     statistics::Tally,
-    wording::{has_phrase, is_phrase},
+    words::{has_phrase, is_phrase},
 };
 
 const CREATION_WORDS: &str = "created, create, creation, createdate, entered, added, submitted, received, first contact, \

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::Outcome;
-use crate::wording::{bare_words, has_phrase};
+use crate::words::{bare_words, has_phrase};
 
 /// The names of a lead's own id, the likeliest first.
 const ID_NAMES: &str = "ems lead id, lead id, subject ref, ma lead, id, record id, uuid, ma khach hang, ma kh, \

@@ -6,7 +6,7 @@
 use super::{Column, Content, History, late::NewLeads};
 use crate::{
     statistics::{Histogram, Tally, is_nearly_pure, odds_ratio, separates_too_well},
-    wording::has_phrase,
+    words::has_phrase,
 };
 
 /// A column with such a name is a leak whatever its figures.

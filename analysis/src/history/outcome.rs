@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     Error,
-    wording::{bare_words, excerpt, has_phrase, is_phrase},
+    words::{bare_words, excerpt, has_phrase, is_phrase},
 };
 
 /// A column with more values than this is hardly an outcome, and the rest are counted together.

@@ -5,7 +5,7 @@ use domain::{rules::Field, values::key::loosen};
 use super::{Column, Content, History, Leak, Value, late::NewLeads, leaks};
 use crate::{
     sheet::is_birth_date,
-    wording::{bare_words, has_phrase, is_phrase},
+    words::{bare_words, has_phrase, is_phrase},
 };
 
 /// Each attribute, with the words that name it and the values that reveal it under any name.

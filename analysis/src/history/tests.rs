@@ -70,7 +70,7 @@ fn a_lead_counts_once_and_has_converted_if_any_of_its_rows_has() {
 fn different_leads_that_look_alike_or_share_a_row_number_are_all_counted() {
     let mut random = Random(1);
     let mut row = |id: String| {
-        let won = random.bits() % 3 == 0;
+        let won = random.bits().is_multiple_of(3);
         format!(
             "{id},s{},c{},{},{won}\n",
             random.bits() % 4,

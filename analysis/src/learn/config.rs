@@ -14,7 +14,7 @@ use super::{
     scorecard::{Scorecard, ScoredRule},
     start::Start,
 };
-use crate::wording::bare_words;
+use crate::words::bare_words;
 
 const MAX_ID_STEM_CHARS: usize = 60;
 

@@ -5,6 +5,7 @@ mod writer;
 
 use domain::rules::{Award, RuleOutcome, ScoringConfig, Total};
 use serde::Serialize;
+use wording::{Language, say};
 
 pub use self::{
     requests::Requests,
@@ -45,6 +46,7 @@ pub fn score_sheet(
     config: &ScoringConfig,
     as_of: AsOf,
     id: Option<&str>,
+    language: Language,
     writer: &mut dyn ScoreWriter,
 ) -> Result<Summary, Error> {
     let id_column = match id {
@@ -66,7 +68,7 @@ pub fn score_sheet(
         {
             unreadable[rule].count(|| reader.why_unreadable(row, rule));
         }
-        let (score, reasons) = explain(config, &awards);
+        let (score, reasons) = explain(config, &awards, language);
         leads += 1;
         writer.write(&ScoredLead { id, score, reasons })
     })?;
@@ -79,11 +81,11 @@ pub fn score_sheet(
         let of_cells = unreadable.concern().filter(|_| of_fields.is_empty());
         warnings.extend(of_fields.into_iter().chain(of_cells).map(|concern| concern.warn(Some(&rule.id))));
     }
-    let warnings = warnings.iter().map(|it| WordedWarning::new(it, Default::default())).collect();
+    let warnings = warnings.iter().map(|it| WordedWarning::new(it, language)).collect();
     Ok(Summary { leads, warnings, notes: sheet.notes().to_vec(), ids_are_lines: id_column.is_none() })
 }
 
-fn explain(config: &ScoringConfig, awards: &[Award]) -> (u8, Vec<String>) {
+fn explain(config: &ScoringConfig, awards: &[Award], language: Language) -> (u8, Vec<String>) {
     let total = Total::new(config, awards.iter().map(|award| award.points));
     let mut reasons = Vec::new();
     for (rule, award) in config.rules().iter().zip(awards) {
@@ -93,12 +95,15 @@ fn explain(config: &ScoringConfig, awards: &[Award]) -> (u8, Vec<String>) {
                 reasons.push((award.points.abs(), format!("{name} ({:+})", award.points)))
             }
             RuleOutcome::NotMatched => {}
-            RuleOutcome::Unreadable => reasons.push((-1, format!("{name} (unreadable)"))),
+            RuleOutcome::Unreadable => {
+                reasons.push((-1, say!(language, "scored-rule-unreadable", rule = name)))
+            }
         }
     }
     for group in total.groups().into_iter().filter(|group| group.points != group.raw_points) {
         let (id, cut) = (group.group_id.as_str(), group.points - group.raw_points);
-        reasons.push((0, format!("group {id} is held at {} ({cut:+})", group.points)));
+        let held = say!(language, "scored-group-held", group = id, points = group.points);
+        reasons.push((0, format!("{held} ({cut:+})")));
     }
     reasons.sort_by_key(|&(size, _)| -size);
     (total.score().get(), reasons.into_iter().map(|(_, reason)| reason).collect())

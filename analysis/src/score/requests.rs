@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use domain::request::ScoringRequest;
 use serde_json::{Deserializer, value::RawValue};
 
-use crate::{Error, wording};
+use crate::{Error, words};
 
 /// Room for the largest request, however it is indented.
 const MAX_REQUEST_MIB: usize = 16;
@@ -41,7 +41,7 @@ impl<R: Read> Requests<R> {
                 Some(Ok(json)) => {
                     let request = ScoringRequest::parse(json.get().as_bytes());
                     let request =
-                        request.map_err(|faults| Error::InvalidRequest(wording::list_faults(&faults)))?;
+                        request.map_err(|faults| Error::InvalidRequest(words::list_faults(&faults)))?;
                     let (line, length) = (self.line, json.get().len());
                     self.advance(length);
                     return Ok(Some((line, request)));
@@ -49,7 +49,7 @@ impl<R: Read> Requests<R> {
                 // A fault on a line that is not whole yet may be only its cut-off end.
                 Some(Err(error)) if self.is_at_end || (!error.is_eof() && pending.ends_with(b"\n")) => {
                     let line = self.line + error.line().saturating_sub(1) as u64;
-                    return Err(Error::NotJson(format!("{} on line {line}", wording::json_fault(&error))));
+                    return Err(Error::NotJson(format!("{} on line {line}", words::json_fault(&error))));
                 }
                 None if self.is_at_end => return Ok(None),
                 _ if pending.len() > MAX_REQUEST_MIB << 20 => return Err(Error::TooLong(MAX_REQUEST_MIB)),

@@ -5,7 +5,7 @@ use std::{fs::File, io::Write};
 use rust_xlsxwriter::{Format, Workbook};
 
 use super::ScoredLead;
-use crate::{Error, wording::shorten};
+use crate::{Error, words::shorten};
 
 const HEADER: [&str; 3] = ["id", "score", "reasons"];
 /// Excel's limit.

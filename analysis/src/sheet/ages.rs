@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use crate::wording::{bare_words, has_phrase};
+use crate::words::{bare_words, has_phrase};
 
 #[derive(Clone, Copy, Default)]
 pub struct AgeRange {

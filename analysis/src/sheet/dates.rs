@@ -11,7 +11,7 @@ use domain::values::{
 };
 
 use super::{Error, Row, row::Kind};
-use crate::wording::excerpt;
+use crate::words::excerpt;
 
 /// A line, and the start of the cell on it.
 type Example = Option<(u64, String)>;

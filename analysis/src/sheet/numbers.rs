@@ -6,7 +6,7 @@
 use domain::values::notation::{Notation, ThousandsSeparator};
 
 use super::{Error, Row};
-use crate::wording::excerpt;
+use crate::words::excerpt;
 
 #[derive(Default)]
 pub struct NumberSurvey {

@@ -16,7 +16,7 @@ use domain::{
 };
 
 use super::{AgeRange, Row};
-use crate::wording::excerpt;
+use crate::words::excerpt;
 
 /// These two bound the memory. Cells beyond them are evaluated each time.
 const MAX_REMEMBERED_IN_ALL: usize = 50_000;

@@ -17,7 +17,7 @@ use super::{
     row::RowVisitor,
     workbook::{Merges, Workbook},
 };
-use crate::{file, wording};
+use crate::{file, words};
 
 /// Many systems export a web page or XML under the name `.xls`. These are the ways in which one starts.
 const MARKUP_STARTS: [&str; 9] =
@@ -146,7 +146,7 @@ fn open_workbook(
     }
     let (header, sheet) = (best.finish()?, sheets.remove(position));
     let note = (!sheets.is_empty()).then(|| {
-        let others = wording::quoted_list(sheets.iter().map(String::as_str));
+        let others = words::quoted_list(sheets.iter().map(String::as_str));
         format!("the leads are read from sheet \"{sheet}\", and not from {others}")
     });
     let merges = workbook.prepare(&sheet)?;

@@ -42,6 +42,20 @@ async fn a_sheet_is_scored_to_standard_output_or_to_a_file() {
 }
 
 #[tokio::test]
+async fn reasons_and_warnings_follow_the_language() {
+    let request = include_str!("../../../examples/request.json").replace("12000000.000000", "5-10 triệu");
+    let leads = LEADS.replace("A,Referral,t,,", "A,Referral,t,,5-10 triệu");
+
+    let of_sheet = folder().run(&[&SCORE[..], &["--language", "vi"]].concat(), &leads).await.success();
+    let of_request = folder().run(&["score", "-", "--language", "vi"], &request).await.success().stdout;
+
+    assert!(of_sheet.stdout.contains("can-afford (không đọc được)"), "{}", of_sheet.stdout);
+    assert!(of_sheet.stderr.contains("Đây là một khoảng"), "{}", of_sheet.stderr);
+    assert!(of_request.starts_with("Khách L-1001\n60 điểm (chỉ theo quy tắc)"), "{of_request}");
+    assert!(of_request.contains("budget là \"5-10 triệu\". Đây là một khoảng"), "{of_request}");
+}
+
+#[tokio::test]
 async fn a_broken_sheet_leaves_the_earlier_scores_as_they_were() {
     let folder = folder().with("scores.csv", "earlier");
     let broken = format!("{LEADS}C,a,b,c,d,e,f\n");

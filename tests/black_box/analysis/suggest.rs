@@ -117,13 +117,14 @@ async fn a_mistake_in_the_options_is_named_and_overwrites_nothing() {
 async fn without_an_outcome_column_the_leads_are_json_lines_with_their_chats() {
     let lead = |number: usize| {
         let (converted, time) = (number.is_multiple_of(3), "2025-03-01T08:00:00Z");
+        let id = number.to_string();
         let content = if converted ^ number.is_multiple_of(7) { "cho bé học thử" } else { "alo" };
         let messages = json!([{"id": 1, "sender": "lead", "sent_at": time, "content": content}]);
         let snapshot = json!({
-            "captured_at": time, "lead_profile": {"ems_lead_id": number}, "conversations": [{"id": 1, "messages": messages}],
+            "captured_at": time, "lead_profile": {"ems_lead_id": id}, "conversations": [{"id": 1, "messages": messages}],
         });
         let outcome = if converted { "converted" } else { "lost" };
-        json!({"subject_ref": number, "outcome": outcome, "outcome_at": "2025-03-09", "snapshot": snapshot})
+        json!({"subject_ref": id, "outcome": outcome, "outcome_at": "2025-03-09", "snapshot": snapshot})
             .to_string()
             + "\n"
     };

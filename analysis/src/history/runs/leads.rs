@@ -7,7 +7,7 @@ use crate::{
     Error,
     history::{Note, Outcome, OutcomeCount, identity, outcome::Outcomes},
     sheet::{DateSurvey, Sheet},
-    wording::excerpt,
+    words::excerpt,
 };
 
 const MAX_LEADS: usize = 2_000_000;

@@ -10,7 +10,7 @@ use domain::{request::ScoringRequest, run::RunStatus, values::score::Score};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::{Error, file, wording};
+use crate::{Error, file, words};
 
 /// A request is at most 1 MiB, and its result is smaller.
 const MAX_LINE_MIB: usize = 8;
@@ -86,7 +86,7 @@ pub fn for_each(
 }
 
 pub fn parse<'a, T: Deserialize<'a>>(line: &'a [u8]) -> Result<T, Error> {
-    serde_json::from_slice(line).map_err(|error| Error::NotARun(wording::json_fault(&error)))
+    serde_json::from_slice(line).map_err(|error| Error::NotARun(words::json_fault(&error)))
 }
 
 pub fn parse_request(line: &[u8]) -> Result<ScoringRequest, Error> {
@@ -96,5 +96,5 @@ pub fn parse_request(line: &[u8]) -> Result<ScoringRequest, Error> {
         request: &'a RawValue,
     }
     let request = parse::<Line>(line)?.request.get();
-    ScoringRequest::parse(request.as_bytes()).map_err(|faults| Error::NotARun(wording::list_faults(&faults)))
+    ScoringRequest::parse(request.as_bytes()).map_err(|faults| Error::NotARun(words::list_faults(&faults)))
 }

@@ -23,7 +23,7 @@ use super::{
     Exclusion, History, Judged, Lead, Note, Origin, Outcome, OutcomeColumn, Scorable, Scored, cohort,
     identity, maturity, sample::Sample, score_snapshot,
 };
-use crate::{Error, statistics::Tally, wording::excerpt};
+use crate::{Error, statistics::Tally, words::excerpt};
 
 /// The memory for the sampled leads of each outcome.
 const LEARNING_BYTES: usize = 96 << 20;
@@ -239,8 +239,8 @@ impl Join {
         let all_decided = self.known.leads.iter().filter(|lead| lead.outcome != Outcome::Open).count();
         let undated =
             judged().filter(|(lead, seen)| has_dates && seen.chosen.converted && lead.outcome_date.is_none());
-        let counts: [(usize, fn(u64) -> Note); 5] = [
-            (all_decided - decided().count(), Note::WithoutRun),
+        let counts = [
+            (all_decided - decided().count(), Note::WithoutRun as fn(u64) -> Note),
             (decided().count() - in_time().count(), Note::DecidedEarly),
             (in_time().count() - chosen.len(), Note::TooYoung),
             (undated.count(), Note::WithoutOutcomeDate),

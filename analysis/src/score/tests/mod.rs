@@ -15,7 +15,8 @@ fn score(writer: &mut dyn ScoreWriter) -> Summary {
     let mut rule = rule("x", "gt", 2, 30);
     rule["description"] = json!("=Big");
     let config = testing::rules(json!({"rules": [rule], "base_score": 10}));
-    score_sheet(&mut testing::sheet(LEADS), &config, testing::as_of(), None, writer).unwrap()
+    score_sheet(&mut testing::sheet(LEADS), &config, testing::as_of(), None, Default::default(), writer)
+        .unwrap()
 }
 
 #[test]
@@ -42,9 +43,16 @@ fn a_workbook_holds_text_and_numbers_and_no_formula() {
 fn a_missing_column_stops_it_before_the_first_score() {
     let (config, mut written) = (testing::rules(json!({"rules": [rule("budget", "gt", 2, 30)]})), Vec::new());
     let mut sheet = testing::sheet("id,budgte\nA,5\n");
-    let error = score_sheet(&mut sheet, &config, testing::as_of(), None, &mut *csv_writer(&mut written))
-        .err()
-        .unwrap();
+    let error = score_sheet(
+        &mut sheet,
+        &config,
+        testing::as_of(),
+        None,
+        Default::default(),
+        &mut *csv_writer(&mut written),
+    )
+    .err()
+    .unwrap();
     assert_eq!(
         error.to_string(),
         "line 1: the rules read a column \"budget\", and there is none. Did you mean \"budgte\"?"
@@ -74,7 +82,8 @@ fn scores(
     let wanted: Vec<&str> = rule_columns(config).chain(id).collect();
     let (mut sheet, mut lines) =
         (Sheet::open(testing::file(content), &Default::default(), &wanted)?, Vec::new());
-    let summary = score_sheet(&mut sheet, config, as_of, id, &mut *json_writer(&mut lines));
+    let summary =
+        score_sheet(&mut sheet, config, as_of, id, Default::default(), &mut *json_writer(&mut lines));
     assert!(summary.is_ok() || lines.is_empty(), "it stopped after a score");
     let leads = serde_json::Deserializer::from_slice(&lines).into_iter::<serde_json::Value>();
     Ok((leads.map(|lead| lead.unwrap()["score"].as_u64().unwrap()).collect(), summary?))

@@ -2,7 +2,7 @@
 
 use domain::values::text::fold;
 
-use crate::wording::{bare_words, has_phrase, is_phrase};
+use crate::words::{bare_words, has_phrase, is_phrase};
 
 /// These keep their accents, because without them `Tổng` and `Cộng` are the names Tòng and Công.
 const TOTALS: &str = "total, totals, grand total, grand totals, subtotal, sub total, total leads, total records, \

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     sheet::{Doubt, Error},
-    wording::excerpt,
+    words::excerpt,
 };
 
 /// A note lists this many rows, and counts the rest.

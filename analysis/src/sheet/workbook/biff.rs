@@ -85,8 +85,11 @@ impl CellFormats {
     }
 }
 
+/// A cell's row and column, and the index of its style.
+type StyledCell = ((u16, u16), u16);
+
 /// Returns the style of each number of a sheet, and how many slots its cells need.
-fn numbers_of(sheet: &[u8]) -> (Vec<((u16, u16), u16)>, u64) {
+fn numbers_of(sheet: &[u8]) -> (Vec<StyledCell>, u64) {
     let (mut numbers, mut last, mut cells) = (Vec::new(), (0, 0), 0);
     for (kind, body) in records(sheet) {
         let Some((row, column)) = word(body, 0).zip(word(body, 2)) else { continue };

@@ -31,7 +31,7 @@ use super::{
     progress::Progress,
     row::{Kind, MAX_COLUMNS, Row, RowVisitor},
 };
-use crate::wording;
+use crate::words;
 
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
@@ -82,7 +82,7 @@ impl Workbook {
         let sheet =
             all.iter().find(|sheet| fold(&sheet.name) == fold(name)).ok_or_else(|| Error::NoSheet {
                 name: name.to_owned(),
-                sheets: wording::quoted_list(all.iter().map(|sheet| sheet.name.as_str())),
+                sheets: words::quoted_list(all.iter().map(|sheet| sheet.name.as_str())),
             })?;
         Ok(vec![sheet.name.clone()])
     }

@@ -131,7 +131,7 @@ fn a_rule_matches_the_leads_that_it_was_fitted_to() {
             // Were the rules to match other leads than the learner thinks, they would not rank these as well.
             let row = |lead: usize| {
                 let cell = cells[lead % cells.len()];
-                format!("{cell},{}\n", (cell == best) == (lead % 13 != 0))
+                format!("{cell},{}\n", (cell == best) != lead.is_multiple_of(13))
             };
             let sheet = format!("x,won\n{}", (0..130).map(row).collect::<String>());
             let choices = Choices { keep: vec!["x".into()], ignore: vec![] };

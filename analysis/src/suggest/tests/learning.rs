@@ -88,8 +88,13 @@ fn a_category_that_the_export_did_not_have_scores_as_the_average() {
 #[test]
 fn figures_of_a_sample_are_scaled_back_to_all_leads() {
     // The best fifth holds 600 of the 1,000 buyers. With only a third of the lost leads, it would seem a larger part.
-    let row =
-        |lead: u64| format!("{},{}\n", lead % 5 == 0, lead / 5 % 300 < if lead % 5 == 0 { 6 } else { 1 });
+    let row = |lead: u64| {
+        format!(
+            "{},{}\n",
+            lead.is_multiple_of(5),
+            lead / 5 % 300 < if lead.is_multiple_of(5) { 6 } else { 1 }
+        )
+    };
     let sheet = format!("x,won\n{}", (0..150_000).map(row).collect::<String>());
     let report = suggestion(&sheet, &plan()).report;
     assert!(testing::notes(&report).contains("a random 51,000 of the 150,000 leads"));

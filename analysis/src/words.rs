@@ -1,4 +1,4 @@
-//! Figures and other people's text, as messages and reports write them.
+//! Other people's text: matching its words, and showing it in a message.
 
 use domain::{request::FieldError, values::text};
 
