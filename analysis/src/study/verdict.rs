@@ -57,7 +57,10 @@ impl Verdict {
         let (learned, is_confirmed) = learn(&history, &screening, &start);
         let measure = |learned: &Learned| {
             let report = measure::suggestion(&history, &screening, &start, learned, origin.clone());
-            without_values(report.expect("leads in memory can always be scored"))
+            let mut report = without_values(report.expect("leads in memory can always be scored"));
+            // The folds say whether points should move. A rule's harm on these very leads may be luck.
+            report.parts.rules.iter_mut().for_each(|rule| rule.harmful = false);
+            report
         };
         let converted = |lead: usize| history.decided()[lead].converted();
         let has_new_rules = learned.finding.has_new_rules();
