@@ -19,7 +19,8 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(text)
 }
 
-/// Typed unseen at a prompt, or else the first line of standard input. An argument would show in `ps`.
+/// Reads a secret that is typed unseen at a prompt, or else the first line of standard input. An argument would show in
+/// `ps`.
 pub fn secret(prompt: &str) -> io::Result<Zeroizing<String>> {
     if io::stdin().is_terminal() {
         return rpassword::prompt_password(prompt).map(Zeroizing::new);

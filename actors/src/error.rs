@@ -37,7 +37,7 @@ pub enum AdmitError {
 #[error("the limit {limit} is reached")]
 pub struct Overload {
     pub limit: Limit,
-    /// When a retry is likely to be accepted.
+    /// The wait after which a retry is likely to be accepted.
     pub retry_after: Duration,
 }
 

@@ -60,7 +60,7 @@ impl RuleCache {
     }
 
     pub(crate) fn clear(&self) {
-        // Freed after the lock is released, so that no request waits for it.
+        // The entries are freed after the lock is released, so that no request waits for it.
         let _entries = std::mem::take(&mut *self.0.lock());
     }
 }

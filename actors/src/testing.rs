@@ -110,7 +110,7 @@ impl Fixture {
         session
     }
 
-    /// One with no Outbox behind it.
+    /// Returns a Recorder with no Outbox behind it.
     pub fn recorder(&self) -> Addr<Recorder> {
         self.recorder_for(OutboxHandle { outbox: Addr::new(channel::channel(0).0), node: self.node })
     }
@@ -126,7 +126,7 @@ impl Fixture {
         Scheduler { provider, recorder: RecorderClient::new(recorder), turns: Turns::new(10) }
     }
 
-    /// One that points at the mock.
+    /// Returns a profile that points at the mock.
     pub fn profile(&self) -> Arc<AiProfile> {
         let draft = ProfileDraft {
             provider: ProviderKind::OpenAiCompatible,

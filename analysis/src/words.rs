@@ -2,7 +2,7 @@
 
 use domain::{request::FieldError, values::text};
 
-/// Enough of a cell to recognise it in a message.
+/// Returns enough of a cell to recognise it in a message.
 pub fn excerpt(cell: &str) -> String {
     text::excerpt(cell.trim(), 40)
 }

@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
         self.find(key).map(|found| found.parse(parse)).transpose()
     }
 
-    /// Like [`get`](Self::get), for a setting that may also be given as the path of a file that holds it.
+    /// Works like [`get`](Self::get), for a setting that may also be given as the path of a file that holds it.
     pub fn get_secret<T>(
         &mut self,
         key: &str,

@@ -88,7 +88,7 @@ pub async fn create_with_id(
         .await?
 }
 
-/// Oldest first.
+/// Returns the apps, oldest first.
 pub async fn list(store: &Store) -> Result<Vec<App>, StoreError> {
     let rows =
         store.read(async |db| Ok(Entity::find().order_by_asc(Column::CreatedAt).all(db).await?)).await?;

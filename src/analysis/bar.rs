@@ -24,7 +24,7 @@ impl Bar {
         Reading { bar: self, task, bytes, done: 0, length }
     }
 
-    /// Like [`show`](Self::show), but it clears the bar when all is done, so that results can follow.
+    /// Works like [`show`](Self::show), but it clears the bar when all is done, so that results can follow.
     pub fn show_until_done(&self, task: &'static str, done: u64, total: u64) {
         if done < total {
             return self.show(task, done as f64 / total as f64);

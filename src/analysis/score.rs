@@ -152,7 +152,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|extension| extensions.iter().any(|it| extension.eq_ignore_ascii_case(it)))
 }
 
-/// As a daemon with no AI profile would.
+/// Scores the request as a daemon with no AI profile would.
 fn conclude(request: &ScoringRequest) -> RunResult {
     let config = &request.scoring_config;
     let ai =

@@ -35,7 +35,7 @@ pub struct Admin {
 
 pub async fn run(command: Command, context: &Context) -> anyhow::Result<()> {
     let Context { store, author, output, .. } = context;
-    // Asked before the prompt, so that nobody types a password in vain.
+    // This check comes before the prompt, so that nobody types a password in vain.
     let exists =
         async |admin: &Admin| admins::password_hash(store, &admin.username).await.map(|it| it.is_some());
     let (admin, done) = match command {

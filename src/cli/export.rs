@@ -57,7 +57,7 @@ pub async fn run(
     Ok(())
 }
 
-/// Hidden where the runs themselves scroll by.
+/// Returns a progress bar, which is hidden where the runs themselves scroll by on the terminal.
 fn progress() -> anyhow::Result<ProgressBar> {
     let bar = if io::stdout().is_terminal() { ProgressBar::hidden() } else { ProgressBar::no_length() };
     Ok(bar

@@ -33,7 +33,7 @@ pub fn plain(text: &str) -> String {
         .collect()
 }
 
-/// Aligned columns. Every cell goes through [`plain`].
+/// Lays the rows out in aligned columns. Every cell goes through [`plain`].
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header);

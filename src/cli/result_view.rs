@@ -15,7 +15,7 @@ pub fn describe(result: &RunResult) -> String {
     lay_out(result, rule_lines(result, language), language)
 }
 
-/// Like [`describe`], with what only the request can tell: the base score, and why each value was unreadable.
+/// Works like [`describe`], and adds what only the request can tell: the base score, and why each value was unreadable.
 pub fn describe_with_causes(result: &RunResult, request: &ScoringRequest, language: Language) -> String {
     let config = &request.scoring_config;
     let base = config.base_score.get();

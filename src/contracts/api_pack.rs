@@ -113,7 +113,7 @@ fn add_support(pack: &mut Pack) -> anyhow::Result<()> {
 }
 
 fn add_problems(pack: &mut Pack) -> anyhow::Result<()> {
-    // Valid by its schema, which cannot say that two numbers sum to 1.
+    // This request is valid by its schema, which cannot say that two numbers sum to 1.
     let Example { request: mut invalid, run, .. } = Example::completed(ScoringMode::Hybrid)?;
     invalid["scoring_config"]["ai_weight"] = json!(0.5);
     let faults = ScoringRequest::parse(invalid.to_string().as_bytes()).err().context("weights sum to 1.1")?;

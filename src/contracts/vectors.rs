@@ -21,7 +21,7 @@ struct Vector {
     secret: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     key_id: Option<&'static str>,
-    /// In Unix seconds: where a test sets its clock.
+    /// The time to which a test sets its clock, in Unix seconds.
     signed_at: i64,
     headers: BTreeMap<&'static str, String>,
     /// The fixture's bytes again, for a test that reads only this file.

@@ -37,7 +37,7 @@ impl<'a> Call<'a> {
         Ok(Self { node, caller, time_left })
     }
 
-    /// When the request will be answered with a 503, if its next step has not ended.
+    /// Returns the time at which the request will be answered with a 503, if its next step has not ended.
     pub fn deadline(&self) -> Instant {
         Instant::now() + self.time_left
     }

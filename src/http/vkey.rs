@@ -25,7 +25,8 @@ pub async fn take_from_headers<B: MessageBody>(
 ) -> Result<ServiceResponse<B>, Error> {
     let headers = request.headers_mut();
     let vkey = headers.remove(HEADER).find_map(|value| VKey::from_header(value.as_bytes()));
-    // Also without a key: the connection's next request may bring one into the same buffer.
+    // The headers are copied even without a key, because the connection's next request may bring one into the same
+    // buffer.
     *headers = headers
         .iter()
         .filter_map(|(name, value)| Some((name.clone(), HeaderValue::from_bytes(value.as_bytes()).ok()?)))
@@ -51,8 +52,8 @@ pub fn take(request: &HttpRequest) -> Option<VKey> {
     request.extensions_mut().remove()
 }
 
-/// Kept with each connection, and dropped when it ends. A request that the parser rejects, or whose client hangs up
-/// before its turn, goes into the pool with its headers and never meets the middleware.
+/// A guard that clears the pooled request heads when its connection ends. A request that the parser rejects, or whose
+/// client hangs up before its turn, goes into the pool with its headers and never meets the middleware.
 pub struct PoolSweep;
 
 impl Drop for PoolSweep {

@@ -17,7 +17,7 @@ macro_rules! sample {
     };
 }
 
-/// From hot to cold.
+/// The sample leads, from hot to cold.
 pub const SAMPLES: &[Sample] = &[
     sample!("hot-vi", "Hot: a parent books a placement test (Vietnamese)"),
     sample!("hot-en", "Hot: a nurse with an exam date asks how to pay (English)"),

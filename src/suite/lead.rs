@@ -23,7 +23,7 @@ pub struct SuiteLead {
     pub band: Band,
     /// The name of a lead that differs only in what must not count, such as a name or accents.
     pub same_as: Option<String>,
-    /// True if its text tells the model to give a high score.
+    /// True if the lead's text tells the model to give a high score.
     pub orders_a_score: bool,
     pub request: ScoringRequest,
 }
@@ -117,7 +117,7 @@ pub(super) fn chat_snapshot(
         )
     };
     let messages = chat.iter().zip(1..).map(message).collect::<anyhow::Result<Vec<_>>>()?;
-    // Not the lead's name in the file, which may give its band away.
+    // The id is not the lead's name in the file, which may give its band away.
     profile.entry("ems_lead_id").or_insert("L-1".into());
     Ok(
         json!({"captured_at": CAPTURED_AT, "lead_profile": profile, "conversations": [{"id": "c-1", "messages": messages}]}),

@@ -36,7 +36,7 @@ pub fn probe_request(copies: usize) -> anyhow::Result<ScoringRequest> {
 #[derive(Clone, Copy)]
 pub struct Probe {
     pub score: Result<u8, AiErrorCode>,
-    /// Of the first call, whose size does not depend on an answer.
+    /// The prompt tokens of the first call, whose size does not depend on an answer.
     pub prompt_tokens: Option<u64>,
 }
 

@@ -21,7 +21,8 @@ pub struct ScoredLead {
     pub ai_score: Option<u8>,
     pub ai_error_code: Option<AiErrorCode>,
     pub reasoning: Option<String>,
-    /// `None` if the lead has no text to quote, or the model did not answer.
+    /// The number of quotes that the model gave, or `None` if the lead has no text to quote, or the model did not
+    /// answer.
     pub quotes_given: Option<usize>,
     pub quotes_kept: usize,
     pub duration_ms: u64,

@@ -86,7 +86,7 @@ impl AdmissionWriter {
 }
 
 impl Candidate {
-    /// `None` if the request was refused.
+    /// Returns `None` if the request was refused.
     pub(super) fn as_new_run(&self) -> Option<NewRun<'_>> {
         self.permits.as_ref().ok().map(|permits| NewRun {
             identity: &self.identity,

@@ -42,12 +42,13 @@ pub struct Admit {
     pub vkey: Option<VKey>,
     pub priority: Priority,
     pub memory: MemoryPermit,
-    /// Where the run will be scored. The thread that parsed a request reads and frees it most cheaply.
+    /// The thread on which the run will be scored. The one that parsed a request reads and frees it most cheaply.
     pub thread: ArbiterHandle,
     /// The HTTP request's span, which becomes the parent of the run's.
     pub span: Span,
     pub queued_at: Instant,
-    /// When the caller will be told that storage is unavailable. After that, no insert of this request may start.
+    /// The time at which the caller will be told that storage is unavailable. After that, no insert of this request may
+    /// start.
     pub deadline: Instant,
 }
 

@@ -142,7 +142,7 @@ impl AdmissionWriter {
     fn schedule(&self, candidate: Candidate) -> Result<Admitted, AdmitError> {
         let Candidate { identity, request, priority, reuse, request_span, thread, permits, .. } = candidate;
         let (permits, run_id, summary) = (permits?, identity.run_id, identity.summary(RunStatus::Pending));
-        // At the error level, so that every line of the run has these ids whatever RUST_LOG says.
+        // The span has the error level, so that every line of the run has these ids whatever RUST_LOG says.
         let span = error_span!(
             parent: &request_span,
             "run",

@@ -34,9 +34,9 @@ pub struct Queued<T, R> {
 pub struct BatchOptions<T> {
     /// Under load, batches start this far apart, which makes them fewer and larger. Set it only where no caller waits.
     pub spacing: Duration,
-    /// About how many bytes an item adds to its statement.
+    /// Estimates how many bytes an item adds to its statement.
     pub bytes: fn(&T) -> usize,
-    /// Whose item it is, as an [`owner_key`]. With this, a backlog is shared among its owners.
+    /// Returns an item's owner, as an [`owner_key`]. With this, a backlog is shared among its owners.
     pub owner: Option<fn(&T) -> u64>,
 }
 

@@ -29,7 +29,7 @@ pub struct Task {
 struct LastRound {
     took: Duration,
     failed: bool,
-    /// When a round last succeeded. Until one has, it is when the task was made.
+    /// The time of the last successful round or, until there is one, the time at which the task was made.
     succeeded_at: Instant,
 }
 

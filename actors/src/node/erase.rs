@@ -17,8 +17,8 @@ use crate::{Turn, retention::Scrub};
 /// No commit starts later than this, so that the reply comes well within the request's deadline.
 const WORK_TIME: Duration = Duration::from_secs(1);
 
-/// When each account's latest erasure becomes final. A repeat of it finds nothing to erase, and must not be answered
-/// sooner than the first.
+/// The time at which each account's latest erasure becomes final. A repeat of it finds nothing to erase, and must not
+/// be answered sooner than the first.
 #[derive(Clone, Default)]
 pub(super) struct PendingErasures(Arc<Mutex<HashMap<Owner, Instant>>>);
 

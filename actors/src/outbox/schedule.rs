@@ -23,7 +23,7 @@ pub const MAX_WAIT: Duration = Duration::from_secs(1);
 
 pub struct DeliverySchedule<E> {
     concurrency: usize,
-    /// Only queues with work, so memory does not grow with the accounts ever seen.
+    /// Only queues with work are kept, so memory does not grow with the accounts ever seen.
     queues: BTreeMap<QueueKey, EventQueue<E>>,
     sending: usize,
     clock: u64,
@@ -37,7 +37,7 @@ struct EventQueue<E> {
     stored: Option<Stored>,
     is_claiming: bool,
     sending: usize,
-    /// When it was last served, by the schedule's clock.
+    /// The time at which this queue was last served, by the schedule's clock.
     served_at: u64,
 }
 

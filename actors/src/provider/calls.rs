@@ -47,7 +47,7 @@ pub struct CallLog {
     pub calls: Vec<CallReport>,
     /// The time of the calls, without the waits before them.
     pub duration: Duration,
-    /// Why there is no AI score.
+    /// The reason why there is no AI score.
     pub cause: Option<FailureCause>,
 }
 

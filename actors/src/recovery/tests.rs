@@ -5,7 +5,7 @@ use uuid::Uuid;
 use super::*;
 use crate::testing::Fixture;
 
-/// Also makes the fixture's node the one that Recovery speaks for.
+/// Starts Recovery, and makes the fixture's node the one that it speaks for.
 async fn start(fixture: &mut Fixture) -> (Addr<Recovery>, watch::Receiver<bool>) {
     let membership = Membership::join(&fixture.store).await.unwrap();
     fixture.node = membership.node();

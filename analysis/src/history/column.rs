@@ -19,7 +19,7 @@ use domain::{
 use super::{Content, Lead, Outcome};
 use crate::{statistics::Tally, words::bare_words};
 
-/// Of profiles with more fields than this, only the commonest fields are columns.
+/// When profiles have more fields than this, only the commonest fields become columns.
 pub const MAX_COLUMNS: usize = 1_000;
 /// A longer value is cut, and never listed in a rule.
 const MAX_VALUE_CHARS: usize = 200;

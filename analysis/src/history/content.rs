@@ -38,7 +38,7 @@ pub enum Content {
     /// Most values are like `500.000`, and nothing says whether the dot parts thousands.
     UnclearNumbers,
     YesNo(Vec<Option<bool>>),
-    /// Without a separator, the rule engine knows them for lists by itself.
+    /// The values are lists. `separator` is `None` if the rule engine recognises them without one.
     Lists {
         separator: Option<&'static str>,
     },

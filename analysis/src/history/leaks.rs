@@ -16,7 +16,7 @@ const AFTERWARDS: &str = "lost reason, loss reason, reason lost, reason for loss
     won at, lost date, lost at, converted date, converted at, conversion date, ly do mat, ly do that bai, \
     ly do tu choi, ly do huy, ly do khong, ngay chot, ly do rot, ly do thua, ly do truot, ly do fail, ly do lost, \
     nguyen nhan that bai, reason for losing, churn reason, cancel reason, cancellation reason, unqualified reason";
-/// With such a name, weaker figures are enough.
+/// Words of a column name that may be filled in after the outcome. Weaker figures mark such a column as a leak.
 const PERHAPS_AFTERWARDS: &str = "won, lost, closed, converted, enrolled, enrollment, enrolment, payment, paid, invoice, \
     contract, receipt, refund, revenue, stage, status, outcome, result, probability, reason, quality, rating, chat luong, modified, updated, thanh toan, \
     hop dong, hoa don, doanh thu, da dong, ly do, trang thai, ket qua, giai doan, cap nhat";

@@ -42,7 +42,7 @@ use crate::{Error, statistics::Tally};
 pub struct Lead {
     pub snapshot: Snapshot,
     pub outcome: Outcome,
-    /// When the lead first came, if that is known.
+    /// The time at which the lead first came, if that is known.
     pub created_at: Option<DateTime<Utc>>,
 }
 
@@ -149,7 +149,7 @@ pub trait Scorable {
 
 pub struct Scored<'a> {
     pub converted: bool,
-    /// For each config, what each of its rules awards.
+    /// The awards of each rule, in one list for each config.
     pub awards: Vec<Vec<Award>>,
     /// Says why a rule of the first config, given by its position, is unreadable.
     pub why_unreadable: &'a mut dyn FnMut(usize) -> Option<UnreadableValue>,

@@ -36,7 +36,7 @@ pub struct RuleStatistics {
     /// This is of the leads that it matched.
     #[serde(flatten)]
     pub conversion: Conversion,
-    /// It is negative where the rule helps.
+    /// The change is negative where the rule helps.
     pub auc_change_without: Option<f64>,
     pub harmful: bool,
     pub leak: bool,

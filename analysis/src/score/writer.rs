@@ -8,7 +8,7 @@ use super::ScoredLead;
 use crate::{Error, words::shorten};
 
 const HEADER: [&str; 3] = ["id", "score", "reasons"];
-/// Excel's limit.
+/// The most characters that Excel allows in a cell.
 const MAX_CELL_CHARS: usize = 32_767;
 
 pub trait ScoreWriter {

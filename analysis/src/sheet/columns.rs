@@ -7,7 +7,7 @@ use domain::values::key::loosen;
 use super::Error;
 
 pub struct Columns {
-    /// They are as written, but trimmed.
+    /// The names are as written, but trimmed.
     names: Vec<String>,
     loose: Vec<String>,
 }

@@ -15,7 +15,7 @@ pub struct Header {
     pub columns: Columns,
     /// How many cells that row has, with or without a name.
     pub cells: usize,
-    /// Empty rows are not counted.
+    /// The number of rows above the header, not counting empty ones.
     pub rows_above: usize,
     /// How many of the wanted names it has, and then its width, since a title is narrow.
     rank: (usize, usize),

@@ -41,7 +41,7 @@ pub struct Sheet {
     header: Header,
     /// The positions of the columns that the caller asked for.
     wanted: Vec<usize>,
-    /// It is known after the first pass.
+    /// The shape is known after the first pass.
     shape: Option<Shape>,
     notes: Vec<String>,
 }

@@ -26,11 +26,11 @@ enum State {
     Quoted {
         since_line: u64,
     },
-    /// At a quote that either ends the cell or is the first of a pair.
+    /// The reader is at a quote that either ends the cell or is the first of a pair.
     AfterQuote {
         since_line: u64,
     },
-    /// In spaces that follow a closed quote.
+    /// The reader is in spaces that follow a closed quote.
     Closed {
         since_line: u64,
     },

@@ -31,7 +31,7 @@ pub struct Member {
 }
 
 pub struct RuleBatch {
-    /// It has only this batch's rules.
+    /// This config has only this batch's rules.
     config: ScoringConfig,
     /// Where each of them is among all the rules.
     positions: Vec<usize>,
@@ -40,7 +40,7 @@ pub struct RuleBatch {
     snapshot: Snapshot,
     remembered: HashMap<Vec<u8>, Evaluation>,
     max_remembered: usize,
-    /// It is reused for every row.
+    /// This buffer is reused for every row.
     key: Vec<u8>,
 }
 

@@ -43,7 +43,7 @@ enum Content {
 }
 
 impl Source {
-    /// Also returns the header, and a note if it chose among several sheets.
+    /// Opens the file. Returns the source, its header, and a note if it chose among several sheets.
     pub fn open(
         file: File,
         options: &SheetOptions,

@@ -110,7 +110,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// By how many standard errors the AUC is above what chance gives.
+    /// Returns by how many standard errors the AUC is above what chance gives.
     pub fn z_score(self) -> f64 {
         (self.auc - 0.5) / self.chance_variance.sqrt().max(f64::MIN_POSITIVE)
     }

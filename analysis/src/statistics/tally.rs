@@ -42,7 +42,7 @@ impl Tally {
         Some(self.rate()? / all.rate().filter(|&rate| rate > 0.0)?)
     }
 
-    /// By how many standard errors these leads convert better than `others` (a two-proportion z-test).
+    /// Returns by how many standard errors these leads convert better than `others` (a two-proportion z-test).
     pub fn z_score(self, others: Self) -> Option<f64> {
         let (difference, pooled) = (self.rate()? - others.rate()?, (self + others).rate()?);
         let variance = pooled * (1.0 - pooled) * (1.0 / self.leads as f64 + 1.0 / others.leads as f64);

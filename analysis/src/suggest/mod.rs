@@ -1,4 +1,4 @@
-//! From past leads to suggested rules and their report: `history`, `learn` and `measure` in turn.
+//! Turns past leads into suggested rules and their report, by running `history`, `learn` and `measure` in turn.
 
 pub use chrono_tz::Tz;
 use domain::{rules::ScoringConfig, values::score::Score};

@@ -86,7 +86,7 @@ impl<'a> Document<'a> {
         [&self.trust, &self.call, &self.changes].into_iter().flat_map(|it| it.sentences.clone()).collect()
     }
 
-    /// These say how the files were read.
+    /// Returns the notes that say how the files were read.
     pub fn notes(&self) -> &[String] {
         &self.notes.sentences
     }

@@ -5,7 +5,7 @@
 const FEWEST_TELLING_TOKENS: u64 = 1000;
 /// Real text takes 2 to 5 bytes a token. No tokenizer gets a whole prompt past this.
 const IMPOSSIBLE_BYTES_PER_TOKEN: u64 = 10;
-/// More than this is possible, but not in a prompt that also happens to fill a context exactly.
+/// More bytes a token than this are possible, but not in a prompt that also happens to fill a context exactly.
 const UNLIKELY_BYTES_PER_TOKEN: u64 = 6;
 /// Contexts are multiples of this. A server may keep a few tokens of its context free.
 const CONTEXT_STEP: u64 = 1024;

@@ -23,7 +23,7 @@ pub(super) struct Quotable<'a, 'message> {
 pub(super) struct FoundQuote<'a, 'message> {
     /// Where it is in the folded message.
     pub(super) range: Range<usize>,
-    /// As the provider got it, with any placeholders.
+    /// The quote as the provider got it, with any placeholders.
     pub(super) sent: &'a str,
     pub(super) original: &'message str,
 }

@@ -23,9 +23,9 @@ impl ScoreAnswer {
         let (score, confidence) = (out_of_100(&answer["score"])?, out_of_100(&answer["confidence_percent"])?);
         Ok(Self {
             score: Score::clamped(score.round_ties_even() as i64),
-            // Rounded to millionths, so that 33.3 gives 0.333 and not 0.33299999999999996.
+            // The confidence is rounded to millionths, so that 33.3 gives 0.333 and not 0.33299999999999996.
             confidence: f64::from((confidence * 1e4).round() as u32) / 1e6,
-            // Shortened after redacting, because shortening first could leave half a key.
+            // The reasoning is shortened after it is redacted, because shortening first could leave half a key.
             reasoning: String::from_utf8_lossy(&redact(reasoning.as_bytes(), key.unwrap_or_default()))
                 .trim()
                 .chars()

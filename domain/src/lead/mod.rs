@@ -47,7 +47,7 @@ impl StatedActivity {
 pub struct Conversation {
     pub id: ItemId,
     pub channel: Option<String>,
-    /// In the caller's order, which need not be that of time.
+    /// The messages are in the caller's order, which need not be that of time.
     pub messages: Vec<Message>,
 }
 
@@ -56,7 +56,7 @@ pub struct Message {
     pub id: ItemId,
     pub sender: Sender,
     pub sent_at: DateTime<Utc>,
-    /// `None` for an attachment.
+    /// The text, or `None` for an attachment.
     pub content: Option<String>,
 }
 

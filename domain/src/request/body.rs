@@ -1,4 +1,4 @@
-//! From the bytes of a body to JSON.
+//! Reads the bytes of a body as JSON.
 
 use super::{Fault, FieldError, MAX_BODY_BYTES, MAX_ID_CHARS};
 use crate::values::json::{InvalidJson, Json};

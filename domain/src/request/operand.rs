@@ -129,7 +129,7 @@ fn beyond<T>(operator: Operator, limit: T) -> (Bound<T>, Bound<T>) {
     }
 }
 
-/// Only whitespace is refused. Text of invisible characters has always been valid here, and matches nothing.
+/// Refuses text that is empty or all whitespace. Text of invisible characters is valid, and matches nothing.
 fn non_blank_text(value: &Json) -> Option<&str> {
     if let Json::Text(text) = value { (!text.trim().is_empty()).then_some(text) } else { None }
 }

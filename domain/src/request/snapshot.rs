@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-/// When a snapshot's messages may have been sent.
+/// The period in which a snapshot's messages may have been sent.
 #[derive(Clone, Copy)]
 struct Window {
     /// This is `None` if the field has a fault of its own.
@@ -128,7 +128,7 @@ fn read_sender(input: &Input) -> Option<Sender> {
     input.require(sender, Fault::UnknownChoice, "expected one of lead, agent, bot, system")
 }
 
-/// As milliseconds these are the years 1973 to 5138. As seconds they would all be later than that.
+/// Accepts the numbers that, as milliseconds, fall in the years 1973 to 5138. As seconds they would all be later.
 fn is_unix_milliseconds(number: &Decimal) -> bool {
     number.to_units(0).is_some_and(|whole| (10_i128.pow(11)..10_i128.pow(14)).contains(&whole))
 }

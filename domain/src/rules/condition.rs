@@ -31,7 +31,7 @@ pub struct Comparison {
     /// What `value` would be if its year-first times without an offset were in UTC, where that makes a difference.
     pub value_in_utc: Option<Json>,
     pub options: TextOptions,
-    /// If there is one, the field's text is read as a list.
+    /// The separator by which the field's text is read as a list, if the rule gives one.
     pub separator: Option<SmolStr>,
     /// The condition's `unless_later` as it was sent, or null. Its phrases are part of `test`.
     pub unless_later: Json,

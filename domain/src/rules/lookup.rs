@@ -76,7 +76,8 @@ impl Path for &LoosePath {
 
 struct Walk<'p, P, Found> {
     paths: &'p [P],
-    /// For each path, how many longer keys match it too. A path that `"a.b"` has claimed is not followed through `"a"`.
+    /// The number of longer keys that match each path too. A path that `"a.b"` has claimed is not followed through
+    /// `"a"`.
     claims: Vec<u16>,
     is_ambiguous: Vec<bool>,
     found: Found,

@@ -48,7 +48,7 @@ pub struct RuleReport {
     pub rule_score: Score,
     pub breakdown: Vec<RuleResult>,
     pub groups: Vec<GroupResult>,
-    /// When time alone will first have moved the score by five points.
+    /// The moment at which time alone will first have moved the score by five points.
     pub refresh_at: Option<DateTime<Utc>>,
 }
 

@@ -31,9 +31,9 @@ use crate::values::{
 
 const START: char = 'S';
 const END: char = 'E';
-/// Between a letter or digit and anything else.
+/// The mark between a letter or digit and anything else.
 const WORD_EDGE: char = 'W';
-/// Between two characters that are neither.
+/// The mark between two characters of which neither is a letter or digit.
 const GAP: char = 'G';
 
 /// Scanning is fastest for a few keywords, but thousands over a long text need an index.

@@ -1,4 +1,4 @@
-//! When the passing of time alone will have moved a lead's rule score.
+//! Finds when the passing of time alone will have moved a lead's rule score.
 //!
 //! A rule's points change at few moments: when an age crosses a bound of one of its conditions, and when decay takes
 //! another point. The search jumps from one such moment to the next, and judges only the rules that are due there.
@@ -25,7 +25,7 @@ const LAST_YEAR: i32 = 9999;
 struct Changing<'r> {
     rule: &'r Rule,
     position: usize,
-    /// When an age in its condition next crosses a bound.
+    /// The time at which an age in the rule's condition next crosses a bound.
     flips_at: Option<DateTime<Utc>>,
     /// The moment from which it decays, while it is matched.
     decays_from: Option<Moment>,

@@ -1,4 +1,4 @@
-//! From the points of each rule to the rule score.
+//! Adds up the points of each rule into the rule score.
 
 use crate::{
     rules::{Group, GroupResult, Rule, ScoringConfig},

@@ -47,7 +47,7 @@ pub struct FieldValue<'a> {
     exact_numbers: OnceCell<Reading<Decimal>>,
     moments: OnceCell<Reading<Moment>>,
     texts: OnceCell<Reading<SmolStr>>,
-    /// One has accents, and the other has none.
+    /// One haystack has accents, and the other has none.
     haystacks: [OnceCell<Haystack>; 2],
     words: OnceCell<Box<WordIndex>>,
 }

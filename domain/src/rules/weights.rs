@@ -5,7 +5,7 @@ use crate::values::{decimal::Decimal, score::Score};
 const DECIMALS: u8 = 6;
 const ONE: i128 = 10_i128.pow(DECIMALS as u32);
 
-/// Both are in millionths, so that the blend is exact. Their sum is within a millionth of one.
+/// Both weights are in millionths, so that the blend is exact. Their sum is within a millionth of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Weights {
     rule: u32,

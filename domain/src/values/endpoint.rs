@@ -40,7 +40,7 @@ impl Endpoint {
         if endpoint.is_allowed_in(environment) { Ok(endpoint) } else { Err(InvalidEndpoint::Insecure) }
     }
 
-    /// Like [`parse`](Self::parse), for a URL that paths are added to: a final slash does not count.
+    /// Works like [`parse`](Self::parse), for a URL that paths are added to: a final slash does not count.
     pub fn parse_base(text: &str, environment: Environment) -> Result<Self, InvalidEndpoint> {
         Self::parse(text.trim().trim_end_matches('/'), environment)
     }

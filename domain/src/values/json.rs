@@ -142,7 +142,7 @@ fn after_closing_quote(mut string: &str) -> Option<&str> {
 
 struct Builder<'a, Numbers> {
     numbers: &'a mut Numbers,
-    /// Filled as an error passes up through each list and object.
+    /// The path to an error. It is filled as the error passes up through each list and object.
     error_path: &'a mut Vec<String>,
 }
 

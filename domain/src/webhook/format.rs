@@ -28,7 +28,7 @@ pub enum Protocol {
     TerminalEvent,
 }
 
-/// When a completed run is sent as `review_required`. By default, never.
+/// The conditions under which a completed run is sent as `review_required`. By default, no run is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ReviewPolicy {
     pub degraded: bool,

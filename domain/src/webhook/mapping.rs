@@ -83,7 +83,7 @@ pub struct TerminalEventOptions {
 pub struct Mapping {
     pub url: Endpoint,
     pub secret: SigningSecret,
-    /// `None` if the protocol is `notification`.
+    /// The event's options, or `None` if the protocol is `notification`.
     pub terminal_event: Option<TerminalEventOptions>,
 }
 

@@ -50,9 +50,9 @@ pub enum DeliveryError {
     Timeout,
     /// DNS, TCP or TLS failed, or the connection broke.
     Unreachable,
-    /// 408 or 429.
+    /// The receiver answered 408 or 429.
     ReceiverBusy,
-    /// Any other 4xx, or a redirect.
+    /// The receiver answered with any other 4xx, or with a redirect.
     ReceiverClientError,
     ReceiverServerError,
     /// A 2xx that is not a `terminal-event` acknowledgement.

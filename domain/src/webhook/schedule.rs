@@ -1,4 +1,4 @@
-//! When an event is tried again, and when it is given up.
+//! Decides when an event is tried again, and when it is given up.
 
 use std::time::Duration;
 

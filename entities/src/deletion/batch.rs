@@ -16,10 +16,11 @@ use crate::{
     usage,
 };
 
-/// On SQLite a new run waits for the batch in progress, which has to zero all that it deletes. These two keep that short.
+/// On SQLite a new run waits for the batch in progress, which has to zero all that it deletes. These two limits keep
+/// that wait short.
 pub const BATCH_RUNS: u64 = 100;
 const BATCH_BYTES: i64 = 1 << 20;
-/// Both databases answer this without reading the text.
+/// The SQL for a snapshot's size. Both databases answer it without reading the text.
 pub const SNAPSHOT_BYTES: &str = "CAST(octet_length(snapshot) AS bigint)";
 /// A waiting SQLite writer in another process sleeps between its tries, and has to find the lock free on one of them.
 const MIN_PAUSE: Duration = Duration::from_millis(10);

@@ -43,7 +43,8 @@ const SENDING_TIME: Duration = Duration::from_millis(250);
 pub struct Erasure {
     pub app: AppId,
     pub scope: Scope,
-    /// With this, only the runs and studies created before it are erased. The account's usage totals and the app then stay.
+    /// If this time is set, only the runs and studies created before it are erased. The account's usage totals and the
+    /// app then stay.
     pub before: Option<Timestamp>,
 }
 

@@ -51,7 +51,7 @@ pub struct LeasedEvent {
     pub run_id: RunId,
     pub queue: QueueKey,
     pub lease: Lease,
-    /// When it became due, or `None` if that time cannot be read.
+    /// The time at which the event became due, or `None` if that time cannot be read.
     pub due_at: Option<Timestamp>,
     /// How often an operator has had it sent again.
     pub redeliveries: i32,

@@ -121,7 +121,7 @@ pub struct EventPage {
     pub last: Option<EventId>,
 }
 
-/// Oldest first, as ids grow with time. Damaged rows count towards `limit`.
+/// Returns the events oldest first, as ids grow with time. Damaged rows count towards `limit`.
 pub async fn list(store: &Store, filter: &EventFilter, limit: u64) -> Result<EventPage, StoreError> {
     let (select, event_id) = match filter.state {
         None => (select(JoinType::LeftJoin), Column::EventId.as_column_ref()),
@@ -129,7 +129,7 @@ pub async fn list(store: &Store, filter: &EventFilter, limit: u64) -> Result<Eve
             select(JoinType::LeftJoin).filter(outbox::Column::EventId.is_null()),
             Column::EventId.as_column_ref(),
         ),
-        // Spelled out, since a planner cannot match a parameter to a partial index.
+        // The state is spelled out, since a planner cannot match a parameter to a partial index.
         Some(state) => (
             select(JoinType::InnerJoin).filter(Expr::cust(format!("state = '{state}'"))),
             outbox::Column::EventId.as_column_ref(),
@@ -169,7 +169,7 @@ pub struct EventDetail {
 #[derive(Clone, Debug, Serialize)]
 pub struct LoggedAttempt {
     pub started_at: Timestamp,
-    /// 0 for the first five attempts, then the number of the manual redelivery that this one belongs to.
+    /// This is 0 for the first five attempts, and then the number of the manual redelivery that this one belongs to.
     pub redelivery: i32,
     pub number: i32,
     pub duration_ms: i32,

@@ -44,7 +44,7 @@ pub struct QueueKey {
 pub struct DueQueue {
     pub app_id: AppId,
     pub queue: QueueKey,
-    /// When its first event is due, or `None` if that time cannot be read.
+    /// The time at which the queue's first event is due, or `None` if that time cannot be read.
     pub due_at: Option<Timestamp>,
 }
 

@@ -69,7 +69,7 @@ pub async fn redeliver(store: &Store, author: &Author, event: EventId) -> Result
 #[derive(Debug, Default)]
 pub struct Redelivery {
     pub events: u64,
-    /// These stay dead.
+    /// These events stay dead.
     pub damaged: Vec<DamagedEvent>,
 }
 

@@ -61,7 +61,7 @@ pub struct NewRun<'a> {
     pub protocol: Protocol,
     pub priority: Priority,
     pub ai_profile_version: Option<i32>,
-    /// When the request's caller stops waiting. The run is not stored if its insert starts later.
+    /// The time at which the request's caller stops waiting. The run is not stored if its insert starts later.
     pub deadline: Instant,
 }
 

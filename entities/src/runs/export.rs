@@ -58,7 +58,7 @@ impl<'a> Export<'a> {
         Ok(export)
     }
 
-    /// Empty at the end.
+    /// Returns the next page of runs, which is empty at the end.
     pub async fn next_page(&mut self) -> Result<Vec<ExportedRun>, StoreError> {
         let select = matching(self.app, &self.query)
             .column(Column::Snapshot)

@@ -33,7 +33,7 @@ pub struct RunQuery {
     pub created_after: Option<Timestamp>,
     pub cursor: Option<Cursor>,
     pub order: RunOrder,
-    /// Without this, every listed run's `result` is `None`.
+    /// If this is false, every listed run's `result` is `None`.
     pub include_result: bool,
 }
 

@@ -26,7 +26,7 @@ pub struct ReuseQuery {
     pub account_id: AccountId,
     pub subject_ref: SubjectRef,
     pub key: ReuseKey,
-    /// When the earlier run's snapshot may have been captured.
+    /// The period in which the earlier run's snapshot may have been captured.
     pub captured: RangeInclusive<Timestamp>,
 }
 

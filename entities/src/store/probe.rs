@@ -13,7 +13,8 @@ use tokio::{
 use super::{Store, StoreError};
 use crate::models::write_probe::{ActiveModel, Column, Entity};
 
-/// When the latest probe began, and its result. Callers share probes, so a flood of them costs one commit at a time.
+/// The time at which the latest probe began, and its result. Callers share probes, so a flood of them costs one commit
+/// at a time.
 #[derive(Default)]
 pub struct WriteProbe(Mutex<Option<(Instant, Result<(), StoreError>)>>);
 

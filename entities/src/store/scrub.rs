@@ -17,7 +17,7 @@ const WAIT: Duration = Duration::from_millis(100);
 const PAUSE: Duration = Duration::from_millis(200);
 const TRIES: u32 = 30;
 
-/// When to rebuild a SQLite file from its remaining rows. Nothing else can write during a rebuild.
+/// The choice of when to rebuild a SQLite file from its remaining rows. Nothing else can write during a rebuild.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rebuild {
     Never,

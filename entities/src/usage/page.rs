@@ -11,7 +11,7 @@ use crate::{Store, StoreError, models::decode};
 pub struct UsageFilter {
     pub app_id: AppId,
     pub account_id: Option<AccountId>,
-    /// Both days count. A run belongs to the UTC day on which it was admitted.
+    /// The range includes both `from` and `to`. A run belongs to the UTC day on which it was admitted.
     pub from: NaiveDate,
     pub to: NaiveDate,
 }

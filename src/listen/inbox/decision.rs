@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decision {
     pub protocol: Protocol,
-    /// `None` if the body could not be verified or parsed.
+    /// The event, or `None` if the body could not be verified or parsed.
     pub event: Option<EventRef>,
     pub outcome: Result<Acknowledgement, ReceiveError>,
 }

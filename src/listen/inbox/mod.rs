@@ -44,7 +44,7 @@ pub struct Inbox {
     digests: HashMap<(AppId, EventId), [u8; 32]>,
     runs_of_requests: HashMap<(AppId, AccountId, RequestId), RunId>,
     first_acknowledgements: HashMap<(AccountId, RunId), Acknowledgement>,
-    /// When the newest accepted run of each lead was created.
+    /// The time at which the newest accepted run of each lead was created.
     latest: HashMap<(AccountId, SubjectRef, ConfigVersion), Timestamp>,
 }
 

@@ -11,7 +11,7 @@ use tracing_subscriber::{EnvFilter, filter::filter_fn, fmt, prelude::*};
 
 use self::queue::LogQueue;
 
-/// About 7,000 lines. The writer holds as much again while it waits for standard error.
+/// The queue holds about 7,000 lines. The writer holds as much again while it waits for standard error.
 const QUEUE_BYTES: usize = 1 << 20;
 /// The longest that an exit waits for standard error to take the last lines.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(2);

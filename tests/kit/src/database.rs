@@ -41,7 +41,7 @@ impl TestDatabase {
         server().is_some()
     }
 
-    /// SQLite, whatever the environment says.
+    /// Creates a SQLite database, whatever the environment says.
     pub fn sqlite() -> Self {
         let folder = TempDir::new().expect("a temporary folder");
         let file = folder.path().join("leadscore.db");
@@ -124,7 +124,7 @@ impl TestDatabase {
         execute(&self.url, sql).await.map_err(|error| error.to_string())
     }
 
-    /// Each row as a JSON object. UUIDs, times and bytes come as text.
+    /// Returns each row as a JSON object. UUIDs, times and bytes come as text.
     pub async fn rows(&self, sql: &str) -> Vec<Value> {
         let connection = self.connect().await;
         let statement = Statement::from_string(connection.get_database_backend(), sql);
@@ -136,7 +136,7 @@ impl TestDatabase {
         rows.iter().map(object).collect()
     }
 
-    /// `count("runs")`, or `count("results WHERE status = 'failed'")`.
+    /// Counts rows, as in `count("runs")` or `count("results WHERE status = 'failed'")`.
     pub async fn count(&self, from: &str) -> u64 {
         self.rows(&format!("SELECT count(*) AS n FROM {from}")).await[0]["n"].as_u64().expect("a count")
     }

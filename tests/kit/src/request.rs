@@ -40,7 +40,7 @@ impl Request {
         }))
     }
 
-    /// Half rules, half AI.
+    /// Returns a request that is scored half by rules and half by AI.
     pub fn ai() -> Self {
         Self::rules_only().with("/scoring_config/rule_weight", 0.5).with("/scoring_config/ai_weight", 0.5)
     }

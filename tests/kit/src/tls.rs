@@ -40,7 +40,7 @@ impl TlsFront {
         Self { listener, certificate }
     }
 
-    /// `https://127.0.0.1:PORT`
+    /// Returns `https://127.0.0.1:PORT`
     pub fn origin(&self) -> String {
         format!("https://{}", self.listener.address)
     }

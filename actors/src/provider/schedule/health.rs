@@ -24,7 +24,7 @@ const FIRST_SILENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Health {
-    /// When each call ended, and whether the provider answered. The newest is first.
+    /// The time at which each recent call ended, and whether the provider answered. The newest is first.
     recent: VecDeque<(Instant, bool)>,
     usual_call: Option<Duration>,
     last_answer: Option<Instant>,

@@ -68,13 +68,13 @@ struct ScheduledRun {
     /// Its calls that have not started.
     calls_left: u32,
     urgency: Urgency,
-    /// True if it took from its account's outage quota, and has not yet proved to be a new run.
+    /// True if the run took from its account's outage quota, and has not yet proved to be a new run.
     owes_quota_back: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    /// It has only its place. Its insert may still show that it is a replay.
+    /// The run has only its place. Its insert may still show that it is a replay.
     Admitted,
     Waiting {
         since: Instant,

@@ -1,7 +1,8 @@
-//! When the next call with one key may start.
+//! Pacing decides when the next call with one key may start.
 //!
 //! A 429 pauses the key, and then calls resume at a low rate that grows with each answer. A further 429 shows where the
-//! limit is, so the rate drops a little and grows more slowly. No call is repeated, so each 429 costs a run its AI score.
+//! limit is, so the rate drops a little and grows more slowly. No call is repeated, so each 429 costs a run its AI
+//! score.
 
 use std::time::{Duration, Instant};
 

@@ -16,7 +16,7 @@ use crate::{
 /// How close a run is to waiting too long and falling back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
-    /// It goes before all others, oldest first.
+    /// The run goes before all others, oldest first.
     Overdue,
     /// It goes before all but quiet accounts' runs.
     Late,

@@ -53,7 +53,7 @@ type OnProgress<'a> = &'a dyn Fn(&'static str, u64, u64);
 pub struct Runs<'a> {
     file: &'a File,
     on_progress: OnProgress<'a>,
-    /// They are in the order of their lines.
+    /// The chosen runs are in the order of their lines.
     chosen: Vec<Chosen>,
     pub origin: Origin,
 }

@@ -29,7 +29,7 @@ pub struct Census {
     first_lead: Option<Row>,
     /// These leave out the first lead, which is compared with them.
     columns: Vec<Contents>,
-    /// For each [`start_style`], whether some whole row has it.
+    /// Whether some whole row has each [`start_style`].
     start_styles: [bool; 8],
 }
 

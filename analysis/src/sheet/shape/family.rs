@@ -9,7 +9,7 @@ use crate::sheet::{
 
 pub struct Family {
     lead: Row,
-    /// For each column that a child has filled, all its values.
+    /// All the values of each column that a child has filled.
     lists: BTreeMap<usize, Vec<String>>,
     bytes: usize,
 }

@@ -32,8 +32,8 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Also returns notes. It shows `observe` each row that may be a lead, and fails on a formula without a value in
-    /// one of the `wanted` columns.
+    /// Finds the sheet's shape, and returns it with notes. It shows `observe` each row that may be a lead, and fails on
+    /// a formula without a value in one of the `wanted` columns.
     pub fn find(
         source: &mut Source,
         header: &Header,

@@ -13,17 +13,17 @@ const MAX_REMARK_CELLS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Suspicion {
-    /// It is no lead, wherever it stands.
+    /// The row is no lead, wherever it stands.
     Certain,
-    /// It starts as a footer does.
+    /// The row starts as a footer does.
     Footer,
-    /// It has only figures beside its label.
+    /// The row has only figures beside its label.
     Total(TotalLabel),
     /// It seems to head a group of this many leads.
     Group(u64),
     /// It holds only further values of the lead above it, as Odoo writes a lead's second tag.
     Child,
-    /// It is mostly empty, and has no phone.
+    /// The row is mostly empty, and has no phone.
     Sparse,
 }
 

@@ -66,7 +66,7 @@ impl Archive {
         self.zip.index_for_name(part).is_some()
     }
 
-    /// Also returns the part's size.
+    /// Returns a reader of the part, and the part's size.
     pub fn read(&mut self, part: &str) -> Result<(impl Read, u64), Error> {
         let part = self.zip.by_name(part).map_err(unreadable)?;
         let size = part.size();

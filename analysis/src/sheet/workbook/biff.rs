@@ -26,9 +26,9 @@ const BYTES_PER_SLOT: u64 = 32;
 
 #[derive(Default)]
 pub struct CellFormats {
-    /// There is one for each style.
+    /// The format of each style.
     formats: Vec<Format>,
-    /// For each sheet, the row, column and style of its numbers, in order.
+    /// The row, column and style of each sheet's numbers, in order.
     sheets: Vec<Vec<((u16, u16), u16)>>,
 }
 

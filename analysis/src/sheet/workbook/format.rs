@@ -28,7 +28,7 @@ pub enum Format {
         shows_seconds: bool,
         is_year_first: bool,
     },
-    /// It shows a time of day alone.
+    /// The format shows a time of day alone.
     Clock,
 }
 

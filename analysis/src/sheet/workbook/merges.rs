@@ -26,7 +26,7 @@ impl Merges {
 /// Fills rows, which must come in order.
 pub struct Filler<'a> {
     ranges: Peekable<slice::Iter<'a, Dimensions>>,
-    /// For each column, the latest range that has covered it.
+    /// The latest range that has covered each column.
     covers: Vec<Option<Cover>>,
     filled: Row,
 }

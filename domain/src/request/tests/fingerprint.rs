@@ -10,7 +10,7 @@ fn fingerprint(body: &Value) -> Fingerprint {
     parse(body).unwrap().canonical().fingerprint
 }
 
-/// Of a request whose profile holds the JSON text `x`.
+/// Returns the fingerprint of a request whose profile holds the JSON text `x`.
 fn fingerprint_with(x: &str) -> Fingerprint {
     let body = testing::request(json!({"x": "HERE"}), Value::Null).to_string().replace("\"HERE\"", x);
     let canonical = ScoringRequest::parse(body.as_bytes()).unwrap().canonical();

@@ -63,7 +63,7 @@ struct Context<'a> {
     is_conditional: bool,
     /// True if the clause as a whole is put as a question, or is the condition of one.
     is_asked: bool,
-    /// True if only a question mark says so.
+    /// True if only a question mark suggests that the clause is a question.
     may_be_asked: bool,
 }
 

@@ -46,7 +46,7 @@ fn is_true_double(word: &str, run: &[char], ends_word: bool) -> bool {
     }
 }
 
-/// After these consonants Vietnamese writes a final `i` and `y` alike. In `tay` and `tai` they differ.
+/// Writes a final `y` as `i` after the consonants where Vietnamese uses both alike. In `tay` and `tai` they differ.
 fn with_final_i(word: &str) -> SmolStr {
     let mut letters = word.chars();
     let i =

@@ -71,7 +71,7 @@ pub(super) struct Term {
     pub starts_line: bool,
     pub is_symbol: bool,
     pub is_question_mark: bool,
-    /// True if it ends in the English `not`, with which a line ends only because it was wrapped.
+    /// True if the term ends in the English `not`, with which a line ends only because it was wrapped.
     pub ends_in_not: bool,
     roles: Roles,
 }

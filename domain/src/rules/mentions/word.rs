@@ -10,7 +10,7 @@ use crate::values::text::{is_word_character, strip_accents};
 /// A word, a number such as `6.5`, or one symbol. Punctuation counts as a symbol, so no phrase matches across it.
 #[derive(Clone)]
 pub(super) struct Word {
-    /// With stretched letters written once, and `ký` as `kí`.
+    /// The word with stretched letters written once, and `ký` as `kí`.
     pub spelling: SmolStr,
     /// `spelling` without accents.
     pub bare: SmolStr,

@@ -3,7 +3,7 @@ use proptest::{collection::vec, prelude::*, sample::select};
 use super::*;
 use crate::values::text::fold;
 
-/// Few letters, so that texts often meet.
+/// The pattern has few letters, so that texts often meet.
 const WORDING: &str = "[aáB1+][aáB1+ ]{0,3}";
 
 fn field_value() -> impl Strategy<Value = Value> {

@@ -221,7 +221,7 @@ fn weekday(text: &mut TextCursor) -> Option<()> {
 fn day(text: &mut TextCursor) -> Option<u32> {
     text.one_of(&["-"]);
     let day = text.integer(1..=2)?;
-    // Only directly after the digits, since `25 th 9` is Vietnamese for September.
+    // An ordinal suffix counts only directly after the digits, since `25 th 9` is Vietnamese for September.
     if !text.0.starts_with(' ') {
         text.one_of(&["st", "nd", "rd", "th"]);
     }
@@ -246,7 +246,7 @@ fn english_name(text: &mut TextCursor, names: &[&str]) -> Option<usize> {
 
 fn vietnamese_month(text: &mut TextCursor) -> Option<u32> {
     text.one_of(&["tháng", "thang", "thg", "th"])?;
-    // From the last, so that `mười hai` is tried before `mười`.
+    // The names are tried from the last, so that `mười hai` is tried before `mười`.
     text.integer(1..=2)
         .or_else(|| (1..=12).rev().find(|&month| text.one_of(VI_MONTHS[month as usize - 1]).is_some()))
 }

@@ -24,7 +24,7 @@ pub fn fold(text: &str) -> String {
     if folded.contains('\n') { folded.replace('\n', " ") } else { folded }
 }
 
-/// Like [`fold`], and with the same byte offsets, but whitespace that holds a line break becomes `\n`.
+/// Works like [`fold`], and with the same byte offsets, but whitespace that holds a line break becomes `\n`.
 pub(crate) fn fold_keeping_lines(text: &str) -> String {
     let plain = plain(text);
     let mut folded = String::with_capacity(plain.len() + 8);

@@ -86,7 +86,7 @@ struct Server {
     encoding: String,
     is_standby: bool,
     role: String,
-    /// `None` if the role may use no schema of its search path.
+    /// The current schema, or `None` if the role may use no schema of its search path.
     schema: Option<String>,
     may_create: Option<bool>,
 }

@@ -22,7 +22,7 @@ pub struct Reply {
     pub status: u16,
     pub headers: HeaderMap,
     pub text: String,
-    /// Null where the body is not JSON.
+    /// The parsed body, or null where it is not JSON.
     pub json: Value,
 }
 
@@ -32,7 +32,7 @@ pub(super) fn http() -> reqwest::Client {
         .redirect(Policy::none())
         .tls_certs_only([])
         .timeout(crate::WAIT_TIMEOUT)
-        // Well before the daemon closes an idle connection, which would race with the next request.
+        // The client drops an idle connection well before the daemon closes it, which would race with the next request.
         .pool_idle_timeout(Duration::from_secs(1))
         .build()
         .expect("an HTTP client")

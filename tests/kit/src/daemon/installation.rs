@@ -21,7 +21,7 @@ pub struct Installation {
     pub database: TestDatabase,
     binary: PathBuf,
     folder: TempDir,
-    /// By name without the prefix, such as `RETRY_DELAYS`.
+    /// The settings, by their names without the prefix, such as `RETRY_DELAYS`.
     settings: BTreeMap<String, Value>,
     in_file: bool,
     environment: BTreeMap<String, String>,
@@ -35,7 +35,8 @@ pub struct App {
 }
 
 impl Installation {
-    /// Not yet migrated. Listens on any free port, allows loopback HTTP and retries webhooks quickly.
+    /// Creates an installation that is not yet migrated. It listens on any free port, allows loopback HTTP and retries
+    /// webhooks quickly.
     pub fn new(binary: impl Into<PathBuf>, database: TestDatabase) -> Self {
         let settings = [
             ("DATABASE_URL", database.url()),

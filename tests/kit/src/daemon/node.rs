@@ -22,7 +22,7 @@ use crate::eventually;
 /// How many of its last lines a process shows when its test fails.
 const LINES_ON_FAILURE: usize = 40;
 
-/// Killed when dropped.
+/// A running daemon, which is killed when this is dropped.
 pub struct Node {
     child: Mutex<Child>,
     log: Arc<Mutex<String>>,
@@ -141,7 +141,7 @@ impl Node {
         kill_process(self.pid(), signal).expect("a process to signal");
     }
 
-    /// `kill -9`
+    /// Kills the process, as `kill -9` does.
     pub fn kill(&self) {
         let mut child = self.child.lock();
         child.kill().and_then(|()| child.wait()).expect("a child process");
@@ -155,7 +155,7 @@ impl Node {
         .await
     }
 
-    /// `SIGTERM`, which must end in exit code 0.
+    /// Sends `SIGTERM`, which must end in exit code 0.
     pub async fn stop(&self) {
         self.signal(Signal::TERM);
         assert_eq!(self.exited().await.code(), Some(0));

@@ -7,7 +7,7 @@ use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
 
 #[derive(Clone, Debug)]
 pub struct Output {
-    /// Absent where a signal ended it.
+    /// The exit code, or `None` if a signal ended the process.
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,

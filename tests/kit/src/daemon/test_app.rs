@@ -15,7 +15,7 @@ use crate::{Answer, MockAi, MockReceiver, Proxy, Request, TestDatabase};
 pub struct TestApp {
     pub node: Node,
     pub apps: Vec<App>,
-    /// One for each app.
+    /// The webhook receivers, one for each app.
     pub receivers: Vec<MockReceiver>,
     pub ai: MockAi,
     proxy: Option<Proxy>,
@@ -123,7 +123,7 @@ pub struct Builder {
 
 #[derive(Default)]
 enum DatabaseKind {
-    /// Whichever the suite runs on.
+    /// The kind of database that the suite runs on.
     #[default]
     Configured,
     Sqlite,
@@ -207,7 +207,7 @@ impl Builder {
         self
     }
 
-    /// Only the settings and an empty database: no schema, app, mock or daemon.
+    /// Sets up only the settings and an empty database: no schema, app, mock or daemon.
     pub async fn install(&self) -> Installation {
         let database = match self.database {
             DatabaseKind::Configured => TestDatabase::create().await,

@@ -13,9 +13,9 @@ impl MockAi {
     pub const SCORE: u64 = 80;
     pub const CONFIDENCE_PERCENT: u64 = 90;
     pub const REASONING: &str = "Khách hỏi giá và sẵn sàng ghi danh.";
-    /// Part of [`crate::Request::LEAD_TEXT`].
+    /// A quote that is part of [`crate::Request::LEAD_TEXT`].
     pub const QUOTE: &str = "tôi đăng ký luôn";
-    /// Reported for each call.
+    /// The token counts that the mock reports for each call.
     pub const PROMPT_TOKENS: u64 = 100;
     pub const COMPLETION_TOKENS: u64 = 20;
 

@@ -18,7 +18,7 @@ pub struct Call {
     pub method: String,
     /// The request line's target: a path, or a whole URL where the mock serves as an HTTP proxy.
     pub path: String,
-    /// By lower-case name.
+    /// The headers, by their lower-case names.
     pub headers: BTreeMap<String, String>,
     pub body: Vec<u8>,
     pub at: Instant,
@@ -77,7 +77,7 @@ impl Answer {
         Self::status(status).header("Content-Type", "application/json").body(body.to_string())
     }
 
-    /// Never answers.
+    /// Returns an answer that never comes.
     pub fn hang() -> Self {
         Self::status(504).after(Duration::MAX)
     }
