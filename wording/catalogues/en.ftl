@@ -131,10 +131,11 @@ change-use-rules = Read the { $count ->
         [one] rule
        *[other] { $count } rules
     } below before you score by them. Each should use only what you know of a lead on its first day.
-change-moved-rules = Read the changes below before you score by them. Rules with other points: { $moved }. New rules: { $new }.
+change-moved-rules = Read the changes below before you score by them. Rules whose points moved: { $moved }. New rules: { $new }.
 change-keep-rules = Keep your rules as they are. These leads give no reason to move their points.
 change-collect-more = Record more about each lead when it first comes, such as its source, course and budget, and try again with more leads.
 change-dropped = Rule { $rule } is dropped, because it makes no difference.
+change-idle = No lead matches the rules { $rules }. Compare their values with what the leads have.
 change-untested = These leads cannot test { $rules }. They keep their points and are not in these figures, so check that a new lead has what they read.
 change-learn-again = Learn the rules again when twice as many leads have an outcome.
 change-unused-columns = Looked at, and made no difference: { $columns }.
@@ -340,8 +341,8 @@ advice-reading = { $options } would read it as { $value }
 
 study-title = What your past leads say about your scores
 study-counts = { $leads }, of whom { $buyers } bought
-study-of-suggested = This is of the suggested rules below, once you adopt them.
-study-of-current = This is of your present rules.
+study-of-suggested = That holds for the suggested rules below, once you adopt them.
+study-of-current = That holds for your present rules.
 study-no-signal = There are no scores to trust yet. Nothing in these chats or profiles tells buyers from the others better than chance.
 study-no-rules-yet = There are no scores to trust yet, and too few leads to learn rules from.
 study-adopt = Adopt the suggested rules. With them a buyer outscores another lead { $new } times in 100, against { $old } with your present rules. Nothing changes until you do.

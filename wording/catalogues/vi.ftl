@@ -113,6 +113,7 @@ change-moved-rules = Hãy xem các thay đổi bên dưới trước khi áp d�
 change-keep-rules = Hãy giữ nguyên bộ quy tắc hiện tại. Dữ liệu này chưa cho thấy lý do để đổi điểm.
 change-collect-more = Hãy ghi thêm thông tin ngay khi khách mới liên hệ, như nguồn khách, khóa học, ngân sách, rồi thử lại khi có nhiều khách hơn.
 change-dropped = Quy tắc { $rule } được bỏ vì không tạo ra khác biệt.
+change-idle = Chưa khách nào khớp các quy tắc { $rules }. Hãy so giá trị trong quy tắc với dữ liệu thực tế.
 change-untested = Dữ liệu này không kiểm tra được các quy tắc { $rules }. Chúng được giữ nguyên điểm và không tính vào báo cáo; hãy chắc rằng khách mới có những thông tin đó.
 change-learn-again = Hãy chạy lại khi số khách đã có kết quả tăng gấp đôi.
 change-unused-columns = Đã xét nhưng không tạo ra khác biệt: { $columns }.

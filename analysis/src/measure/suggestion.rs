@@ -111,7 +111,11 @@ pub fn suggestion(
         provisional: *finding == Finding::Provisional,
         training_auc: measured.scores.auc(),
         later_leads: (*is_from_later_leads && finding.has_new_rules()).then_some(held_out.len() as u64),
-        unused_columns: unused.iter().filter(|_| was_tried).map(|column| column.name().to_owned()).collect(),
+        unused_columns: unused
+            .iter()
+            .filter(|it| was_tried && it.field.profile_path().is_some())
+            .map(|column| column.name().to_owned())
+            .collect(),
         moved_rules: moved_rules(start, config),
         starting_ids: start.rules().iter().map(|rule| rule.id.clone()).collect(),
         left_out: screening.left_out.clone(),

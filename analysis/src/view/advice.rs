@@ -108,7 +108,9 @@ fn weightiest_rules(report: &Report, language: Language) -> impl Iterator<Item =
         .parts
         .rules
         .iter()
-        .filter(|it| !it.harmful && spread(it) > 0.0 && !untested(report).any(|id| *id == it.rule_id))
+        .filter(|it| {
+            !it.harmful && spread(it) > 0.0 && !rules_with(report, is_untested).any(|id| *id == it.rule_id)
+        })
         .collect();
     helpful.sort_by(|a, b| spread(b).total_cmp(&spread(a)));
     let words = |sign: i32| {
@@ -132,15 +134,16 @@ fn in_brief(rule: &str) -> String {
 
 /// Says what is wrong with the rules. Leaks come first, since they decide what the rest is worth.
 pub fn faults(report: &Report, language: Language) -> Vec<String> {
-    // A whole set of chat rules may be untested, and one sentence does for them all.
-    let names: Vec<String> = untested(report).map(|id| quote(id.as_str(), MAX_NAME_CHARS)).collect();
-    let of_untested = (names.len() > 1)
-        .then(|| say!(language, "change-untested", rules = language.list(names, Conjunction::And)));
-    let warnings = report
-        .parts
-        .warnings
-        .iter()
-        .filter(|it| of_untested.is_none() || !matches!(it.concern, Concern::Untested));
+    // A whole set of chat rules may be untested or match nobody, and one sentence does for them all.
+    let several = |has: fn(&Concern) -> bool| {
+        let names: Vec<_> = rules_with(report, has).map(|id| quote(id.as_str(), MAX_NAME_CHARS)).collect();
+        (names.len() > 1).then(|| language.list(names, Conjunction::And))
+    };
+    let of_untested = several(is_untested).map(|rules| say!(language, "change-untested", rules = rules));
+    let of_idle = several(is_idle).map(|rules| say!(language, "change-idle", rules = rules));
+    let is_told =
+        |concern| (of_untested.is_some() && is_untested(concern)) || (of_idle.is_some() && is_idle(concern));
+    let warnings = report.parts.warnings.iter().filter(|it| !is_told(&it.concern));
     let (leaks, others): (Vec<_>, Vec<_>) = warnings.partition(|it| it.concern.is_leak());
     let warnings =
         leaks.into_iter().chain(others).map(|warning| WordedWarning::new(warning, language).message);
@@ -148,7 +151,7 @@ pub fn faults(report: &Report, language: Language) -> Vec<String> {
     let harmful = report.parts.rules.iter().filter(|rule| rule.harmful && !is_warned_of(&rule.rule_id));
     let harmful =
         harmful.map(|it| say!(language, "change-harmful", rule = quote(it.rule_id.as_str(), MAX_NAME_CHARS)));
-    warnings.chain(harmful).chain(of_untested).collect()
+    warnings.chain(harmful).chain(of_idle).chain(of_untested).collect()
 }
 
 pub fn changes(report: &Report, language: Language) -> Vec<String> {
@@ -158,10 +161,17 @@ pub fn changes(report: &Report, language: Language) -> Vec<String> {
     if changes.is_empty() { vec![say!(language, "change-nothing")] } else { changes }
 }
 
-fn untested(report: &Report) -> impl Iterator<Item = &ItemId> {
-    let untested =
-        report.parts.warnings.iter().filter(|warning| matches!(warning.concern, Concern::Untested));
-    untested.filter_map(|warning| warning.rule_id.as_ref())
+fn rules_with(report: &Report, has: fn(&Concern) -> bool) -> impl Iterator<Item = &ItemId> {
+    let warnings = report.parts.warnings.iter().filter(move |warning| has(&warning.concern));
+    warnings.filter_map(|warning| warning.rule_id.as_ref())
+}
+
+fn is_untested(concern: &Concern) -> bool {
+    matches!(concern, Concern::Untested)
+}
+
+fn is_idle(concern: &Concern) -> bool {
+    matches!(concern, Concern::NeverFires)
 }
 
 fn after_learning(report: &Report, learning: &Learning, language: Language) -> Vec<String> {

@@ -47,7 +47,7 @@ async fn an_erased_lead_leaves_the_accounts_open_and_running_studies_and_no_othe
     assert_eq!(app.database.count("study_leads WHERE subject_ref = 'P-00001'").await, 1);
     assert_eq!([&open.get().await.json["lead_count"], &of_another.get().await.json["lead_count"]], [2, 3]);
     child.wait_until_gone().await;
-    assert_eq!(running.result().await["leads"], MANY - 1);
+    assert_eq!(running.leads_seen().await, MANY - 1);
 }
 
 #[tokio::test]

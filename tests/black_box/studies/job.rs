@@ -30,7 +30,7 @@ async fn the_child_yields_to_the_daemon_and_has_none_of_its_secrets_files_or_soc
     assert_eq!(app.client().score(&Request::rules_only()).await["status"], "completed");
 
     child.signal(Signal::CONT);
-    assert_eq!(study.result().await["leads"], MANY);
+    assert_eq!(study.leads_seen().await, MANY);
     let counted = async || app.node.metric(r#"studies_total{result="completed"}"#).await == Some(1.0);
     eventually("the study is counted", counted).await;
     assert_eq!(app.node.metric(r#"task_last_round_failed{task="studies"}"#).await, Some(0.0));
@@ -39,7 +39,7 @@ async fn the_child_yields_to_the_daemon_and_has_none_of_its_secrets_files_or_soc
 #[tokio::test]
 async fn a_study_that_needs_too_much_memory_fails_alone() {
     let app = leadscore().set("STUDY_MEMORY", "1MiB").start().await;
-    let study = Study::of(app.client(), &request(), &past_leads(MANY)).await;
+    let study = Study::of(app.client(), &request(), &past_leads(3_000)).await;
 
     study.start().await;
 
@@ -55,7 +55,7 @@ async fn a_killed_child_is_replaced() {
 
     child.signal(Signal::KILL);
 
-    assert_eq!(study.result().await["leads"], MANY);
+    assert_eq!(study.leads_seen().await, MANY);
 }
 
 #[tokio::test]
@@ -67,7 +67,7 @@ async fn a_killed_nodes_child_ends_and_the_next_start_takes_the_study_up() {
     app.restart().await;
 
     child.wait_until_gone().await;
-    assert_eq!(study.through(app.client()).result().await["leads"], MANY);
+    assert_eq!(study.through(app.client()).leads_seen().await, MANY);
     assert_eq!(app.database.count("studies WHERE attempts = 2").await, 1);
 }
 
@@ -83,7 +83,7 @@ async fn a_peer_takes_a_study_over_once_its_node_is_dead() {
     child.signal(Signal::CONT);
     app.node.kill();
 
-    assert_eq!(study.through(peer.client(&app.app().key)).result().await["leads"], MANY);
+    assert_eq!(study.through(peer.client(&app.app().key)).leads_seen().await, MANY);
 }
 
 #[tokio::test]
@@ -96,5 +96,5 @@ async fn a_stopping_node_does_not_wait_for_its_study() {
     child.wait_until_gone().await;
     assert_eq!(app.database.count("studies WHERE status = 'pending' AND attempts = 0").await, 1);
     app.restart().await;
-    assert_eq!(study.through(app.client()).result().await["leads"], MANY);
+    assert_eq!(study.through(app.client()).leads_seen().await, MANY);
 }

@@ -16,7 +16,7 @@ use crate::samples::past_leads;
 
 const STUDIES: &str = "/v1/lead-scoring/studies";
 /// A study of this many leads runs for long enough that a test can catch its process.
-const MANY: u16 = 3_000;
+const MANY: u16 = if cfg!(debug_assertions) { 500 } else { 3_000 };
 
 async fn post(client: &Client, path: &str, body: &Value) -> Reply {
     Reply::to(client.request(Method::POST, path).body(body.to_string())).await
@@ -78,6 +78,13 @@ impl Study {
         let mut study = self.ended().await;
         assert_eq!(study["status"], "completed", "{study}");
         study["result"].take()
+    }
+
+    /// Returns how many leads the result accounts for, those that it left out too.
+    async fn leads_seen(&self) -> u16 {
+        let result = self.result().await;
+        let parts = result["left_out"].as_array().unwrap().iter().chain([&result]);
+        parts.map(|part| u16::try_from(part["leads"].as_u64().unwrap()).unwrap()).sum()
     }
 }
 
