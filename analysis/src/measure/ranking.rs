@@ -134,7 +134,18 @@ impl Ranking {
             top.lift(all) >= Some(MIN_ADVISED_LIFT) && top.z_score(all - top) >= Some(MIN_ADVISED_Z_SCORE)
         };
         let distance = |cutoff: &Cutoff| (cutoff.gain.share_of_leads - ADVISED_SHARE).abs();
-        self.cutoffs.iter().copied().filter(beats_chance).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        // Calling more leads at a higher rate is better in every way.
+        let is_outdone = |cutoff: &Cutoff| {
+            let rate = cutoff.conversion.conversion_rate;
+            self.cutoffs
+                .iter()
+                .any(|wider| wider.leads > cutoff.leads && wider.conversion.conversion_rate > rate)
+        };
+        self.cutoffs
+            .iter()
+            .copied()
+            .filter(|it| beats_chance(it) && !is_outdone(it))
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 }
 

@@ -141,6 +141,20 @@ fn a_leak_wins_no_comparison_in_either_set() {
 }
 
 #[test]
+fn no_cut_off_is_advised_where_a_wider_one_converts_better() {
+    let rules = json!({"rules": [rule("x", "top", 90), {"id": 2, "field": "lead_profile.x", "operator": "eq", "value": "a", "points": 50}]});
+    let rows = [
+        (100, ["top", "y"]),
+        (100, ["top", "n"]),
+        (80, ["a", "y"]),
+        (20, ["a", "n"]),
+        (30, ["b", "y"]),
+        (670, ["b", "n"]),
+    ];
+    assert_eq!(run(&plan(rules), &rows).call.unwrap().gain.min_score, 50);
+}
+
+#[test]
 fn no_cut_off_is_advised_that_reaches_fewer_buyers_than_calling_at_random() {
     let rules = json!({"rules": [rule("x", "top", 90), {"id": 2, "field": "lead_profile.x", "operator": "eq", "value": "a", "points": 50}]});
     let rows = [

@@ -33,11 +33,11 @@ impl Subject<'_, '_> {
     }
 
     /// Returns what moved the score, in no order. Of the rules it has only those that a summary has room for.
-    pub(super) fn moves<'c>(&self, runs: Comparison<'c>) -> Vec<Factor<'c>> {
+    pub(super) fn moves(&self, runs: Comparison) -> Vec<Factor> {
         let (language, Comparison { old, new, change }) = (self.language, runs);
         let of_rules = change.rules.iter().take(super::MAX_SENTENCES).filter_map(|it| {
             let sentence = self.moved(it.points, self.why_moved(it, runs)?);
-            Some(Factor { rule: Some(&it.rule_id), weight: self.weigh(it.points), sentence })
+            Some(Factor { weight: self.weigh(it.points), sentence })
         });
         let ai = match (old.result.ai_score, new.result.ai_score) {
             (Some(from), Some(to)) => say!(language, "ai-moved", from = from.get(), to = to.get()),
@@ -51,11 +51,15 @@ impl Subject<'_, '_> {
             (change.other.base_score, say!(language, "base-score-edited")),
         ];
         let others = others.into_iter().filter(|(points, _)| *points != 0).map(|(points, reason)| Factor {
-            rule: None,
             weight: points.abs().into(),
             sentence: self.moved(points, reason),
         });
         of_rules.chain(others).collect()
+    }
+
+    /// Says why the moves do not add up to the change, where bounds have cut them off.
+    pub(super) fn limits(&self, Comparison { change, .. }: Comparison) -> Option<String> {
+        (change.other.groups + change.other.clamp != 0).then(|| say!(self.language, "change-is-limited"))
     }
 
     fn moved(&self, points: i32, reason: String) -> String {

@@ -1,7 +1,7 @@
 //! A score in at most five plain sentences.
 //!
-//! A change leads, if there is one to tell. The factors follow, the weightiest first. What makes the score less
-//! trustworthy comes last, and is never crowded out.
+//! It tells a change and what caused it, or else the factors of the score, the weightiest first. What makes
+//! the score less trustworthy comes last, and is never crowded out.
 
 mod change;
 mod reason;
@@ -12,7 +12,6 @@ use chrono::{DateTime, Utc};
 use domain::{
     rules::{Lead, RuleResult, ScoringConfig},
     run::result::RunResult,
-    values::ids::ItemId,
 };
 
 pub(crate) use self::change::Comparison;
@@ -30,8 +29,7 @@ pub(crate) struct Subject<'a, 'lead> {
     pub result: Option<&'a RunResult>,
 }
 
-struct Factor<'a> {
-    rule: Option<&'a ItemId>,
+struct Factor {
     /// How many points of the final score it accounts for.
     weight: f64,
     sentence: String,
@@ -39,22 +37,21 @@ struct Factor<'a> {
 
 impl Subject<'_, '_> {
     pub fn summary(&self, against: Option<Comparison>) -> Vec<String> {
-        let moves = weightiest_first(against.map(|runs| self.moves(runs)).unwrap_or_default());
-        let mut standing = weightiest_first(self.factors());
-        standing
-            .retain(|factor| factor.rule.is_none() || moves.iter().all(|moved| moved.rule != factor.rule));
-
-        let factors = moves.into_iter().chain(standing).map(|factor| factor.sentence);
+        let moves = against.map(|runs| self.moves(runs)).unwrap_or_default();
+        // Beside what has moved, a factor that has stayed the same would read as a further change.
+        let factors = weightiest_first(if moves.is_empty() { self.factors() } else { moves });
+        let headline = against.map(|runs| self.headline(runs));
         let mut sentences: Vec<_> =
-            against.map(|runs| self.headline(runs)).into_iter().chain(factors).collect();
-        let cautions: Vec<_> =
-            [self.degraded(), self.unreadable(), self.absent()].into_iter().flatten().collect();
+            headline.into_iter().chain(factors.into_iter().map(|it| it.sentence)).collect();
+        let cautions =
+            [against.and_then(|runs| self.limits(runs)), self.degraded(), self.unreadable(), self.absent()];
+        let cautions: Vec<_> = cautions.into_iter().flatten().collect();
         sentences.truncate(MAX_SENTENCES - cautions.len());
         sentences.extend(cautions);
         sentences
     }
 
-    fn factors(&self) -> Vec<Factor<'_>> {
+    fn factors(&self) -> Vec<Factor> {
         let language = self.language;
         let mut awards: Vec<_> = self.config.rules().iter().zip(self.breakdown).collect();
         awards.retain(|(_, result)| result.points != 0);
@@ -64,24 +61,23 @@ impl Subject<'_, '_> {
                 true => say!(language, "gains", points = points, reason = self.reason(rule)),
                 false => say!(language, "loses", points = -points, reason = self.reason(rule)),
             };
-            Factor { rule: Some(&rule.id), weight: self.weigh(points), sentence }
+            Factor { weight: self.weigh(points), sentence }
         });
         let no_rule = awards.is_empty().then(|| Factor {
-            rule: None,
             weight: 0.0,
             sentence: say!(language, "no-rule-applies", base = self.config.base_score.get()),
         });
         of_rules.chain(self.ai()).chain(no_rule).collect()
     }
 
-    fn ai(&self) -> Option<Factor<'static>> {
+    fn ai(&self) -> Option<Factor> {
         let result = self.result?;
         let [ai, rules, together] =
             [result.ai_score?, result.rule_score, result.final_score].map(|it| it.get());
         let sentence = say!(self.language, "ai-gave", ai = ai, rules = rules, together = together);
         // An AI score of 0 weighs as much as one of 100, so its distance from the rules counts as well as its size.
         let weight = f64::from(ai.max(ai.abs_diff(rules))) * (1.0 - self.config.weights.rule_share());
-        Some(Factor { rule: None, weight, sentence })
+        Some(Factor { weight, sentence })
     }
 
     fn weigh(&self, rule_points: i32) -> f64 {

@@ -27,14 +27,18 @@ impl Subject<'_, '_> {
 
     /// Says why a rule that matched in an earlier run does not match now.
     pub(super) fn lapse(&self, rule: &Rule) -> String {
+        let quoted =
+            |(_, message): (_, &Message)| self.lead_wrote(message, &message.own_text().unwrap_or_default());
         let objection = |it: &Comparison| match it.operator.is_negative() {
-            true => self.lead.matched_message(it),
-            false => self.lead.withdrawing_message(it),
+            true => self.lead.matched_message(it).map(quoted),
+            false => self
+                .lead
+                .withdrawing_message(it)
+                .map(|it| say!(self.language, "taken-back", wrote = quoted(it))),
         };
-        let reason = match rule.condition.comparisons().find_map(objection) {
-            Some((_, message)) => self.lead_wrote(message, &message.own_text().unwrap_or_default()),
-            None => say!(self.language, "no-longer", condition = self.language.condition(&rule.condition)),
-        };
+        let reason = rule.condition.comparisons().find_map(objection).unwrap_or_else(|| {
+            say!(self.language, "no-longer", condition = self.language.condition(&rule.condition))
+        });
         self.with_description(reason, rule)
     }
 

@@ -91,16 +91,27 @@ fn a_change_leads_and_quotes_the_words_that_caused_it() {
     say(&mut later, "2026-10-08T03:00:00Z", "<b>Anh</b> cho cháu học\u{1b} chỗ khác rồi { $x }");
     let [english, vietnamese] = summaries(&run(&later, Some(10)), Some(&earlier));
     assert_eq!(
-        english[..4],
+        english,
         [
             "The score fell from 79 to 34 since 30 Sep 2026.",
             "It went down by 30 because the AI's score went from 85 to 10.",
-            "It went down by 15 because the lead wrote “Anh cho cháu học chỗ khác rồi { $x }” on 8 Oct 2026 \
-             (Khách chủ động hỏi học phí hoặc trả góp).",
+            "It went down by 15 because the lead wrote “Anh cho cháu học chỗ khác rồi { $x }” on 8 Oct 2026, \
+             which takes back an earlier message (Khách chủ động hỏi học phí hoặc trả góp).",
             "It went down by 10 because it is no longer true that date_entered is within the last 7 days.",
         ]
     );
     assert_eq!(vietnamese[0], "Điểm đã giảm từ 79 xuống 34 so với ngày 30/09/2026.");
+}
+
+#[test]
+fn a_change_that_the_bounds_cut_off_says_so() {
+    let mut request = example();
+    let earlier = run(&request, None);
+    request["scoring_config"]["rules"][10]["points"] = (-100).into();
+    request["snapshot"]["lead_profile"]["do_not_call"] = true.into();
+    let [english, _] = summaries(&run(&request, None), Some(&earlier));
+    assert_eq!(english[0], "The score fell from 75 to 0 since 30 Sep 2026.");
+    assert!(english[2].starts_with("The points do not add up to the change"), "{english:?}");
 }
 
 #[test]
