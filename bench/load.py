@@ -73,11 +73,11 @@ def _nginx(rig: Rig, listen: str, locations: str) -> Iterator[int]:
 
 
 @contextmanager
-def full_load(rig: Rig) -> Iterator[Load]:
+def full_load(rig: Rig, tls: str = "1.2") -> Iterator[Load]:
     pem = certificate(rig)
     answers = f"ssl_certificate {pem}; ssl_certificate_key {pem}; location / {{ return 200 {compact(ANSWER)}; }}"
     with (
         _nginx(rig, "", "location /hook { return 202; } location /status { stub_status; }") as receiver,
-        _nginx(rig, "ssl", answers) as provider,
+        _nginx(rig, "ssl", f"ssl_protocols TLSv{tls}; {answers}") as provider,
     ):
         yield Load(rig, receiver, f"https://127.0.0.1:{provider}")

@@ -25,17 +25,18 @@ def _with_200_rules() -> Json:
 
 def workloads(rig: Rig) -> Figures:
     samples: defaultdict[str, list[float]] = defaultdict(list)
-    with full_load(rig) as load:
+    with full_load(rig) as load, full_load(rig, tls="1.3") as newer_tls:
         cases = {
             "the example": load,
             "with a GET for each run": load.of(example(), mode="get"),
             "200 rules": load.of(_with_200_rules()),
-            "AI with a V-Key over TLS": load.of(ai_example(), vkey=VKEY),
+            "AI with a V-Key over TLS 1.2": load.of(ai_example(), vkey=VKEY),
+            "AI with a V-Key over TLS 1.3": newer_tls.of(ai_example(), vkey=VKEY),
         }
         for _round in range(ROUNDS):
             for name, case in cases.items():
                 installation = (
-                    with_aihub(rig, load.receiver, load.provider)
+                    with_aihub(rig, case.receiver, case.provider)
                     if case.vkey
                     else Installation(rig, "postgres", load.receiver)
                 )

@@ -75,9 +75,9 @@ impl DryRun {
         let (priority, need) = (Priority::Normal, AiNeed::of(&request, Some(profile), vkey, &self.routing));
         let ai = need.reserve(&self.provider.permits, Workload::of(&identity, priority), true);
         let run = Run::without_permit(identity, Protocol::Notification.into(), priority);
-        let footprint = request.canonical().footprint();
+        let is_heavy = request.is_heavy(&request.canonical());
         let job =
-            ai.map(|ai| Job { footprint, request, ai, span: Span::current(), calls: Some(calls_sender) });
+            ai.map(|ai| Job { is_heavy, request, ai, span: Span::current(), calls: Some(calls_sender) });
         // A failure to schedule arrives as the outcome too.
         _ = job.map(|job| scheduler.schedule(&Arbiter::current(), Arc::new(run), job));
         drop(scheduler);

@@ -20,7 +20,7 @@ use super::{
     body::Body,
     call::Call,
     parameters,
-    problem::{ErrorCode, Refusal},
+    problem::{ErrorCode, Refusal, pace},
     reply::Reply,
     vkey,
 };
@@ -35,7 +35,10 @@ pub async fn create(node: Data<Node>, request: HttpRequest, payload: Payload) ->
         }
         Ok(Admitted::Replay(run)) => ("replayed", HttpResponse::Ok().json(run)),
         Err(refusal) => {
-            refusal.limit().inspect(|&limit| node.metrics().overload(limit));
+            if let Some(limit) = refusal.limit() {
+                node.metrics().overload(limit);
+                pace::wait().await;
+            }
             (refusal.code().into(), refusal.reply())
         }
     };

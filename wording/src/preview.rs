@@ -9,8 +9,8 @@ use domain::{
     lead::{Conversation, Message},
     request::{FieldError, parse_preview},
     rules::{
-        self, Comparison, Condition, GroupResult, Lead, Operator, Rule, RuleOutcome, RuleResult,
-        ScoringConfig, UnreadableValue,
+        Comparison, Condition, GroupResult, Lead, Operator, Rule, RuleOutcome, RuleResult, ScoringConfig,
+        Total, UnreadableValue,
     },
     run::result::RunResult,
     values::{decimal::Decimal, ids::ItemId, json::Json, moment::Age, score::Score, text},
@@ -143,18 +143,18 @@ impl Preview {
         language: Language,
         summarize: impl FnOnce(&[RuleResult]) -> Vec<String>,
     ) -> Self {
-        let report = rules::report(lead, config);
-        let summary = summarize(&report.breakdown);
-        let breakdown = (config.rules().iter().zip(report.breakdown).enumerate())
+        let results = lead.breakdown();
+        let (summary, total) = (summarize(&results), Total::new(config, results.iter().map(|it| it.points)));
+        let breakdown = (config.rules().iter().zip(results).enumerate())
             .map(|(position, (rule, result))| explain_rule(lead, position, rule, result, language));
         Self {
             summary,
-            rule_score: report.rule_score,
+            rule_score: total.score(),
             base_score: config.base_score,
             rule_weight: config.weights.rule(),
             ai_weight: config.weights.ai(),
             breakdown: breakdown.collect(),
-            groups: report.groups,
+            groups: total.groups(),
         }
     }
 

@@ -40,7 +40,6 @@ pub(super) struct Candidate {
 /// All that a run needs in order to start.
 pub(super) struct Permits {
     pub run: RunPermit,
-    pub footprint: usize,
     pub format: EventFormat,
     pub ai: AiPlan,
 }
@@ -81,7 +80,7 @@ impl AdmissionWriter {
         let workload = Workload::of(run, priority);
         let run = self.run_permits.take(run.run_id, workload.clone(), footprint)?;
         let ai = ai.reserve(&self.scheduler.provider.permits, workload, false)?;
-        Ok(Permits { run, footprint, format, ai })
+        Ok(Permits { run, format, ai })
     }
 }
 

@@ -140,6 +140,7 @@ impl AdmissionWriter {
     }
 
     fn schedule(&self, candidate: Candidate) -> Result<Admitted, AdmitError> {
+        let is_heavy = candidate.request.is_heavy(&candidate.canonical);
         let Candidate { identity, request, priority, reuse, request_span, thread, permits, .. } = candidate;
         let (permits, run_id, summary) = (permits?, identity.run_id, identity.summary(RunStatus::Pending));
         // The span has the error level, so that every line of the run has these ids whatever RUST_LOG says.
@@ -154,8 +155,7 @@ impl AdmissionWriter {
         let _entered = span.enter();
         let (format, _permit) = (permits.format, Some(permits.run.started(Instant::now())));
         let run = Arc::new(Run { identity, format, priority, reuse, span: span.clone(), _permit });
-        let job =
-            Job { request, footprint: permits.footprint, ai: permits.ai, span: span.clone(), calls: None };
+        let job = Job { request, is_heavy, ai: permits.ai, span: span.clone(), calls: None };
         if self.scheduler.schedule(&thread, run, job).is_err() {
             error!(%run_id, "a committed run could not be scheduled");
             return Err(AdmitError::SchedulingFailed(run_id));

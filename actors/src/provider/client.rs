@@ -9,7 +9,13 @@ use reqwest::{
     Body, Client, RequestBuilder,
     header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue, RETRY_AFTER},
 };
-use rustls::{ClientConfig, crypto::aws_lc_rs};
+use rustls::{
+    ClientConfig,
+    crypto::{
+        CryptoProvider,
+        aws_lc_rs::{self, kx_group},
+    },
+};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::time::{Instant, timeout_at};
 use tracing::warn;
@@ -54,7 +60,12 @@ impl ClientRecipe {
 
 impl ProviderClient {
     pub fn new(proxy: Option<&OutboundProxy>) -> Result<Self, Box<dyn Error + Send + Sync>> {
-        let mut tls = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+        // These are the default groups in another order. A handshake makes a key for the first classical one, and X25519's
+        // is part of the hybrid's, while P-384's costs more than all the rest of the handshake.
+        let kx_groups =
+            vec![kx_group::X25519MLKEM768, kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
+        let crypto = CryptoProvider { kx_groups, ..aws_lc_rs::default_provider() };
+        let mut tls = ClientConfig::builder_with_provider(crypto.into())
             .with_safe_default_protocol_versions()?
             .with_platform_verifier()?
             .with_no_client_auth();

@@ -4,12 +4,12 @@
 //! whenever only the passing of time can change something.
 
 use std::{
-    collections::HashMap,
     sync::{Arc, Mutex, MutexGuard},
     time::Instant,
 };
 
 use domain::ai::FailureCause;
+use foldhash::HashMap;
 use tokio::{sync::Notify, time::timeout_at};
 use tracing::{info, warn};
 
@@ -50,7 +50,7 @@ impl AiPermits {
     pub fn new(slots: usize, metrics: Metrics) -> Self {
         let state = State {
             schedule: CallSchedule::new(slots),
-            holders: HashMap::new(),
+            holders: HashMap::default(),
             alarm: None,
             was_failing: false,
         };

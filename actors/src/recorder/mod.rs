@@ -31,7 +31,8 @@ use crate::{
     supervisor::long_lived,
 };
 
-const FINISH_SPACING: Duration = Duration::from_millis(20);
+/// No caller waits for these queues, and a model takes seconds over each call.
+const SPACING: Duration = Duration::from_millis(20);
 
 /// What it takes to end a run. Its permit is returned when the last holder drops this, which is after the commit.
 pub struct Run {
@@ -114,17 +115,18 @@ impl Actor for Recorder {
     type Context = Context<Self>;
 
     fn started(&mut self, _: &mut Context<Self>) {
+        let spaced = || BatchOptions { spacing: SPACING, ..Default::default() };
         let writer = self.writer.clone();
-        self.starts = Batcher::answering(BatchOptions::default(), async move |batch| {
+        self.starts = Batcher::answering(spaced(), async move |batch| {
             isolating_bad_rows(batch, async |runs| writer.start(runs).await).await
         });
         let writer = self.writer.clone();
-        self.checks = Batcher::answering(BatchOptions::default(), async move |batch| {
+        self.checks = Batcher::answering(spaced(), async move |batch| {
             isolating_bad_rows(batch, async |runs| writer.check_live(runs).await).await
         });
         let writer = self.writer.clone();
         let options = BatchOptions {
-            spacing: FINISH_SPACING,
+            spacing: SPACING,
             bytes: Finish::stored_bytes,
             owner: Some(|it| owner_key((it.run.identity.app_id, &it.run.identity.account_id))),
         };

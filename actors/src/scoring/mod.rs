@@ -28,12 +28,9 @@ use crate::{
     run_cpu::RunCpu,
 };
 
-/// Beyond this much memory, a request's rules may take long enough to hold up the other runs on its thread.
-const HEAVY_BYTES: usize = 64 << 10;
-
 pub struct Job {
     pub request: ScoringRequest,
-    pub footprint: usize,
+    pub is_heavy: bool,
     pub ai: AiPlan,
     pub span: Span,
     /// Where a dry run learns how its calls ended, and how long they took.
@@ -82,14 +79,14 @@ impl Scoring {
 }
 
 async fn score(job: Job, run: Arc<Run>, scheduler: Scheduler) -> Result<Outcome, Interrupted> {
-    let (Job { request, footprint, ai, calls, .. }, Scheduler { provider, recorder, turns }) =
+    let (Job { request, is_heavy, ai, calls, .. }, Scheduler { provider, recorder, turns }) =
         (job, scheduler);
     let (weights, cpu) = (
         request.scoring_config.weights,
         RunCpu { turns, workload: Workload::of(&run.identity, run.priority) },
     );
     let evaluate = move || (rules::evaluate(&request.snapshot, &request.scoring_config), request);
-    let (report, request) = cpu.compute(footprint >= HEAVY_BYTES, evaluate).await?;
+    let (report, request) = cpu.compute(is_heavy, evaluate).await?;
     fail_point("scoring.score");
     let ai = match ai {
         AiPlan::NoCall(part) => part,

@@ -11,7 +11,7 @@ fn ai_job(fixture: &Fixture, scheduler: &Scheduler) -> Job {
     let request = parsed(&Request::ai());
     let need = AiNeed::of(&request, Some(fixture.profile()), None, &fixture.routing);
     let ai = need.reserve(&scheduler.provider.permits, workload(0, 0, Priority::Normal), false).unwrap();
-    Job { request, footprint: HEAVY_BYTES, ai, span: Span::none(), calls: None }
+    Job { request, is_heavy: true, ai, span: Span::none(), calls: None }
 }
 
 fn schedule(fixture: &Fixture, scheduler: &Scheduler, run: Arc<Run>) {

@@ -131,10 +131,10 @@ enum ResponseFormat {
 
 impl Pass {
     fn prompt(&self, data: &impl Serialize, spec: &ProfileSpec) -> Prompt {
-        let (options, data) = (spec.options, compact_json(data));
+        let (options, data) = (spec.options, compact_json(data, 0));
         let limit_as =
             |field: TokenLimitField| (options.token_limit_field == field).then_some(options.token_limit);
-        let body = compact_json(&Body {
+        let body = Body {
             model: spec.model.as_str(),
             messages: [ChatMessage::System(self.instructions), ChatMessage::User(&data)],
             stream: false,
@@ -149,14 +149,18 @@ impl Pass {
                 OutputMode::JsonObject => Some(ResponseFormat::JsonObject),
                 OutputMode::None => None,
             },
-        });
-        Prompt { body, text_bytes: self.instructions.len() + data.len() }
+        };
+        let text_bytes = self.instructions.len() + data.len();
+        Prompt { body: compact_json(&body, text_bytes), text_bytes }
     }
 }
 
 /// Leaves UTF-8 unescaped, which costs Vietnamese far fewer tokens.
-fn compact_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect(SERIALIZES)
+fn compact_json(value: &impl Serialize, known_bytes: usize) -> String {
+    // Each block that a growing text leaves behind is wiped, so it starts large enough.
+    let mut json = Vec::with_capacity(known_bytes + (4 << 10));
+    serde_json::to_writer(&mut json, value).expect(SERIALIZES);
+    String::from_utf8(json).expect("JSON is UTF-8")
 }
 
 #[cfg(test)]

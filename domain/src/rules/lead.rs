@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell};
 use super::{
     Comparison, Condition, Field, Rule,
     RuleOutcome::{self, Matched, NotMatched, Unreadable},
-    ScoringConfig,
+    RuleResult, ScoringConfig,
     field_values::FieldValues,
     matched_message::LeadMessages,
     value::{EvaluationContext, FieldValue},
@@ -57,6 +57,15 @@ impl<'a> Lead<'a> {
     /// Returns what each rule of the config awards, in order.
     pub fn awards(&self) -> Vec<Award> {
         self.context.config.rules().iter().map(|rule| self.award(rule)).collect()
+    }
+
+    /// Returns the same with each rule's id, as a result shows it.
+    pub fn breakdown(&self) -> Vec<RuleResult> {
+        let result = |rule: &Rule| {
+            let Award { outcome, points } = self.award(rule);
+            RuleResult { rule_id: rule.id.clone(), outcome, points }
+        };
+        self.context.config.rules().iter().map(result).collect()
     }
 
     pub fn award(&self, rule: &Rule) -> Award {
@@ -126,10 +135,12 @@ impl<'a> Lead<'a> {
     /// Returns the comparisons that make `condition` match. Those in an `all` that failed do not, even if they match.
     pub fn matched_comparisons<'c>(&self, condition: &'c Condition) -> Vec<&'c Comparison> {
         match condition {
-            _ if self.meets(condition) != Matched => Vec::new(),
-            Condition::Simple(comparison) => vec![comparison],
-            Condition::All(parts) | Condition::Any(parts) => {
-                parts.iter().flat_map(|part| self.matched_comparisons(part)).collect()
+            Condition::Simple(comparison) if self.compare(comparison) == Matched => vec![comparison],
+            Condition::Simple(_) => Vec::new(),
+            Condition::Any(parts) => parts.iter().flat_map(|part| self.matched_comparisons(part)).collect(),
+            Condition::All(parts) => {
+                let of_part = |part| Some(self.matched_comparisons(part)).filter(|it| !it.is_empty());
+                parts.iter().map(of_part).collect::<Option<Vec<_>>>().unwrap_or_default().concat()
             }
         }
     }

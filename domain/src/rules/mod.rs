@@ -54,20 +54,11 @@ pub struct RuleReport {
 
 pub fn evaluate(snapshot: &Snapshot, config: &ScoringConfig) -> RuleReport {
     Lead::inspect(snapshot, config, |lead| {
-        let report = report(lead, config);
-        RuleReport { refresh_at: lead.refresh_at(&report), ..report }
+        let breakdown = lead.breakdown();
+        let total = Total::new(config, breakdown.iter().map(|rule| rule.points));
+        let (rule_score, groups) = (total.score(), total.groups());
+        RuleReport { refresh_at: lead.refresh_at(&breakdown, rule_score), rule_score, groups, breakdown }
     })
-}
-
-/// Leaves `refresh_at` empty, since finding it moves the lead on in time.
-pub fn report(lead: &Lead, config: &ScoringConfig) -> RuleReport {
-    let result = |rule: &Rule| {
-        let Award { outcome, points } = lead.award(rule);
-        RuleResult { rule_id: rule.id.clone(), outcome, points }
-    };
-    let breakdown: Vec<RuleResult> = config.rules().iter().map(result).collect();
-    let total = Total::new(config, breakdown.iter().map(|rule| rule.points));
-    RuleReport { rule_score: total.score(), groups: total.groups(), breakdown, refresh_at: None }
 }
 
 #[cfg(test)]

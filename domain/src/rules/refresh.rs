@@ -7,8 +7,11 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use chrono::{DateTime, Datelike, TimeDelta, Utc};
 
-use super::{Comparison, Lead, Rule, RuleOutcome, RuleReport, Test, Total};
-use crate::values::moment::{Age, Moment};
+use super::{Comparison, Lead, Rule, RuleOutcome, RuleResult, Test, Total};
+use crate::values::{
+    moment::{Age, Moment},
+    score::Score,
+};
 
 /// A change of this many points is worth a new run.
 pub const REFRESH_POINTS: u8 = 5;
@@ -33,11 +36,11 @@ struct Changing<'r> {
 }
 
 impl Lead<'_> {
-    /// Returns the first time at which the rule score differs from `report`'s by [`REFRESH_POINTS`], if it ever will.
+    /// Returns the first time at which the rule score differs from `score_now` by [`REFRESH_POINTS`], if it ever will.
     /// The lead is left at the last time that was tried.
-    pub(super) fn refresh_at(&mut self, report: &RuleReport) -> Option<DateTime<Utc>> {
+    pub(super) fn refresh_at(&mut self, breakdown: &[RuleResult], score_now: Score) -> Option<DateTime<Utc>> {
         let config = self.context.config;
-        let mut changing: Vec<Changing> = (config.rules().iter().zip(&report.breakdown).enumerate())
+        let mut changing: Vec<Changing> = (config.rules().iter().zip(breakdown).enumerate())
             .filter_map(|(position, (rule, result))| {
                 let decays_from = self.decays_from(rule, result.outcome);
                 let flips_at = self.next_flip(rule);
@@ -46,7 +49,7 @@ impl Lead<'_> {
                 Some(it)
             })
             .collect();
-        let mut points: Vec<i32> = report.breakdown.iter().map(|result| result.points).collect();
+        let mut points: Vec<i32> = breakdown.iter().map(|result| result.points).collect();
         let mut work = 0;
         loop {
             let now = changing.iter().filter_map(|it| it.due_at).min()?.max(self.context.now + MIN_STEP);
@@ -68,7 +71,7 @@ impl Lead<'_> {
                 work += 1;
             }
             let score = Total::new(config, points.iter().copied()).score();
-            if score.get().abs_diff(report.rule_score.get()) >= REFRESH_POINTS || work > MAX_WORK {
+            if score.get().abs_diff(score_now.get()) >= REFRESH_POINTS || work > MAX_WORK {
                 return Some(now);
             }
         }

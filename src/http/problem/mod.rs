@@ -2,6 +2,7 @@
 
 mod code;
 mod log;
+pub mod pace;
 mod refusal;
 
 pub use code::ErrorCode;

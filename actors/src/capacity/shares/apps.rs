@@ -3,9 +3,8 @@
 //! The reserve alone would let an app with many small accounts keep the pool against an app with one large account. So
 //! a larger app also leaves each smaller one the capacity to grow, up to an equal share.
 
-use std::collections::HashMap;
-
 use domain::values::ids::AppId;
+use foldhash::HashMap;
 
 use super::{Amounts, Pool};
 
@@ -27,7 +26,7 @@ struct HeldBack {
 
 impl AppShares {
     pub fn new(pool: Pool) -> Self {
-        Self { pool, used: 0, held: Amounts::default(), held_back: HashMap::new(), taken: 0 }
+        Self { pool, used: 0, held: Amounts::default(), held_back: HashMap::default(), taken: 0 }
     }
 
     /// Returns true if a member of `app` who already holds `own` may take `amount` more.

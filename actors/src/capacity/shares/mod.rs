@@ -7,13 +7,14 @@
 
 mod apps;
 
-use std::{collections::HashMap, hash::Hash};
+use std::hash::Hash;
 
 pub use apps::AppShares;
 use domain::{
     run::{Priority, RunIdentity},
     values::ids::{AccountId, AppId},
 };
+use foldhash::HashMap;
 
 /// A smaller pool keeps no reserve, since a single unit would be a third of it or more.
 const SMALLEST_WITH_RESERVE: usize = 4;
@@ -144,7 +145,7 @@ struct Amounts<K>(HashMap<K, usize>);
 
 impl<K> Default for Amounts<K> {
     fn default() -> Self {
-        Self(HashMap::new())
+        Self(HashMap::default())
     }
 }
 

@@ -1,11 +1,9 @@
 //! What is checked ten times a second: waits that have gone on too long, silence, and state that can be forgotten.
 
-use std::{
-    collections::{HashMap, HashSet},
-    time::Instant,
-};
+use std::time::Instant;
 
 use domain::ai::FailureCause;
+use foldhash::{HashMap, HashSet};
 
 use super::{CallSchedule, PermitId, Stage, Urgency};
 
@@ -47,7 +45,7 @@ impl CallSchedule {
     fn mark_urgent_runs(&mut self, now: Instant) {
         let mut runs: Vec<_> = self.runs.iter_mut().collect();
         runs.sort_unstable_by_key(|&(&id, _)| id);
-        let mut calls_ahead = HashMap::<_, u32>::new();
+        let mut calls_ahead = HashMap::<_, u32>::default();
         for (_, run) in &mut runs {
             let (request, calls) = (&run.request, calls_ahead.entry(run.request.key).or_default());
             *calls += run.calls_left;
@@ -65,7 +63,7 @@ impl CallSchedule {
             };
         }
         // A run gets its calls only after the older runs of its key, so they are at least as urgent.
-        let mut newer_runs = HashMap::new();
+        let mut newer_runs = HashMap::default();
         for (_, run) in runs.into_iter().rev() {
             let most_urgent = newer_runs.entry(run.request.key).or_insert(run.urgency);
             run.urgency = run.urgency.min(*most_urgent);

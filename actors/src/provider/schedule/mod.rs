@@ -11,15 +11,13 @@ mod outage_quota;
 mod pace;
 mod queues;
 
-use std::{
-    collections::HashMap,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use domain::{
     ai::{AiErrorCode, FailureCause},
     run::Priority,
 };
+use foldhash::HashMap;
 
 use self::{
     health::Health,
@@ -101,13 +99,13 @@ pub struct ProviderStatus {
 impl CallSchedule {
     pub fn new(slots: usize) -> Self {
         Self {
-            runs: HashMap::new(),
+            runs: HashMap::default(),
             last_id: 0,
             places: Shares::new(Pool::new(2 * slots, Reserve { one_in: 4, for_apps_one_in: 64 })),
             slots: Shares::new(Pool::new(slots, Reserve { one_in: 8, for_apps_one_in: 32 })),
             arriving: 0,
             queues: Queues::default(),
-            paces: HashMap::new(),
+            paces: HashMap::default(),
             profile_version: 0,
             health: Health::default(),
             outage_quota: OutageQuota::default(),

@@ -3,10 +3,9 @@
 //! A rescore that got a quick fallback for every run would replace thousands of hybrid scores within seconds. Past its
 //! quota an account gets 503 instead, so the rescore waits.
 
-use std::{
-    collections::HashMap,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
 
 use crate::capacity::Workload;
 

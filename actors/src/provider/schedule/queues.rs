@@ -3,9 +3,10 @@
 //! There is a queue for each account, priority and key, so a backlog or a slowed key holds up only its own queue. The
 //! next slot goes to the app that holds the fewest, and within that app by its [`Rotation`].
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use domain::values::ids::AppId;
+use foldhash::{HashMap, HashSet};
 
 use super::PermitId;
 use crate::{

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::values::text::is_letter;
+
 /// Returns the digit that a word spells, in Vietnamese with or without accents, or in English.
 fn spelled_digit(word: &str) -> Option<char> {
     Some(match word {
@@ -37,10 +39,9 @@ pub(super) fn digit_groups(text: &str) -> Vec<DigitGroup> {
     let mut groups: Vec<DigitGroup> = Vec::new();
     let mut start = 0;
     while let Some(first) = text[start..].chars().next() {
-        let is_alike = |c: char| {
-            (c.is_ascii_digit(), c.is_alphabetic()) == (first.is_ascii_digit(), first.is_alphabetic())
-        };
-        let end = text[start..].find(|c| !is_alike(c)).map_or(text.len(), |length| start + length);
+        let class_of = |c: char| (c.is_ascii_digit(), is_letter(c));
+        let class = class_of(first);
+        let end = text[start..].find(|c| class_of(c) != class).map_or(text.len(), |length| start + length);
         let (run, range) = (&text[start..end], start..end);
         let is_digit = |c: char| c.is_ascii_digit();
         let touches_digit = text[..start].ends_with(is_digit) || text[end..].starts_with(is_digit);

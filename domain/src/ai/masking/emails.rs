@@ -1,6 +1,8 @@
 //! Finds e-mail addresses in folded text.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
+
+use aho_corasick::AhoCorasick;
 
 /// The sign, and what people and programs write in its place.
 const AT_SIGNS: [&str; 10] =
@@ -15,13 +17,18 @@ const MAIL_HOSTS: [&str; 5] = ["gmail", "yahoo", "outlook", "hotmail", "icloud"]
 /// With spaces around the sign, only these endings tell an address from a mention such as "hi @lan.anh".
 const COMMON_ENDINGS: [&str; 5] = ["com", "vn", "net", "org", "edu"];
 
+/// Finds each of [`AT_SIGNS`], and then each of [`WEAK_SIGNS`] with its host, in one pass.
+static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let weak = WEAK_SIGNS.map(|(sign, host)| format!("{sign}{host}"));
+    AhoCorasick::new(AT_SIGNS.into_iter().chain(weak.iter().map(String::as_str))).expect("the signs are few")
+});
+
 pub(super) fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let signs = AT_SIGNS.into_iter().flat_map(|sign| text.match_indices(sign));
-    let weak_signs = WEAK_SIGNS.into_iter().flat_map(move |(sign, host)| {
-        let hosts = text.match_indices(host).filter(move |&(at, _)| text[..at].ends_with(sign));
-        hosts.map(move |(at, _)| (at - sign.len(), sign))
-    });
-    signs.chain(weak_signs).filter_map(|(at, sign)| address_around(text, at..at + sign.len()))
+    SIGNS.find_overlapping_iter(text).filter_map(|found| {
+        let weak = found.pattern().as_usize().checked_sub(AT_SIGNS.len());
+        let length = weak.map_or(found.len(), |position| WEAK_SIGNS[position].0.len());
+        address_around(text, found.start()..found.start() + length)
+    })
 }
 
 fn address_around(text: &str, sign: Range<usize>) -> Option<Range<usize>> {

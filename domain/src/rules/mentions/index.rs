@@ -11,10 +11,15 @@ use super::{
 };
 use crate::{lead::OwnText, values::text::strip_accents};
 
+/// A short chat has about this many different words.
+const USUAL_WORDS: usize = 50;
+
 /// The words of all texts are numbered in one sequence, with a gap after each text so that no phrase spans two.
 #[derive(Default)]
 pub(in crate::rules) struct WordIndex {
     by_bare_spelling: HashMap<SmolStr, Occurrences>,
+    /// The words that have accents, by their whole spelling.
+    with_accents: HashMap<SmolStr, Positions>,
     all_words: PositionMask,
     /// What a word does to a phrase that starts with it, and to one that ends with it.
     negated: [Negated; 2],
@@ -68,13 +73,14 @@ struct Occurrences {
     all: Positions,
     without_accents: Positions,
     in_text_without_accents: Positions,
-    with_accents: HashMap<SmolStr, Positions>,
 }
 
 impl WordIndex {
     /// `texts` are in the order in which they were written.
     pub fn new(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut index = Self::default();
+        index.by_bare_spelling.reserve(USUAL_WORDS);
+        index.with_accents.reserve(USUAL_WORDS);
         texts.into_iter().for_each(|text| index.add(Message::new(OwnText::of(text.as_ref()).as_str())));
         index
     }
@@ -110,7 +116,7 @@ impl WordIndex {
         let occurrences = self.by_bare_spelling.entry(bare).or_default();
         occurrences.all.push(self.next_position);
         if has_accents {
-            occurrences.with_accents.entry(spelling).or_default().push(self.next_position);
+            self.with_accents.entry(spelling).or_default().push(self.next_position);
         } else {
             occurrences.without_accents.push(self.next_position);
             if !text_uses_accents {
@@ -160,7 +166,7 @@ impl WordIndex {
         // The positions of the last word matched so far.
         let mut ends: Option<PositionMask> = None;
         for (word, found) in phrase.words.iter().zip(occurrences) {
-            let exact = || found.with_accents.get(&word.spelling);
+            let exact = || self.with_accents.get(&word.spelling);
             let spellings = match (phrase.matches_any_accents, phrase.words.len()) {
                 (true, _) => [Some(&found.all), None],
                 // One word alone is too little to go by: the `gia` of `muốn tham gia` is not `giá`.

@@ -3,11 +3,13 @@
 //! Matching a phrase intersects the positions of its words 64 at a time, so thousands of phrases stay quick even in
 //! text that repeats their words thousands of times.
 
+use smallvec::SmallVec;
+
 const BLOCK: usize = u64::BITS as usize;
 
 /// A set of positions that stores only its non-empty blocks, each with its number.
 #[derive(Default)]
-pub(super) struct Positions(Vec<(usize, u64)>);
+pub(super) struct Positions(SmallVec<[(usize, u64); 1]>);
 
 impl Positions {
     /// Positions must be added in ascending order.
@@ -22,7 +24,7 @@ impl Positions {
 
 /// A set of positions that stores every block, so that any can be looked up at once.
 #[derive(Default)]
-pub(super) struct PositionMask(Vec<u64>);
+pub(super) struct PositionMask(SmallVec<[u64; 2]>);
 
 impl PositionMask {
     pub fn insert(&mut self, position: usize) {
@@ -32,7 +34,7 @@ impl PositionMask {
 
     /// Returns the positions in this mask that are also in one of `sets`.
     pub fn intersection(&self, sets: &[Option<&Positions>]) -> Self {
-        let mut both = vec![0; self.0.len()];
+        let mut both = SmallVec::from_elem(0, self.0.len());
         for &(block, bits) in sets.iter().flatten().flat_map(|set| &set.0) {
             if let Some(mask) = self.0.get(block) {
                 both[block] |= bits & mask;

@@ -49,10 +49,11 @@ fn is_true_double(word: &str, run: &[char], ends_word: bool) -> bool {
 /// Writes a final `y` as `i` after the consonants where Vietnamese uses both alike. In `tay` and `tai` they differ.
 fn with_final_i(word: &str) -> SmolStr {
     let mut letters = word.chars();
-    let i =
-        letters.next_back().and_then(|last| "yỳýỷỹỵ".chars().zip("iìíỉĩị".chars()).find(|it| it.0 == last));
-    match (letters.as_str(), i) {
-        ("h" | "k" | "l" | "m" | "s" | "t" | "v" | "qu", Some((_, i))) => letters.chain([i]).collect(),
-        _ => word.into(),
+    let last = letters.next_back();
+    if matches!(letters.as_str(), "h" | "k" | "l" | "m" | "s" | "t" | "v" | "qu")
+        && let Some((_, i)) = "yỳýỷỹỵ".chars().zip("iìíỉĩị".chars()).find(|it| Some(it.0) == last)
+    {
+        return letters.chain([i]).collect();
     }
+    word.into()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smol_str::SmolStr;
 
 use super::spelling;
-use crate::values::text::{is_word_character, strip_accents};
+use crate::values::text::{bare_letters, is_word_character};
 
 /// A word, a number such as `6.5`, or one symbol. Punctuation counts as a symbol, so no phrase matches across it.
 #[derive(Clone)]
@@ -53,7 +53,7 @@ pub(super) fn split(folded: &str) -> Vec<Word> {
             continue;
         }
         let (spelling, other_spellings) = spelling::of(&folded[span.clone()]);
-        let bare = if spelling.is_ascii() { spelling.clone() } else { strip_accents(&spelling).into() };
+        let bare = if spelling.is_ascii() { spelling.clone() } else { bare_letters(&spelling).collect() };
         words.push(Word { spelling, bare, other_spellings, span, starts_line, is_contracted: false });
         starts_line = false;
     }

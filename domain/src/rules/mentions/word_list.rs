@@ -1,7 +1,6 @@
 //! The word lists in `domain/words/`, and finding their entries in a message.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::word::{self, Word};
@@ -9,6 +8,7 @@ use crate::values::text::fold;
 
 /// Entries of one or more words, each with a meaning.
 pub(super) struct WordList<Meaning> {
+    /// A quick hash is safe here, because no lead chooses the keys.
     by_first_bare_word: HashMap<SmolStr, Vec<(Vec<Word>, Meaning)>>,
 }
 
@@ -31,7 +31,7 @@ pub(super) fn entries(file: &str) -> impl Iterator<Item = (&str, &str)> {
 
 impl<'a, Meaning> FromIterator<(&'a str, Meaning)> for WordList<Meaning> {
     fn from_iter<I: IntoIterator<Item = (&'a str, Meaning)>>(entries: I) -> Self {
-        let mut by_first_bare_word = HashMap::<_, Vec<_>>::new();
+        let mut by_first_bare_word = HashMap::<_, Vec<_>>::default();
         for (entry, meaning) in entries {
             let words = word::split(&fold(entry));
             by_first_bare_word.entry(words[0].bare.clone()).or_default().push((words, meaning));

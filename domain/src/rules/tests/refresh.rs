@@ -92,9 +92,8 @@ proptest! {
         let today = evaluate(&request.snapshot, &request.scoring_config);
         let mut has_moved = |time| {
             request.snapshot.captured_at = time;
-            let then = Lead::inspect(&request.snapshot, &request.scoring_config, |lead| {
-                super::super::report(lead, &request.scoring_config).rule_score
-            });
+            let awards = Lead::inspect(&request.snapshot, &request.scoring_config, |lead| lead.awards());
+            let then = crate::rules::Total::new(&request.scoring_config, awards.iter().map(|it| it.points)).score();
             then.get().abs_diff(today.rule_score.get()) >= REFRESH_POINTS
         };
 

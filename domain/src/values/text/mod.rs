@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, char::is_combining_mark, is_nfc_quick};
 
 pub use self::{
-    accents::{bare_letter, strip_accents},
+    accents::{bare_letter, bare_letters, strip_accents},
     folded::Folded,
     plain::plain,
 };
@@ -64,6 +64,10 @@ fn push_folded(folded: &mut String, next: char) {
 /// Returns true if the text shows nothing: it has only whitespace and invisible characters.
 pub fn is_blank(text: &str) -> bool {
     !text.starts_with(|c: char| c.is_ascii_alphanumeric()) && plain(text).trim_start().is_empty()
+}
+
+pub fn is_letter(c: char) -> bool {
+    is_common_accented_letter(c) || c.is_alphabetic()
 }
 
 /// Returns true for a letter, a digit or a mark on one.
