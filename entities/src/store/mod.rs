@@ -137,6 +137,16 @@ impl Store {
         _ = timeout(Duration::from_secs(2), self.0.pools.current().close()).await;
     }
 
+    /// Copies SQLite's write-ahead log into the file, beside the writer. Call this after a large write. Otherwise the
+    /// writer does it once the log is long, and every commit waits meanwhile. It also does so if this fails.
+    pub(crate) async fn checkpoint(&self) {
+        if self.backend() == DbBackend::Sqlite {
+            _ = self
+                .read(async |db| Ok(db.execute_unprepared("PRAGMA wal_checkpoint(PASSIVE)").await?))
+                .await;
+        }
+    }
+
     /// How long to wait for something in the database before its caller has to be told.
     pub(crate) fn patience(&self) -> Duration {
         self.0.purpose.database_timeout()

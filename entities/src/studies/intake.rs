@@ -131,7 +131,7 @@ pub async fn add_leads(
     let (app, account, study) = (study.app_id, &study.account_id, study.study_id);
     let by_subject: BTreeMap<_, _> = leads.iter().map(|lead| (&lead.subject_ref, lead)).collect();
     let leads: Vec<_> = by_subject.into_values().collect();
-    refusable(store, async |transaction| {
+    let added = refusable(store, async |transaction| {
         lock_account(transaction, app, account).await?;
         let mut row = lock(transaction, app, study).await?;
         if row.status != Status::Open {
@@ -161,8 +161,10 @@ pub async fn add_leads(
         };
         Entity::update_many().set(counts).filter(Column::Id.eq(study.0)).exec(transaction).await?;
         Ok(row.decode()?)
-    })
-    .await
+    });
+    let study = added.await?;
+    store.checkpoint().await;
+    Ok(study)
 }
 
 /// Returns the size of each of these leads that the study already has.
