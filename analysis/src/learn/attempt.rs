@@ -102,10 +102,11 @@ impl<'a> Attempt<'a> {
         best
     }
 
-    pub fn rank_held_out(&self, scorecard: &Scorecard) -> Vec<HeldOut> {
+    /// `present` has all the starting rules, also any that were dropped.
+    pub fn rank_held_out(&self, scorecard: &Scorecard, present: &Start) -> Vec<HeldOut> {
         let leads = &self.division.held_out;
         let ranks = percentiles(leads.iter().map(|&lead| scorecard.score(&self.data, self.start, lead)));
-        let before = percentiles(leads.iter().map(|&lead| self.start.totals[lead].clamp(0.0, 100.0) as u8));
+        let before = percentiles(leads.iter().map(|&lead| present.totals[lead].clamp(0.0, 100.0) as u8));
         let held_out = |((&lead, rank), starting_rank)| HeldOut { lead, rank, starting_rank };
         leads.iter().zip(ranks).zip(before).map(held_out).collect()
     }

@@ -52,6 +52,8 @@ const ENOUGH_OF_EACH_OUTCOME: u64 = 50;
 /// A file gets one new rule for this many leads, but always room for a few.
 const LEADS_PER_RULE: usize = 20;
 const FEW_RULES: usize = 8;
+/// Where starting rules are dropped, this many places are freed for new ones.
+const ROOM_AFTER_DROPPING: usize = 5;
 const TREES_PER_ROUND: usize = 10;
 const MAX_ROUNDS: usize = 30;
 /// Boosting stops after this many rounds without a gain on the held-out leads.
@@ -75,6 +77,8 @@ pub struct Learner<'a> {
     /// The rules to start from, which may be none. The result keeps this config's weights, groups and options.
     pub start: &'a ScoringConfig,
     pub max_rules: usize,
+    /// If this is false, more starting rules than `max_rules` are all kept, and only their points move.
+    pub may_drop_rules: bool,
     /// Every attempt chooses among these anew, so that what it finds by luck cannot flatter the held-out figures.
     pub phrases: Option<&'a Phrases>,
     /// If this is false, the attempts are made one after another on the calling thread.
@@ -146,7 +150,11 @@ impl Learner<'_> {
         if tally.rarer() < MIN_LEADS_PER_OUTCOME {
             return unchanged(Finding::TooFewLeads);
         }
-        let start = Start::new(self.start, history, screening);
+        let present = Start::new(self.start, history, screening);
+        let is_too_long = self.may_drop_rules && self.start.rules().len() > self.max_rules;
+        let shorter = is_too_long.then(|| present.weightiest(self.max_rules - ROOM_AFTER_DROPPING));
+        let shorter = shorter.as_ref().map(|config| Start::new(config, history, screening));
+        let start = shorter.as_ref().unwrap_or(&present);
         let (features, meanings) = bins::of_columns(history, screening, self.start.timezone);
         let shared = Dataset { features: start.features().chain(features).collect(), converted };
 
@@ -159,7 +167,7 @@ impl Learner<'_> {
             return unchanged(Finding::NoColumns);
         }
         let attempts =
-            map(divisions, is_parallel, |division| Attempt::new(division, &shared, phrases, &start));
+            map(divisions, is_parallel, |division| Attempt::new(division, &shared, phrases, start));
         let room = self.start.rules().len() + FEW_RULES.max(leads.len() / LEADS_PER_RULE);
         let max_rules = self.max_rules.min(room);
         let taught = attempts.iter().zip(teach(&attempts, is_parallel, self.on_progress));
@@ -167,7 +175,7 @@ impl Learner<'_> {
             map(taught, is_parallel, |(attempt, log_odds)| attempt.imitate(&log_odds, max_rules));
         (self.on_progress)(1.0);
 
-        let held_out = |attempt: usize| attempts[attempt].rank_held_out(&scorecards[attempt]);
+        let held_out = |attempt: usize| attempts[attempt].rank_held_out(&scorecards[attempt], &present);
         let of_folds: Vec<HeldOut> = (0..FOLDS).flat_map(held_out).collect();
         let is_firm = is_firm_gain(&of_folds, &shared.converted);
         let is_likely = || {
@@ -177,7 +185,7 @@ impl Learner<'_> {
         };
         let scorecard = &scorecards[FOLDS];
         let is_new = !scorecard.rules.is_empty() || scorecard.starting_points != start.points();
-        let finding = match is_new && (is_firm || is_likely()) {
+        let finding = match is_too_long || (is_new && (is_firm || is_likely())) {
             false => Finding::NoSignal,
             true if is_firm && tally.leads >= ENOUGH_LEADS && tally.rarer() >= ENOUGH_OF_EACH_OUTCOME => {
                 Finding::Firm
@@ -186,7 +194,7 @@ impl Learner<'_> {
         };
         let config = match finding {
             Finding::NoSignal => self.start.clone(),
-            _ => config::build(scorecard, &start, &meanings, &attempts[FOLDS].candidates, finding),
+            _ => config::build(scorecard, start, &meanings, &attempts[FOLDS].candidates, finding),
         };
         let is_from_later_leads = attempts.len() > FOLDS + 1;
         let held_out = if is_from_later_leads { held_out(FOLDS + 1) } else { of_folds.clone() };

@@ -17,6 +17,8 @@ const SLOPE_SD: f64 = 0.5;
 /// Rules that point the wrong way are mended one by one, and not by turning the scale over.
 const MIN_SLOPE: f64 = 0.15;
 const NEWTON_STEPS: usize = 20;
+/// A rare rule weighs as if one lead in ten matched it, so that a veto such as "do not call" is not dropped.
+const MIN_SPREAD: f64 = 0.3;
 
 pub struct Start<'a> {
     pub config: &'a ScoringConfig,
@@ -61,6 +63,24 @@ impl<'a> Start<'a> {
             .map(|lead| (base_score + start.awarded(&points, lead)).into())
             .collect();
         start
+    }
+
+    /// Returns the config with only the `count` rules that move these leads' scores most, in their old order.
+    pub fn weightiest(&self, count: usize) -> ScoringConfig {
+        let rules = self.config.rules();
+        let mut spreads = vec![MIN_SPREAD; rules.len()];
+        for (position, percentages) in &self.tested {
+            let shares: Vec<f64> = percentages.iter().map(|&it| f64::from(it) / 100.0).collect();
+            let mean = shares.iter().sum::<f64>() / shares.len() as f64;
+            let variance = shares.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / shares.len() as f64;
+            spreads[*position] = variance.sqrt().max(MIN_SPREAD);
+        }
+        let weight = |&position: &usize| f64::from(rules[position].points.abs()) * spreads[position];
+        let mut kept: Vec<usize> = (0..rules.len()).collect();
+        kept.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        kept.truncate(count);
+        kept.sort_unstable();
+        self.config.with_rules(kept.into_iter().map(|position| rules[position].clone()).collect())
     }
 
     pub fn points(&self) -> Vec<i32> {

@@ -101,6 +101,25 @@ fn planted_phrases_are_found_without_hindsight_and_a_second_study_keeps_them() {
 }
 
 #[test]
+fn a_long_rule_set_is_cut_to_25_with_its_veto_and_must_be_beaten_whole() {
+    let mentions = |id: &str, phrase: &str, points: i32| json!({"id": id, "field": "activity.lead_text", "operator": "mentions", "value": phrase, "points": points});
+    let idle = (0..30).map(|number| {
+        mentions(&format!("idle-{number}"), SMALL_TALK[number % 8], 1 - 2 * (number as i32 / 16))
+    });
+    let with_idle = |rules: &[Value]| {
+        let rules: Vec<Value> = idle.clone().chain(rules.iter().cloned()).collect();
+        result(Some(testing::rules(json!({"base_score": 50, "rules": rules}))), &centre(500, 1, true))
+    };
+
+    let weak = with_idle(&[mentions("veto", "đừng gọi", -40)]);
+    let right = with_idle(&[mentions("keen", "trả góp", 24), mentions("dear", "đắt", -24)]);
+
+    assert_eq!((weak.recommendation, right.recommendation), (Recommendation::Adopt, Recommendation::Keep));
+    assert!([&weak, &right].iter().all(|it| suggested(it).rules().len() <= 25));
+    assert!(["veto", "trả góp"].iter().all(|it| suggested(&weak).to_json().contains(it)));
+}
+
+#[test]
 fn outcomes_that_have_nothing_to_do_with_the_first_day_are_never_adopted() {
     for seed in 0..8 {
         assert_eq!(result(None, &centre(200, seed, false)).recommendation, Recommendation::Keep, "{seed}");
@@ -234,6 +253,20 @@ fn suggest_learns_phrases_from_a_column_of_free_text_only_if_it_is_kept() {
     let kept = rules(&["Ghi chú"]);
     assert!(["lead_profile.Ghi chú", "mentions", "trả góp"].iter().all(|it| kept.contains(it)), "{kept}");
     assert!(!rules(&[]).contains("trả góp"));
+}
+
+#[test]
+fn phrases_that_each_raise_the_chance_add_up() {
+    let (mut random, planted) = (Random(7), ["học bổng", "trả góp", "học thử"]);
+    let lead = |number: usize| {
+        let said = planted.map(|phrase| if random.fraction() < 0.4 { phrase } else { "alo" });
+        let log_odds = 1.5 * said.iter().filter(|&&it| it != "alo").count() as f64 - 2.5;
+        let outcome = if random.fraction() < 1.0 / (1.0 + (-log_odds).exp()) { "converted" } else { "lost" };
+        lead(number, outcome, -20, &[(-30, &said.join(", "))])
+    };
+    let config = suggested(&result(None, &(0..600).map(lead).collect::<Vec<_>>()));
+    let scores = [0, 1, 2, 3].map(|count| score(&config, &format!("alo, {}", planted[..count].join(", "))));
+    assert!(scores.is_sorted_by(|a, b| a + 10 < *b), "{scores:?}");
 }
 
 #[test]

@@ -112,6 +112,7 @@ fn learn(history: &History, screening: &Screening, start: &ScoringConfig) -> (Le
     let learner = Learner {
         start,
         max_rules: MAX_RULES,
+        may_drop_rules: true,
         phrases: phrases.as_ref(),
         is_parallel: false,
         on_progress: &|_| {},

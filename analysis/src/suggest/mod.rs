@@ -64,8 +64,14 @@ fn learn(
         return Err(Error::OneOutcome { all_converted: all.converted > 0 });
     }
     let (start, phrases) = (history.settle_dates(start), Phrases::find(history, screening));
-    let learner =
-        Learner { start: &start, max_rules, phrases: phrases.as_ref(), is_parallel: true, on_progress };
+    let learner = Learner {
+        start: &start,
+        max_rules,
+        may_drop_rules: false,
+        phrases: phrases.as_ref(),
+        is_parallel: true,
+        on_progress,
+    };
     let learned = learner.learn(history, screening);
     let report = measure::suggestion(history, screening, &start, &learned, origin)?;
     Ok(Suggestion { config: learned.config, report })

@@ -5,9 +5,10 @@
 
 mod diffuse;
 mod lists;
+mod rearrange;
 mod teacher;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use domain::{
     rules::{Condition, Field, Operator, mentions::Vocabulary},
@@ -23,6 +24,8 @@ use crate::{
 
 /// A rule outlives a lead's erasure, so it must not repeat the words of a few.
 const MIN_LEADS: usize = 10;
+/// Two phrases stand for each other if this share of the leads that use either use both.
+const SAME_LEADS: f64 = 0.75;
 
 /// The common phrases of the chats, and of each column of free text that is kept.
 pub struct Phrases {
@@ -64,7 +67,7 @@ impl Phrases {
                 let texts = list.phrases.iter().map(|&it| Json::Text(source.phrases[it].as_str().into()));
                 let condition =
                     Condition::simple(&source.field, Operator::Mentions, Json::List(texts.collect()), None);
-                let matched: Vec<usize> = list.leads.iter().map(|&lead| lead as usize).collect();
+                let matched: Vec<usize> = list.leads().collect();
                 matched.iter().for_each(|&lead| log_odds[lead] += list.effect);
                 candidates.extend(condition.map(|condition| Candidate {
                     condition,
@@ -88,18 +91,33 @@ impl Source {
                 said_by[phrase].push(position as u32);
             }
         }
-        // Of phrases that the very same leads use, the first will do. It is the shortest.
-        let mut seen = HashSet::new();
-        let is_first: Vec<bool> = said_by.iter().map(|leads| seen.insert(leads)).collect();
-        for (leads, is_first) in said_by.iter_mut().zip(is_first) {
-            leads.retain(|_| is_first);
+        let phrases: Vec<String> = vocabulary.phrases().map(str::to_owned).collect();
+        let are_needed = needed(&phrases, &said_by);
+        for (leads, is_needed) in said_by.iter_mut().zip(are_needed) {
+            leads.retain(|_| is_needed);
             leads.shrink_to_fit();
         }
         Self {
             field: texts.field.clone(),
-            phrases: vocabulary.phrases().map(str::to_owned).collect(),
+            phrases,
             said_by,
             is_tone: vocabulary.phrases().map(Vocabulary::is_tone).collect(),
         }
     }
+}
+
+/// Of phrases that the very same leads use, the first will do, which is the shortest. And `có trả góp` gives way to
+/// `trả góp` where they have mostly the same leads, because new leads will ask in other ways.
+fn needed(phrases: &[String], said_by: &[Vec<u32>]) -> Vec<bool> {
+    let leads_of: HashMap<&str, &Vec<u32>> = phrases.iter().map(String::as_str).zip(said_by).collect();
+    let mut seen = HashSet::new();
+    let is_needed = |(phrase, leads): (&String, &Vec<u32>)| {
+        let are_alike = |others: &&Vec<u32>| {
+            let both = leads.iter().filter(|lead| others.binary_search(lead).is_ok()).count();
+            both as f64 >= SAME_LEADS * (leads.len() + others.len() - both) as f64
+        };
+        let mut endings = phrase.match_indices(' ').filter_map(|(at, _)| leads_of.get(&phrase[at + 1..]));
+        !endings.any(are_alike)
+    };
+    phrases.iter().zip(said_by).map(|it| is_needed(it) && seen.insert(it.1)).collect()
 }

@@ -1,27 +1,25 @@
-//! A logistic regression on thousands of phrases, in which each effect is drawn from a mixture of normal distributions.
+//! A logistic regression on thousands of phrases, of which a few may be strong and the rest are weak.
 //!
-//! It first looks for a few strong phrases, so that those stand out undiluted. Only if the other phrases still tell
-//! of the outcome together does it weigh them all, with a mixture that is fitted to them (empirical Bayes).
+//! It first looks for the strong phrases alone, so that those stand out undiluted. Only if the other phrases still tell
+//! of the outcome together does it weigh them all, under a variance that is fitted to them (empirical Bayes).
 
 use std::array;
 
 use super::{MIN_LEADS, diffuse};
 use crate::learn::{boost::probability, split::Sums};
 
-/// A share for each of [`SCALES`].
-type Mixture = [f64; 5];
-
-/// The standard deviations of the mixture's parts, in log-odds.
-const SCALES: [f64; 5] = [0.0, 0.15, 0.4, 1.0, 2.5];
-/// How many strong phrases are expected, and the most that they may be of all phrases.
+/// The variances of the effects of the two kinds of strong phrase, in log-odds, and each kind's share.
+const STRONG_KINDS: [(f64, f64); 2] = [(1.0, 0.7), (6.25, 0.3)];
+/// How many strong phrases are expected at first, and the most that they may be of all phrases.
 const STRONG_PHRASES: f64 = 3.0;
 const MAX_STRONG_SHARE: f64 = 0.1;
-/// The mixture that the fit of many weak phrases starts from.
-const MANY_WEAK: Mixture = [0.7, 0.2, 0.07, 0.02, 0.01];
-/// Phrases that go together share their evidence, which makes a fitted mixture too narrow. So when effects are
-/// estimated, each part gets this many times the odds against the narrower part before it.
-const LOOSENING: f64 = 2.5;
+/// The variance of a weak phrase's effect, where its fit starts and at most.
+const FIRST_WEAK_VARIANCE: f64 = 0.04;
+const MAX_WEAK_VARIANCE: f64 = 1.0;
+/// Phrases that go together share their evidence, which makes the fitted variance too small by about this factor.
+const LOOSENING: f64 = 1.2;
 const STRONG_SWEEPS: usize = 6;
+const RECOUNTS: usize = 2;
 const WEAK_SWEEPS: usize = 12;
 /// The most that one sweep moves an effect. Newton's method overshoots where an outcome is nearly certain.
 const MAX_STEP: f64 = 1.0;
@@ -67,11 +65,11 @@ pub fn fit(evidence: &Evidence) -> Teacher {
     let mut regression =
         Regression { evidence, order, effects: vec![0.0; said_by.len()], log_odds: offset.to_vec() };
 
-    let doubtful = regression.fit_strong();
+    let chances = regression.fit_strong(STRONG_PHRASES);
     let phrases = regression.order.iter().map(|&phrase| &said_by[phrase][..]);
     match diffuse::has_signal(phrases, &errors(&regression.log_odds, outcomes)) {
         true => regression.fit_weak(),
-        false => doubtful.into_iter().for_each(|phrase| regression.effects[phrase] = 0.0),
+        false => regression.keep_only_strong(chances),
     }
 
     let Regression { mut effects, log_odds, .. } = regression;
@@ -87,36 +85,47 @@ pub fn fit(evidence: &Evidence) -> Teacher {
 }
 
 impl Regression<'_> {
-    /// Returns the phrases that more likely than not have no effect.
-    fn fit_strong(&mut self) -> Vec<usize> {
-        let share = (STRONG_PHRASES / self.order.len() as f64).min(MAX_STRONG_SHARE);
-        let few_strong = [1.0 - share, 0.0, 0.0, 0.7 * share, 0.3 * share];
-        let mut doubtful = Vec::new();
+    /// Returns each phrase's chance of being strong, where `expected` phrases are strong and the others have no effect.
+    fn fit_strong(&mut self, expected: f64) -> Vec<f64> {
+        let (prior, mut chances) = (self.prior(expected, 0.0), vec![0.0; self.effects.len()]);
         for _ in 0..STRONG_SWEEPS {
-            doubtful.clear();
             self.sweep(|phrase, sums| {
-                let (effect, chances) = posterior(sums, few_strong);
-                doubtful.extend((chances[0] > 0.5).then_some(phrase));
+                let Posterior { effect, chance_of_weak } = Posterior::of(sums, prior);
+                chances[phrase] = 1.0 - chance_of_weak;
                 effect
             });
         }
-        doubtful
+        chances
     }
 
-    fn fit_weak(&mut self) {
-        let mut mixture = MANY_WEAK;
-        for _ in 0..WEAK_SWEEPS {
-            let loosened = array::from_fn(|part| mixture[part] * LOOSENING.powi(part as i32));
-            let mut counts = MANY_WEAK;
-            self.sweep(|_, sums| {
-                counts
-                    .iter_mut()
-                    .zip(posterior(sums, mixture).1)
-                    .for_each(|(count, chance)| *count += chance);
-                posterior(sums, loosened).0
-            });
-            mixture = counts.map(|count| count / counts.iter().sum::<f64>());
+    /// Each strong phrase that is found makes another more likely, so they are fitted again under their own number.
+    fn keep_only_strong(&mut self, mut chances: Vec<f64>) {
+        for _ in 0..RECOUNTS {
+            chances = self.fit_strong(chances.iter().sum::<f64>().max(STRONG_PHRASES));
         }
+        self.effects.iter_mut().zip(chances).filter(|it| it.1 < 0.5).for_each(|(effect, _)| *effect = 0.0);
+    }
+
+    /// After each sweep, the variance is the weak effects' squares over their degrees of freedom (MacKay's update).
+    fn fit_weak(&mut self) {
+        let mut variance = FIRST_WEAK_VARIANCE;
+        for _ in 0..WEAK_SWEEPS {
+            let (prior, mut squares, mut freedom) =
+                (self.prior(STRONG_PHRASES, variance), FIRST_WEAK_VARIANCE, 1.0);
+            self.sweep(|_, sums| {
+                let Posterior { effect, chance_of_weak } = Posterior::of(sums, prior);
+                squares += chance_of_weak * sums.mean(variance.recip()).powi(2);
+                freedom += chance_of_weak * sums.weight / (sums.weight + variance.recip());
+                effect
+            });
+            variance = (LOOSENING * squares / freedom).min(MAX_WEAK_VARIANCE);
+        }
+    }
+
+    fn prior(&self, strong_phrases: f64, weak_variance: f64) -> Prior {
+        let strong = (strong_phrases / self.order.len() as f64).min(MAX_STRONG_SHARE);
+        let [first, second] = STRONG_KINDS.map(|(variance, share)| (variance, share * strong));
+        [(weak_variance, 1.0 - strong), first, second]
     }
 
     /// Gives each phrase in turn the effect that `estimate` returns, from its sums as they would be without it.
@@ -173,15 +182,26 @@ fn z_scores(said_by: &[Vec<u32>], leads: &[Sums]) -> Vec<f64> {
     said_by.iter().map(|own| z_score(sum(own, leads), all)).collect()
 }
 
-/// Returns an effect's posterior mean, and the chance that it is from each part of the mixture.
-fn posterior(Sums { residual: slope, weight: curvature }: Sums, shares: Mixture) -> (f64, Mixture) {
-    let variances = SCALES.map(|scale| scale * scale / (1.0 + curvature * scale * scale));
-    let logs: [f64; 5] = array::from_fn(|part| {
-        shares[part].ln()
-            + (slope * slope * variances[part] - (curvature * SCALES[part].powi(2)).ln_1p()) / 2.0
-    });
-    let largest = logs.into_iter().fold(f64::MIN, f64::max);
-    let odds = logs.map(|log| (log - largest).exp());
-    let chances = odds.map(|it| it / odds.iter().sum::<f64>());
-    (chances.iter().zip(variances).map(|(chance, variance)| chance * variance * slope).sum(), chances)
+/// The variance and the share of each kind of phrase, the weak kind first.
+type Prior = [(f64, f64); 3];
+
+struct Posterior {
+    /// The mean of the phrase's effect.
+    effect: f64,
+    chance_of_weak: f64,
+}
+
+impl Posterior {
+    fn of(Sums { residual: slope, weight: curvature }: Sums, prior: Prior) -> Self {
+        let means = prior.map(|(variance, _)| slope * variance / (1.0 + curvature * variance));
+        let logs: [f64; 3] = array::from_fn(|kind| {
+            let (variance, share) = prior[kind];
+            share.ln() + (slope * means[kind] - (curvature * variance).ln_1p()) / 2.0
+        });
+        let largest = logs.into_iter().fold(f64::MIN, f64::max);
+        let odds = logs.map(|log| (log - largest).exp());
+        let chances = odds.map(|it| it / odds.iter().sum::<f64>());
+        let effect = chances.iter().zip(means).map(|(chance, mean)| chance * mean).sum();
+        Self { effect, chance_of_weak: chances[0] }
+    }
 }

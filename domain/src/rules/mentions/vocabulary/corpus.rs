@@ -47,7 +47,7 @@ pub struct Token {
 pub struct Usage {
     pub bare: SmolStr,
     spelling: SmolStr,
-    count: u32,
+    pub count: u32,
     /// How often it was typed in each way, shorthand aside.
     typed: BTreeMap<SmolStr, u32>,
     /// How often it stands within a sentence, and how often it then has a capital.
@@ -173,6 +173,13 @@ impl Corpus {
 
     fn is_in_compound(&self, position: usize) -> bool {
         self.tokens[position..].iter().take(2).any(|token| token.ends_compound)
+    }
+
+    /// Counts together the uses of the words that differ only in their accents.
+    pub fn uses_of_letters(&self) -> HashMap<&str, u32> {
+        let mut uses = HashMap::new();
+        self.words.iter().for_each(|word| *uses.entry(word.bare.as_str()).or_default() += word.count);
+        uses
     }
 
     /// Writes each word as it is most often typed.

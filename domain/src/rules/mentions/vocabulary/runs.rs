@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use super::{
-    corpus::{Corpus, Token},
+    corpus::{Corpus, Token, Usage},
     kind::Kind,
 };
 
@@ -12,6 +12,9 @@ const MAX_WORDS: usize = 4;
 const SAME_LEADS: f64 = 0.9;
 /// A run that is more often a piece of a longer word, as `tình` is, is no phrase.
 const MIN_WHOLE_SHARE: f64 = 0.5;
+/// But `vui` is a word beside `vui vẻ`, since it has nothing to be a piece of this often, and in this share of its uses.
+const MIN_LONE_USES: usize = 5;
+const MIN_LONE_SHARE: f64 = 0.05;
 
 struct Run {
     words: Vec<u32>,
@@ -37,10 +40,20 @@ pub fn common(corpus: &Corpus, min_leads: usize) -> Vec<Vec<u32>> {
         }
         of_letters.entry(bare(run)).and_modify(|most| *most = run.leads.max(*most)).or_insert(run.leads);
     }
+    // A word without accents matches all its accented twins, so `giao` would mostly find `giáo`, which is half a word.
+    let uses_of_letters = corpus.uses_of_letters();
+    let is_mostly_another_word = |run: &Run| match run.words[..] {
+        [word] => {
+            let Usage { bare, count, .. } = &corpus.words[word as usize];
+            2 * count < uses_of_letters[bare.as_str()]
+        }
+        _ => false,
+    };
     let is_needed = |run: &&Run| {
         let is_part =
             of_longer.get(&run.words[..]).is_some_and(|&it| it as f64 >= SAME_LEADS * run.leads as f64);
-        !is_part && (has_accents(run) || of_letters[&bare(run)] == run.leads)
+        !is_part
+            && (has_accents(run) || (of_letters[&bare(run)] == run.leads && !is_mostly_another_word(run)))
     };
     let mut needed: Vec<&Run> = runs.iter().filter(is_needed).collect();
     needed.sort_by_key(|run| Reverse(run.leads));
@@ -63,11 +76,10 @@ fn whole_runs(tokens: &[Token], min_leads: usize) -> Vec<Run> {
         starts.retain(|&start| words(start, length).count() == length);
         let same_words = starts.chunk_by(|&a, &b| words(a, length).eq(words(b, length)));
         for uses in same_words.filter(|uses| uses.len() >= min_leads) {
-            let whole = uses.iter().filter(|&&start| is_whole(&tokens[start as usize..], length)).count();
             let mut leads: Vec<u32> = uses.iter().map(|&start| tokens[start as usize].lead).collect();
             leads.sort_unstable();
             leads.dedup();
-            if whole as f64 > MIN_WHOLE_SHARE * uses.len() as f64 && leads.len() >= min_leads {
+            if leads.len() >= min_leads && reads_as_phrase(tokens, uses, length) {
                 let first_use = &tokens[uses[0] as usize..][..length];
                 let modifiers = first_use.iter().take_while(|it| it.kind >= Kind::Filler).count();
                 runs.push(Run { words: words(uses[0], length).collect(), modifiers, leads: leads.len() });
@@ -75,6 +87,19 @@ fn whole_runs(tokens: &[Token], min_leads: usize) -> Vec<Run> {
         }
     }
     runs
+}
+
+/// `uses` has the position of each use of one run of `length` words.
+fn reads_as_phrase(tokens: &[Token], uses: &[u32], length: usize) -> bool {
+    let whole =
+        || uses.iter().map(|&start| start as usize).filter(|&start| is_whole(&tokens[start..], length));
+    let says_something = |position: Option<usize>| {
+        position.and_then(|it| tokens.get(it)).is_some_and(|token| token.kind < Kind::Filler)
+    };
+    let lone =
+        whole().filter(|&it| !says_something(it.checked_sub(1)) && !says_something(Some(it + 1))).count();
+    whole().count() as f64 > MIN_WHOLE_SHARE * uses.len() as f64
+        || (length == 1 && lone >= MIN_LONE_USES && lone as f64 >= MIN_LONE_SHARE * uses.len() as f64)
 }
 
 /// Returns true if the first `length` of `tokens` split no word, hold no name, and have no filler at either end.

@@ -15,8 +15,22 @@ fn phrases(texts: &[(usize, &str)]) -> Vec<String> {
 #[test]
 fn phrases_are_whole_words_without_bare_filler() {
     let texts =
-        [(20, "Dạ cô nhiệt tình ạ"), (12, "thầy tận tình nhé"), (3, "nhiệt huyết"), (30, "vâng ạ, ok em")];
+        [(20, "Dạ em nhiệt tình ạ"), (12, "bạn tận tình nhé"), (3, "nhiệt huyết"), (30, "vâng ạ, ok em")];
     assert_eq!(phrases(&texts), ["nhiệt tình", "tận tình"]);
+}
+
+#[test]
+fn a_syllable_is_a_phrase_only_if_it_also_stands_alone_and_finds_itself() {
+    let found = phrases(&[
+        (60, "cô vui vẻ"),
+        (6, "thế thì vui lắm"),
+        (6, "em vui ạ"),
+        (40, "giáo viên"),
+        (6, "có giao không"),
+        (6, "em giao nhé"),
+    ]);
+    assert!(found.contains(&"vui".into()), "{found:?}");
+    assert!(["vẻ", "giáo", "giao"].iter().all(|&half| !found.contains(&half.into())), "{found:?}");
 }
 
 #[test]
